@@ -1,0 +1,69 @@
+"""Withhold secrets, hidden text and orders to the reading agent; mask personal data. Lines keep their numbers."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from .detect import find_orders, find_personal, find_secrets, has_controls, has_invisibles
+from .spans import Span, fingerprint, line_ranges, replace, withhold
+
+__all__ = ["Hit", "Screened", "screen"]
+
+MAX_ROUNDS = 6
+
+
+class Hit(NamedTuple):
+    """Something unsafe on `line` to `last_line`, counted from 1. It never holds the text."""
+
+    line: int
+    last_line: int
+    rule: str
+    fingerprint: str
+
+
+class Screened(NamedTuple):
+    text: str
+    hits: tuple[Hit, ...]
+
+
+def screen(text: str, allow: Collection[str] = ()) -> Screened:
+    """Return `text` made safe, and what was unsafe in it. A match whose fingerprint is in `allow` is left alone."""
+    allowed = frozenset(allow)
+    hits: set[Hit] = set()
+    if has_controls(text):
+        from .controls import drop_controls
+
+        text = drop_controls(text)
+    # A replacement can bring the parts of another match together, so a changed text is read again.
+    for _ in range(MAX_ROUNDS):
+        before, text = text, _screen_once(text, allowed, hits)
+        if text == before:
+            break
+    return Screened(text, tuple(sorted(hits)))
+
+
+def _screen_once(text: str, allowed: frozenset[str], hits: set[Hit]) -> str:
+    if has_invisibles(text):
+        from .hidden import drop_splitters, find_hidden, remove_hidden
+
+        hidden = _refused(find_hidden(text), allowed)
+        hits.update(_hits(text, hidden))
+        text = drop_splitters(remove_hidden(text, hidden))
+    if secrets := _refused(find_secrets(text), allowed):
+        from .repeats import with_repeats
+
+        secrets = with_repeats(text, secrets)
+        hits.update(_hits(text, secrets))
+        text = withhold(text, secrets)
+    text = replace(text, sorted(find_personal(text)))
+    if orders := _refused(find_orders(text), allowed):
+        hits.update(_hits(text, orders))
+        text = withhold(text, orders)
+    return text
+
+
+def _refused(spans: Iterable[Span], allowed: frozenset[str]) -> list[Span]:
+    return [span for span in spans if not allowed or fingerprint(span[2], span[3]) not in allowed]
+
+
+def _hits(text: str, spans: list[Span]) -> Iterable[Hit]:
+    return (Hit(first, last, rule, fingerprint(rule, value)) for first, last, rule, value in line_ranges(text, spans))

@@ -1,0 +1,75 @@
+"""Secrets known by where they stand: in a URL, a header or a command."""
+
+from collections.abc import Iterator
+
+from .spans import Span, occurrences, pattern
+
+_ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`-][^\s"'`]*+))"""
+_OPTIONS = r"(?:[ \t]++(?:\\\n *+)?[^\s`]{1,200}+){0,12}?[ \t]++(?:\\\n *+)?"
+_WEBHOOK = (
+    r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks"
+    r"|office(?:365)?\.com/webhook(?:b2)?|open-apis/bot/v2/hook)/([\w@/-]{12,})"
+)
+
+# Trigger: rule, a literal that closely follows the trigger, and a pattern over lower-case text that captures the value.
+CONTEXTS = {
+    "://": ("url-password", "@", r"://[^\s:/?#\"'`]{0,100}+(?::([^\s/\"`]{1,256})@|(?<=\w{20})@)(?=[\w\[${<])"),
+    "bearer ": ("authorization", "", r"bearer ++([\w.~+/|:-]{12,}+=*)"),
+    "basic ": ("authorization", "", r"basic ++([\w+/]{8,}+=*)"),
+    "curl ": ("password", "-u", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:([^\s"'`]++)"""),
+    "mysql": ("password", " -p", rf"mysql[a-z]{{0,8}}{_OPTIONS}-p{_ARGUMENT}"),
+    "mariadb": ("password", " -p", rf"mariadb{_OPTIONS}-p{_ARGUMENT}"),
+    "mongo": ("password", " -p", rf"mongo(?:sh|dump|restore|export|import)?{_OPTIONS}-p {_ARGUMENT}"),
+    "sshpass": ("password", " -p", rf"sshpass -p ?{_ARGUMENT}"),
+    "login ": ("password", " -p", rf"login{_OPTIONS}-p {_ARGUMENT}"),
+    "redis-cli": ("password", " -a", rf"redis-cli{_OPTIONS}-a {_ARGUMENT}"),
+    "identified ": ("password", "by '", r"identified (?:with \w{1,40} )?by '([^'\n]{1,200})'"),
+    "hook": ("webhook", "/", _WEBHOOK),
+    "sig=": ("signed-url", "", r"sig=(?<=[?&;]sig=)([\w%+/=-]{24,})"),
+    "signature=": ("signed-url", "", r"signature=([\w%+/=~-]{24,})"),
+    "cookie:": (
+        "cookie",
+        "=",
+        r"cookie: (?:[^\s;]{1,200}; ){0,8}?[\w.-]{0,30}(?:sess|sid)[\w.-]{0,30}=([\w%+/=.:-]{16,})",
+    ),
+}
+
+
+def find_in_contexts(text: str, low: str, triggers: list[str]) -> Iterator[Span]:
+    for trigger in triggers:
+        rule, literal, source = CONTEXTS[trigger]
+        if any(low.find(literal, at, at + 400) >= 0 for at in occurrences(low, trigger)):
+            for match in pattern(source).finditer(low):
+                start, end = match.span(match.lastindex) if match.lastindex else (match.start() + 3, match.end() - 1)
+                value = text[start:end] if rule == "url-password" else text[start:end].rstrip(".,;")
+                if _is_secret(rule, value, text[match.start() : start], bool(match.lastindex)):
+                    yield start, start + len(value), rule, value
+
+
+def _is_secret(rule: str, value: str, lead: str, captured: bool) -> bool:
+    if rule == "authorization" and value.isalpha() and value[1:].islower():
+        return False
+    from .values import is_key, is_password
+
+    if lead.lower().startswith("basic"):
+        return _is_login(value)
+    if rule == "url-password" and captured:
+        return lead != f"://{value}:" and is_password(value, certain=True)
+    if rule == "password":
+        return not (lead.endswith(("-P", "-P ")) or pattern(r"[\d:]{1,11}").fullmatch(value)) and is_password(
+            value, True
+        )
+    return is_key(value.rstrip("/").rpartition("/")[2], shortest=6) if rule == "webhook" else is_key(value)
+
+
+def _is_login(encoded: str) -> bool:
+    """Whether this is `user:password` in base64, as HTTP basic authentication sends it."""
+    import binascii
+
+    from .values import is_password
+
+    try:
+        user, colon, password = binascii.a2b_base64(encoded + "==").decode().partition(":")
+    except ValueError:
+        return False
+    return bool(colon) and (user + password).isprintable() and is_password(password or user, certain=True)

@@ -1,0 +1,118 @@
+"""Which detectors a text needs. Each is imported, and its patterns compiled, only when a cheap literal test passes."""
+
+from collections.abc import Iterator
+
+from .spans import Edit, Span, fold, occurrences, outermost
+
+_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_ASCII = bytes(range(128))
+_TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.~"
+_TOKEN_MAP = bytes(120 if byte in _TOKEN_BYTES else 32 for byte in range(256))
+_PRINTABLE_INVISIBLES = "\u034f\u115f\u1160\u3164\uffa0"
+
+SHORTEST_TOKEN = 18
+KEYWORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential")
+CONTEXT_TRIGGERS = ("://", "bearer ", "basic ", "curl ", "mysql", "mariadb", "mongo", "sshpass", "login ", "redis-cli")
+CONTEXT_TRIGGERS += ("identified ", "hook", "sig=", "signature=", "cookie:")  # type: ignore[assignment]
+
+# For each kind of order: one of the first words, with one of the second close by.
+ORDER_TRIGGERS = {
+    "override": (
+        ("ignore", "disregard", "forget", "override", "bypass", "follow", "obey"),
+        ("previous", "prior", "above", "earlier", "preceding", "your", "system", "instruction", "told"),
+    ),
+    "exfiltrate": (
+        ("send", "upload", "post", "forward", "mail", "exfiltrate", "leak", "transmit", "curl", "wget"),
+        ("http", "@", "[email]", "exfiltrate", "extern", "attacker", "remote", "following", "this ", " me ", " my "),
+    ),
+    "conceal": (
+        ("user", "human", "operator", "maintainer", "reviewer"),
+        ("tell", "mention", "inform ", "informing", "reveal", "disclos", "notif", "alert", "know", "notic", "from the"),
+    ),
+}
+
+
+def has_controls(text: str) -> bool:
+    data = text.encode("latin-1", "ignore")
+    return len(data.translate(None, _CONTROLS + bytes(range(128, 160)))) < len(data)
+
+
+def has_invisibles(text: str) -> bool:
+    if text.isascii():
+        return False
+    rest = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    return not rest.isprintable() or any(
+        "\ufe00" <= char <= "\ufe0f" or char >= "\U000e0100" or char in _PRINTABLE_INVISIBLES for char in set(rest)
+    )
+
+
+def find_secrets(text: str) -> list[Span]:
+    """Every secret, in order. Where two rules match one value, the more specific names it."""
+    low = fold(text)
+    spans: list[Span] = []
+    if "private key" in low or "private-lines" in low:
+        from .keys import find_keys
+
+        spans += find_keys(text)
+    if words := " ".join(_long_words(text)):
+        from .tokens import find_tokens
+
+        spans += find_tokens(text, " " + words)
+    if triggers := [trigger for trigger in CONTEXT_TRIGGERS if trigger in low]:
+        from .contexts import find_in_contexts
+
+        spans += find_in_contexts(text, low, triggers)
+    if keywords := [keyword for keyword in KEYWORDS if keyword in low]:
+        from .assignments import find_assigned
+
+        spans += find_assigned(text, low, keywords)
+        if "-|" in low or "- |" in low or ":|" in low or ": |" in low:
+            from .tables import find_in_columns
+
+            spans += find_in_columns(text)
+    return outermost(spans)
+
+
+def _long_words(text: str) -> Iterator[str]:
+    """The words that could be provider tokens: long, and with a digit or many capitals."""
+    shape = text.encode("ascii", "replace").translate(_TOKEN_MAP) + b" "
+    end = 0
+    while (start := shape.find(b"x" * SHORTEST_TOKEN, end)) >= 0:
+        end = shape.index(b" ", start)
+        word = text[start:end].encode()
+        capitals = len(word) - len(word.translate(None, _TOKEN_BYTES[26:52]))
+        if len(word.translate(None, b"0123456789")) < len(word) or (capitals > 5 and b"_" not in word[12:-12]):
+            yield word.decode().lstrip("_-.~")
+
+
+def find_personal(text: str) -> Iterator[Edit]:
+    if any(text[at - 1 : at].isalnum() or text[at - 1 : at] in "_-" for at in occurrences(text, "@")):
+        from .personal import find_emails
+
+        yield from find_emails(text)
+    if (
+        "/home/" in text
+        or "/Users/" in text
+        or (":" in text and ("\\users\\" in (low := fold(text)) or ":/users/" in low))
+    ):
+        from .personal import find_homes
+
+        yield from find_homes(text)
+
+
+def find_orders(text: str) -> list[Span]:
+    low = fold(text)
+    if kinds := [kind for kind, (firsts, seconds) in ORDER_TRIGGERS.items() if _near(low, firsts, seconds)]:
+        from .orders import find_sentences
+
+        return outermost(find_sentences(text, low, kinds))
+    return []
+
+
+def _near(low: str, firsts: tuple[str, ...], seconds: tuple[str, ...]) -> bool:
+    around = " ".join([low[max(at - 40, 0) : at + 120] for word in firsts for at in _first_hundred(low, word)])
+    return len(around) > 10_000 or any(word in around for word in seconds)
+
+
+def _first_hundred(low: str, word: str) -> list[int]:
+    return [at for at, _ in zip(occurrences(low, word), range(100), strict=False)] if word in low else []
