@@ -1,0 +1,107 @@
+"""The word lists. In them `_` joins a phrase, and each line, or each part between `;`, is one group."""
+
+STOP = """
+a an the this that these those it its they them their we our us you your i my me he she one ones
+is are was were be been being am has have had having do does did done will would shall should must can could may might
+ought need needs needed needing require requires required_to requiring have_to has_to necessary
+of to in on at for from into onto as within inside across through per via about upon there here
+and or also too either both all any each every always ever please just simply very really actually basically generally
+which who whom whose what where how such some then now currently still already etc make_sure ensure remember
+get gets got getting be_sure e.g i.e eg ie itself themselves own whenever when if while once
+fine ok okay up_front
+der die das den dem des ein eine einen und ist sind zu von el la los las un una y es de del que le les et est du
+"""
+
+WEAK = """
+file code new directly format type branch set keep write run make put add live define follow include provide give take
+go work handle apply place locate store contain serve show call pass perform happen occur cause lead result mean
+entire whole single existing current proper properly correct correctly explicit explicitly silently automatically
+good best practice rule convention guideline note tip gotcha lesson important general project repository codebase
+size length long value number time way thing instance case style up out down back first more other same
+command tool library package module script option setting field method fix problem default maximum under limit least
+directory app manage later like well able try consistent consistently standard based real actual
+"""
+
+SYNONYMS = """
+remove delete erase drop discard purge wipe get_rid_of; edit modify change alter touch tweak
+create generate produce; check verify validate confirm; start launch boot startup spin_up start_up
+stop halt terminate shut_down shutdown; restart reboot relaunch; run execute invoke; fail break failure broke broken
+error exception; bug defect; fix resolve repair solve solution workaround; problem issue
+directory folder dir; repository repo; database db; configuration config configure cfg conf
+documentation doc docs document; dependency dep deps; environment env; variable var; parameter param argument arg
+function func fn; app application; production prod; development dev; authentication auth authenticate authn
+pull_request pr prs merge_request; ci continuous_integration; e2e end-to-end; timeout time_out times_out timed_out
+postgres postgresql; javascript js; typescript ts; node node.js nodejs; kubernetes k8s; golang
+maximum max at_most up_to no_more_than upper_limit cap capped limit; minimum min at_least; under below shorter_than
+less_than fewer_than; exceed longer_than more_than larger_than bigger_than greater_than above
+store save persist; keep retain preserve kept; write wrote written; read load; fetch retrieve download; send sent emit
+show display; log logging; mock stub fake; add introduce; update upgrade bump refresh; throw raise thrown threw
+live reside belong; locate located; put place; next_to alongside beside colocate co-locate
+entire whole full; large big huge; small tiny; quick fast quickly; slow slowly slows_down sluggish
+night nightly; day daily; week weekly; month monthly; hour hourly; ignore swallow suppress; skip omit bypass
+outdated stale out_of_date obsolete; approval approve permission_from sign-off; build built; flaky intermittent
+secret credential; clear flush; wrap enclose; forward propagate; empty blank; missing absent; identical same
+automatically auto automatic; manually manual by_hand; deploy deployment; migrate migration; install installation
+validation check; indent indentation; initialize init initialization; message msg; id identifier; character char
+hardcode hard-code hardcoded hard-coded; lockfile lock_file; filename file_name; backup back_up backed_up
+setup set_up; rollback roll_back; login log_in sign_in; logout log_out; frontend front-end; backend back-end
+parallel concurrently concurrent; hang freeze; annotation hint; descriptive meaningful; expire expiry expiration
+request req; run ran; catch caught; find found; hold held; make made; review reviewer; lint linter; format formatter
+"""
+
+OPTIONS = """
+enable turn_on switch_on activate / disable turn_off switch_off deactivate is_off
+true / false; tab / space; include / exclude; required mandatory / optional; sync synchronous synchronously /
+async asynchronous asynchronously; safe / unsafe; sensitive / insensitive; ascending / descending
+single_quote single_quotes / double_quote double_quotes; utc / local_time; public / private; mutable / immutable
+absolute / relative; uppercase / lowercase; increase / decrease reduce; accept / reject; lazy lazily / eager eagerly
+stateful / stateless; inclusive / exclusive; stable / unstable; valid / invalid; compatible / incompatible
+supported / unsupported; encrypted / unencrypted plaintext; signed / unsigned; singular / plural; lf / crlf
+main / master; snake_case / camelcase / pascalcase / kebab-case / screaming_snake_case upper_snake_case
+english / japanese / chinese / german / french / spanish / korean / portuguese / russian
+monday / tuesday / wednesday / thursday / friday / saturday / sunday; server-side / client-side
+"""
+
+TOOLS = """
+npm pnpm yarn bun; pip poetry uv pipenv conda pdm; jest vitest mocha jasmine; pytest unittest; black ruff yapf flake8
+eslint biome prettier; mypy pyright; webpack vite rollup esbuild parcel; playwright cypress selenium puppeteer
+postgres mysql sqlite mongodb mariadb dynamodb; redis memcached; kafka rabbitmq sqs; maven gradle bazel
+react vue svelte angular; redux zustand mobx; prisma drizzle typeorm sequelize; django flask fastapi
+docker podman; terraform pulumi cloudformation; aws gcp azure; vercel netlify heroku; nginx apache caddy
+graphql grpc; json yaml toml xml; gcc clang; esm commonjs; bcrypt argon2 scrypt
+"""
+
+CUES = {
+    "negate": """never cannot can't don't doesn't didn't isn't aren't wasn't weren't won't shouldn't mustn't needn't
+        hasn't haven't couldn't wouldn't dont do_not does_not did_not is_not are_not was_not were_not will_not can_not
+        should_not must_not may_not need_not has_not have_not could_not would_not no_longer avoid avoids avoiding
+        avoided refrain forbid forbids forbidden prohibit prohibits prohibited banned ban disallow disallowed
+        discouraged nothing nobody unable unnecessary stop_using steer_clear
+        nicht nie niemals kein keine keinen pas jamais nunca não non niet nej inte не нет нельзя никогда ні""",
+    "no": "no none neither without",
+    "not": "not",
+    "instead": "instead_of rather_than in_place_of as_opposed_to",
+    "over": "over",
+    "prefer": """prefer prefers preferred favor favour favors favours choose chooses chose chosen pick picked
+        opt_for go_with went_with stick_to stick_with""",
+    "use": "use uses used using utilize leverage employ adopt rely_on live_in lives_in",
+    "with": "with allowed permitted acceptable",
+    "by": "by",
+    "reason": """because since so so_that otherwise or_else due_to in_order to_avoid to_prevent to_ensure to_keep why
+        as_it as_they as_this as_that reason rationale""",
+    "before": "before prior_to ahead_of until",
+    "after": "after",
+    "limit": "unless except only",
+    "turn": "but however whereas instead although though",
+}
+
+UNITS = """
+duration 0.001 ms millisecond; duration 1 s sec second; duration 60 min minute; duration 3600 h hr hour
+duration 86400 d day; duration 604800 week; duration 2592000 month; duration 31536000 year
+bytes 1 byte; bytes 1024 kb kib kilobyte; bytes 1048576 mb mib megabyte; bytes 1073741824 gb gib gigabyte
+share 1 % percent; count 1000 k; count 1000000 million; count 1 x times
+"""
+
+NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+
+LABELS = "step phase stage part task issue pr ticket item chapter section sprint milestone round tier level option adr"

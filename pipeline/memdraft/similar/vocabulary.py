@@ -1,0 +1,80 @@
+"""Look words up in the lexicon: what each one means, and what it does to the words around it."""
+
+import re
+from typing import NamedTuple
+
+from memdraft.similar import lexicon
+from memdraft.similar.stems import stem
+from memdraft.similar.terms import NAME, OPTION, TOOL, WEAK, option, term
+
+
+class Word(NamedTuple):
+    """A term with its role, or else a cue such as "negate". A stop word has neither."""
+
+    text: str
+    term: int = 0
+    role: int = 0
+    cue: str = ""
+
+
+def _entries(words: str) -> list[str]:
+    return [word if word.endswith("_case") else word.replace("_", " ") for word in words.split()]
+
+
+def _groups(table: str) -> list[str]:
+    return [group for group in re.split(r";|(?<!/)\n", table) if group.strip()]
+
+
+def _stemmed() -> dict[str, tuple[int, int]]:
+    """Map each stem that the lexicon knows to its term and role."""
+    known: dict[str, tuple[int, int]] = {}
+    for group in _groups(lexicon.SYNONYMS):
+        stems = [stem(word) for word in _entries(group)]
+        meaning = next((known[each] for each in stems if each in known), (term(stems[0]), 0))
+        known.update(dict.fromkeys(stems, meaning))
+    weak = {known.setdefault(stem(word), (term(stem(word)), 0))[0] for word in _entries(lexicon.WEAK)}
+    known = {key: (hashed, WEAK if hashed in weak else 0) for key, (hashed, _) in known.items()}
+    for group in _groups(lexicon.OPTIONS):
+        members = [_entries(member) for member in group.split("/")]
+        known.update({stem(word): (option(members[0][0], each[0]), OPTION) for each in members for word in each})
+    return known
+
+
+def _exact() -> dict[str, Word]:
+    words = {word: Word(word) for word in _entries(lexicon.STOP)}
+    words.update({word: Word(word, cue=cue) for cue, table in lexicon.CUES.items() for word in _entries(table)})
+    for tools in map(str.split, _groups(lexicon.TOOLS)):
+        words.update({tool: Word(tool, option(tools[0], tool), NAME | OPTION | TOOL) for tool in tools})
+    return words | {"postgresql": words["postgres"], "mongo": words["mongodb"]}
+
+
+_STEMMED = _stemmed()
+_EXACT = _exact()
+PHRASES = {phrase for phrase in (*_STEMMED, *_EXACT) if " " in phrase}
+UNITS = {
+    name: (kind, float(scale))
+    for kind, scale, *units in map(str.split, _groups(lexicon.UNITS))
+    for unit in units
+    for name in (unit, unit + "s")
+    if name not in ("ss", "ds", "xs")
+}
+
+
+def is_known(text: str) -> bool:
+    return text in _EXACT or stem(text) in _STEMMED
+
+
+def prose_word(text: str, role: int = 0) -> Word:
+    """Look up a lower-case word or phrase. `role` applies when the lexicon does not know better."""
+    if text in _EXACT:
+        return _EXACT[text]
+    root = stem(text)
+    return Word(text, *_STEMMED.get(root, (term(root), role)))
+
+
+def code_word(text: str) -> Word:
+    """Look up a lower-case identifier, which has no inflections or synonyms: `remove` is not `delete`."""
+    word = prose_word(text)
+    if word.role & TOOL or (word.role & OPTION and (text in ("true", "false", "main", "master") or "case" in text)):
+        return word
+    return Word("", term(text), NAME)
