@@ -60,6 +60,6 @@ class Index(Generic[T]):
         ranked = [
             (apart, number)
             for number in set(near)
-            if (apart := (mask ^ masks[number]).bit_count()) <= (mask & masks[number]).bit_count() + 1
+            if (apart := (mask ^ masks[number]).bit_count()) <= (mask & masks[number]).bit_count() + 2
         ]
         return [number for _, number in sorted(ranked)[:_COMPARED]]

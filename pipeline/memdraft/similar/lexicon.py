@@ -1,26 +1,38 @@
 """The word lists. In them `_` joins a phrase, and each line, or each part between `;`, is one group."""
 
 STOP = """
-a an the this that these those it its they them their we our us you your i my me he she one ones
-is are was were be been being am has have had having do does did done will would shall should must can could may might
+a an the this that these those it its they them their we our us you your i my me he she one ones yourself
+is are was were be been being am has have had having do does did done will would shall should must can could
 ought need needs needed needing require requires required_to requiring have_to has_to necessary
-of to in on at for from into onto as within inside across through per via about upon there here
-and or also too either both all any each every always ever please just simply very really actually basically generally
-which who whom whose what where how such some then now currently still already etc make_sure ensure remember
-get gets got getting be_sure e.g i.e eg ie itself themselves own whenever when if while once
-fine ok okay up_front
+of in on at for into onto as within inside across through per via about upon there here
+or also too either both all any each every ever please just simply very really actually basically generally
+which who whom whose what where how such then now currently still already etc make_sure ensure remember
+get gets got getting be_sure e.g i.e eg ie itself themselves own anything everything something anywhere everywhere
+with allowed permitted acceptable fine ok okay up_front don't_forget do_not_forget never_forget at_all at_all_times let's able_to try_to rule_of_thumb
 der die das den dem des ein eine einen und ist sind zu von el la los las un una y es de del que le les et est du
 """
 
-WEAK = """
-file code new directly format type branch set keep write run make put add live define follow include provide give take
-go work handle apply place locate store contain serve show call pass perform happen occur cause lead result mean
-entire whole single existing current proper properly correct correctly explicit explicitly silently automatically
-good best practice rule convention guideline note tip gotcha lesson important general project repository codebase
-size length long value number time way thing instance case style up out down back first more other same
-command tool library package module script option setting field method fix problem default maximum under limit least
-directory app manage later like well able try consistent consistently standard based real actual
+FILLERS = """
+keep write run make put add live define follow include provide give take work handle apply place locate store contain
+serve show call perform happen occur cause lead result mean manage set fix try go come become stay remain belong
+directly entire single existing current proper correct explicitly silently automatically strictly fully completely
+good best practice rule convention guideline note tip gotcha lesson important critical general way thing like well
+consistent standard based real actual plain raw regular normal new same out back always-on throughout relevant
 """
+
+GENERIC = """
+file code format type branch project repository codebase size length long value number time instance case style
+up down first more other command tool library package module script option setting field method problem default
+maximum under directory app later flag statement block suite pattern name naming folder helper operation keyword
+"""
+
+TURNING = """
+remove ignore block hide stop fail slow deny prevent reject revoke deprecated legacy old minimum exceed last less few
+rarely seldom hardly sometimes some may might optionally manually missing wrong bad lack lose refuse off outside
+temporary partial external internal remote local global early late high low large small earlier older newer lower
+"""
+
+SCOPES = "production development staging windows linux macos ios android frontend backend client server ci e2e"
 
 SYNONYMS = """
 remove delete erase drop discard purge wipe get_rid_of; edit modify change alter touch tweak
@@ -38,7 +50,7 @@ store save persist; keep retain preserve kept; write wrote written; read load; f
 show display; log logging; mock stub fake; add introduce; update upgrade bump refresh; throw raise thrown threw
 live reside belong; locate located; put place; next_to alongside beside colocate co-locate
 entire whole full; large big huge; small tiny; quick fast quickly; slow slowly slows_down sluggish
-night nightly; day daily; week weekly; month monthly; hour hourly; ignore swallow suppress; skip omit bypass
+night nightly; day daily; week weekly; month monthly; hour hourly; ignore swallow suppress
 outdated stale out_of_date obsolete; approval approve permission_from sign-off; build built; flaky intermittent
 secret credential; clear flush; wrap enclose; forward propagate; empty blank; missing absent; identical same
 automatically auto automatic; manually manual by_hand; deploy deployment; migrate migration; install installation
@@ -51,15 +63,18 @@ request req; run ran; catch caught; find found; hold held; make made; review rev
 
 OPTIONS = """
 enable turn_on switch_on activate / disable turn_off switch_off deactivate is_off
-true / false; tab / space; include / exclude; required mandatory / optional; sync synchronous synchronously /
-async asynchronous asynchronously; safe / unsafe; sensitive / insensitive; ascending / descending
-single_quote single_quotes / double_quote double_quotes; utc / local_time; public / private; mutable / immutable
-absolute / relative; uppercase / lowercase; increase / decrease reduce; accept / reject; lazy lazily / eager eagerly
-stateful / stateless; inclusive / exclusive; stable / unstable; valid / invalid; compatible / incompatible
-supported / unsupported; encrypted / unencrypted plaintext; signed / unsigned; singular / plural; lf / crlf
-main / master; snake_case / camelcase / pascalcase / kebab-case / screaming_snake_case upper_snake_case
+true / false; tab / space; include / exclude; increase / decrease reduce; utc / local_time; lf / crlf
+single_quote single_quotes / double_quote double_quotes; ascending / descending; main / master
+snake_case / camelcase / pascalcase / kebab-case / screaming_snake_case upper_snake_case
 english / japanese / chinese / german / french / spanish / korean / portuguese / russian
-monday / tuesday / wednesday / thursday / friday / saturday / sunday; server-side / client-side
+monday / tuesday / wednesday / thursday / friday / saturday / sunday; lazy lazily / eager eagerly
+"""
+
+QUALITIES = """
+required mandatory / optional; sync synchronous synchronously / async asynchronous asynchronously; safe / unsafe
+sensitive / insensitive; public / private; mutable / immutable; absolute / relative; uppercase / lowercase
+stateful / stateless; inclusive / exclusive; stable / unstable; valid / invalid; compatible / incompatible
+encrypted / unencrypted plaintext; singular / plural; server-side / client-side; read-only / writable
 """
 
 TOOLS = """
@@ -76,23 +91,27 @@ CUES = {
         hasn't haven't couldn't wouldn't dont do_not does_not did_not is_not are_not was_not were_not will_not can_not
         should_not must_not may_not need_not has_not have_not could_not would_not no_longer avoid avoids avoiding
         avoided refrain forbid forbids forbidden prohibit prohibits prohibited banned ban disallow disallowed
-        discouraged nothing nobody unable unnecessary stop_using steer_clear
+        discouraged nothing nobody unable unsupported unnecessary stop_using steer_clear
         nicht nie niemals kein keine keinen pas jamais nunca não non niet nej inte не нет нельзя никогда ні""",
-    "no": "no none neither without",
+    "no": "no none neither without unless except",
+    "skip": "skip skips skipping omit omits",
     "not": "not",
     "instead": "instead_of rather_than in_place_of as_opposed_to",
     "over": "over",
     "prefer": """prefer prefers preferred favor favour favors favours choose chooses chose chosen pick picked
         opt_for go_with went_with stick_to stick_with""",
-    "use": "use uses used using utilize leverage employ adopt rely_on live_in lives_in",
-    "with": "with allowed permitted acceptable",
+    "use": "use uses used using utilize leverage employ adopt rely_on live_in lives_in switch_to",
+    "and": "and",
+    "always": "always",
+    "from": "from",
+    "to": "to",
     "by": "by",
-    "reason": """because since so so_that otherwise or_else due_to in_order to_avoid to_prevent to_ensure to_keep why
-        as_it as_they as_this as_that reason rationale""",
+    "reason": """because since so_that so_it so_they so_we so_you otherwise or_else due_to in_order to_avoid to_prevent to_ensure to_keep why
+        as_it as_they as_this as_that reason rationale ,_as ,_which caused_by
+        ._it ._this ._they ;_it ;_this ;_they :_it :_this :_they —_it —_this —_they -_it -_this -_they ,_it""",
     "before": "before prior_to ahead_of until",
-    "after": "after",
-    "limit": "unless except only",
-    "turn": "but however whereas instead although though",
+    "after": "after only_after once only_once",
+    "pause": "but however whereas instead although though so therefore if when whenever while",
 }
 
 UNITS = """
@@ -104,4 +123,9 @@ share 1 % percent; count 1000 k; count 1000000 million; count 1 x times
 
 NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 
-LABELS = "step phase stage part task issue pr ticket item chapter section sprint milestone round tier level option adr"
+LABELS = """
+step phase stage part task issue pr ticket item chapter section sprint milestone round tier option adr rfc
+decision preference example case rule test note lesson attempt session week day figure table question goal
+"""
+
+REPORTS = "passed passing took ran today yesterday released measured completed finished"

@@ -14,7 +14,6 @@ from memdraft.similar.terms import (
     NAME,
     NO,
     OPTION,
-    TOOL,
     TOPIC,
     VALUE,
     YES,
@@ -34,21 +33,24 @@ def is_conflict(difference: Difference, points: list[Point]) -> bool:
     sides = difference.a, difference.b
     if len(points) > 1 or any(role & EVENT for side in sides for role in side.terms.values()):
         return False
-    a, b = ([role for term, role in side.own.items() if term not in points[0]] for side in sides)
+    a, b = (
+        [role for term, role in side.own.items() if role & (MAIN | TOPIC) and term not in points[0]] for side in sides
+    )
     if (a and b) or any(role & (NAME | OPTION | TOPIC | LIMIT) for role in a + b):
         return False
-    return 4 * len(a + b) <= difference.weight and difference.weight > 0
+    return 4 * len(a + b) <= difference.weight and difference.is_about_one_thing()
 
 
 def _negation(difference: Difference) -> list[Point]:
     """One denies what the other affirms."""
-    (point, flips) = set(), 0
-    for side, other in difference.both_ways():
+    point: Point = set()
+    flips = 0
+    for side, other in ((difference.a, difference.b), (difference.b, difference.a)):
         flipped = [t for t in side.shared if side.terms[t] & (YES | NO) == NO and other.terms[t] & (YES | NO) == YES]
         flips += bool(flipped)
         if any(side.terms[term] & DENIED for term in flipped):
             point.update(flipped, _alternative(side))
-        elif flipped and not any(other.terms[term] & NO for term in other.shared):
+        elif any(side.terms[t] & MAIN for t in flipped) and not any(role & NO for role in other.terms.values()):
             point.update(flipped)
     return [point] if point or flips == 2 else []
 
@@ -68,8 +70,7 @@ def _rival_options(difference: Difference) -> list[Point]:
 def _options(side: Side) -> dict[int, Point]:
     families: dict[int, Point] = {}
     for term, role in side.own.items():
-        is_subject = role & TOOL and not role & CHOSEN and term == next(iter(side.terms))
-        if role & OPTION and role & MAIN and role & (YES | VALUE) and not role & LIMIT and not is_subject:
+        if role & OPTION and role & MAIN and role & (YES | VALUE):
             families.setdefault(slot(term), set()).add(term)
     return families
 
@@ -78,14 +79,15 @@ def _rival_names(difference: Difference) -> list[Point]:
     """Each chooses another name for the very same purpose."""
     point: Point = set()
     for side in (difference.a, difference.b):
-        if not side.own or any(role & (NAME | CHOSEN | YES) != NAME | CHOSEN | YES for role in side.own.values()):
+        own = {term: role for term, role in side.own.items() if role & (MAIN | TOPIC)}
+        if not own or any(~role & (NAME | CHOSEN | YES) for role in own.values()):
             return []
-        point.update(side.own)
-    return [] if _rival_options(difference) else [point]
+        point.update(own)
+    return [point] if difference.weight and not _rival_options(difference) else []
 
 
 def _order(difference: Difference) -> list[Point]:
-    """ "A before B" against "A after B" or "B before A"."""
+    """One says "A before B", the other "A after B" or "B before A"."""
     early_a, late_a = _having(difference.a, EARLY), _having(difference.a, LATE)
     early_b, late_b = _having(difference.b, EARLY), _having(difference.b, LATE)
     turned = (early_a - late_a) & (late_b - early_b) or (late_a - early_a) & (early_b - late_b)

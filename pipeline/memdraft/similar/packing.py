@@ -2,17 +2,19 @@
 
 from struct import pack as pack_numbers
 
-from memdraft.similar.terms import DENIED, MAIN, NAME, OPTION, WEAK, Terms
+from memdraft.similar.terms import DENIED, MAIN, NAME, OPTION, TOPIC, WEAK, Terms
 
 Signature = tuple[tuple[int, ...], int, bytes, bytes, int]
-"""Bucket keys, a bit mask of the claim, the terms, their roles, and the seal of a sample (0 when all terms are there)."""
+"""Bucket keys, a bit mask of the claim, the terms, their roles, and the seal of a sample (0 if it is whole)."""
 
 _KEYED_TERMS = 10
 _BITS = [1 << bit for bit in range(256)]
 
 
 def pack(terms: Terms, sealed: int = 0) -> Signature:
-    claim = [term for term, role in terms.items() if role & (MAIN | WEAK) == MAIN] or [*terms]
+    claim = [term for term, role in terms.items() if role & (MAIN | TOPIC | DENIED) and not role & WEAK]
+    if len(claim) < 2:
+        claim = [term for term, role in terms.items() if role & (MAIN | TOPIC | DENIED)] or [*terms]
     frame = sorted([term for term in claim if not terms[term] & OPTION])
     names = sum([term for term in frame if terms[term] & NAME])
     mask = 0

@@ -17,13 +17,13 @@ NAME = 1 << 5  # an identifier or a proper noun
 WEAK = 1 << 6  # a word that rewordings freely add and drop
 OPTION = 1 << 7  # one of several that exclude each other, which share a slot
 VALUE = 1 << 8  # an option that is a quantity
-TOOL = 1 << 9  # an option that is a product, and so may as well be the subject of a sentence
+GENERIC = 1 << 9  # a weak word that may be dropped, but not exchanged for another
 CHOSEN = 1 << 10  # the object of "use"
-EARLY = 1 << 11  # follows "after"
-LATE = 1 << 12  # follows "before"
+EARLY = 1 << 11  # follows "after" or "from"
+LATE = 1 << 12  # follows "before", or the "to" of a direction
 EVENT = 1 << 13  # marks a report of what happened, which a later report does not contradict
 AGENT = 1 << 14  # follows the "by" of a passive
-LIMIT = 1 << 15  # narrows the claim: "only", "unless", or what follows them
+LIMIT = 1 << 15  # narrows or turns the claim, so that adding it makes another: "only", "rarely", "unused"
 
 _MEMBER_BITS = 22
 

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from memdraft.similar import lexicon
 from memdraft.similar.stems import stem
-from memdraft.similar.terms import NAME, OPTION, TOOL, WEAK, option, term
+from memdraft.similar.terms import EVENT, GENERIC, LIMIT, NAME, OPTION, WEAK, option, term
+
+_ROLES = ((lexicon.FILLERS, WEAK), (lexicon.GENERIC, WEAK | GENERIC), (lexicon.TURNING, LIMIT), (lexicon.SCOPES, NAME))
+_REPORTS = frozenset(lexicon.REPORTS.split())
 
 
 class Word(NamedTuple):
@@ -32,9 +35,11 @@ def _stemmed() -> dict[str, tuple[int, int]]:
         stems = [stem(word) for word in _entries(group)]
         meaning = next((known[each] for each in stems if each in known), (term(stems[0]), 0))
         known.update(dict.fromkeys(stems, meaning))
-    weak = {known.setdefault(stem(word), (term(stem(word)), 0))[0] for word in _entries(lexicon.WEAK)}
-    known = {key: (hashed, WEAK if hashed in weak else 0) for key, (hashed, _) in known.items()}
-    for group in _groups(lexicon.OPTIONS):
+    roles = {
+        known.setdefault(stem(word), (term(stem(word)), 0))[0]: role for table, role in _ROLES for word in table.split()
+    }
+    known = {key: (hashed, roles.get(hashed, 0)) for key, (hashed, _) in known.items()}
+    for group in _groups(lexicon.OPTIONS + lexicon.QUALITIES):
         members = [_entries(member) for member in group.split("/")]
         known.update({stem(word): (option(members[0][0], each[0]), OPTION) for each in members for word in each})
     return known
@@ -44,7 +49,8 @@ def _exact() -> dict[str, Word]:
     words = {word: Word(word) for word in _entries(lexicon.STOP)}
     words.update({word: Word(word, cue=cue) for cue, table in lexicon.CUES.items() for word in _entries(table)})
     for tools in map(str.split, _groups(lexicon.TOOLS)):
-        words.update({tool: Word(tool, option(tools[0], tool), NAME | OPTION | TOOL) for tool in tools})
+        words.update({tool: Word(tool, option(tools[0], tool), NAME | OPTION) for tool in tools})
+    words["only"] = words["exclusively"] = Word("only", term("only"), WEAK | LIMIT)
     return words | {"postgresql": words["postgres"], "mongo": words["mongodb"]}
 
 
@@ -65,16 +71,18 @@ def is_known(text: str) -> bool:
 
 
 def prose_word(text: str, role: int = 0) -> Word:
-    """Look up a lower-case word or phrase. `role` applies when the lexicon does not know better."""
+    """Look up a lower-case word or phrase. `role` applies when the lexicon does not know it."""
     if text in _EXACT:
         return _EXACT[text]
     root = stem(text)
-    return Word(text, *_STEMMED.get(root, (term(root), role)))
+    is_negative = text.startswith(("un", "non", "dis", "mis")) and not text.startswith(("uni", "dist"))
+    hashed, role = _STEMMED.get(root, (term(root), role | LIMIT * is_negative))
+    return Word(text, hashed, role | EVENT * (text in _REPORTS))
 
 
 def code_word(text: str) -> Word:
     """Look up a lower-case identifier, which has no inflections or synonyms: `remove` is not `delete`."""
     word = prose_word(text)
-    if word.role & TOOL or (word.role & OPTION and (text in ("true", "false", "main", "master") or "case" in text)):
+    if word.role & OPTION and (word.role & NAME or text in ("true", "false", "main", "master") or "case" in text):
         return word
     return Word("", term(text), NAME)
