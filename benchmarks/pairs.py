@@ -4,7 +4,11 @@ Usage: python benchmarks/pairs.py [--misses] [--speed]
 """
 
 import argparse
+import marshal
+import random
+import time
 from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 
 from memdraft.similar import Index, Signature, signature
@@ -49,12 +53,48 @@ def print_accuracy(path: Path, misses: bool) -> None:
             print(f"{label}, judged {verdict}:\n  {first}\n  {second}")
 
 
+def bullets(count: int, vocabulary: int) -> list[str]:
+    """Make 25-word bullets: the fixtures' words and made-up ones by Zipf's law, and one in twenty a repeat."""
+    chance = random.Random(1)
+    real = Counter(word for _, *lines in load(FIXTURES / "pairs.txt") for word in " ".join(lines).split())
+    words = [word for word, _ in real.most_common() if word.isascii() and word.isalpha()]
+    words += ["".join(chance.choices("abcdefghiklmnoprstuvw", k=7)) for _ in range(vocabulary - len(words))]
+    weights = list(accumulate(1 / rank for rank in range(2, len(words) + 2)))
+    made: list[str] = []
+    for number in range(count):
+        fresh = " ".join(chance.choices(words, cum_weights=weights, k=24)) + f" `name_{chance.randrange(count)}`."
+        made.append(f"{chance.choice(made)} It saves time." if number % 20 == 19 else fresh)
+    return made
+
+
+def templated(count: int) -> list[str]:
+    return [f"Use `helper_{n}` when the billing worker retries a failed export of table t{n}." for n in range(count)]
+
+
+def print_speed(name: str, texts: list[str]) -> None:
+    started = time.process_time()
+    stored = marshal.dumps([signature(text) for text in texts])
+    signed = time.process_time()
+    index: Index[int] = Index()
+    found = 0
+    for number, sig in enumerate(marshal.loads(stored)):
+        found += bool(index.matches(sig))
+        index.add(sig, number)
+    each, indexed = (signed - started) / len(texts) * 1e6, time.process_time() - signed
+    print(f"{name:22}{len(texts):8} signature {each:4.0f} µs, load + matches + add {indexed:5.2f} s, {found} found")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--misses", action="store_true", help="list the pairs that were judged wrongly")
+    parser.add_argument("--speed", action="store_true", help="also time signatures and the index")
     options = parser.parse_args()
     for path in sorted(FIXTURES.glob("pairs*.txt")):
         print_accuracy(path, options.misses)
+    for count in (12_000, 120_000) if options.speed else ():
+        print_speed("20,000 words", bullets(count, 20_000))
+        print_speed("500 words", bullets(count, 500))
+        print_speed("one template", templated(count))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,6 @@ __all__ = ["Index", "Signature", "compare", "from_sketch", "overlap", "signature
 
 def signature(text: str, context: str = "") -> Signature:
     """Reduce a memory's Markdown, and the heading that it carries, to hashes."""
-    import memdraft.similar.clauses as clauses  # The word lists load only when there is text to read.
+    import memdraft.similar.memory as memory  # The word lists load only when there is text to read.
 
-    return pack(clauses.read(text, context))
+    return pack(memory.read(text, context))

@@ -1,54 +1,28 @@
 """Give each term its role, from the clause that it stands in."""
 
-import re
-
 from memdraft.similar.terms import (
     AGENT,
     CHOSEN,
     DENIED,
     EARLY,
-    EVENT,
     GENERIC,
     LATE,
     MAIN,
     NAME,
     NO,
-    OPTION,
+    PROPER,
     TOPIC,
     WEAK,
     YES,
     Terms,
-    term,
 )
 from memdraft.similar.vocabulary import Word
-from memdraft.similar.words import split
 
-_LEAD = re.compile(r"\*\*([^*\n]{1,60})(?::\*\*|\*\*\s?[:\u2014\u2013])")
 _SCOPES = {"before": LATE, "after": EARLY, "from": EARLY, "by": AGENT}
 _PREPOSITIONS = frozenset(("for", "in", "on", "to", "as", "at", "before", "after", "inside", "within"))
-_PRESENT = frozenset(("is", "are", "must", "should", "need", "needs", "never", "do not", "always"))
 
 
-def read(text: str, context: str) -> Terms:
-    """Return the terms of a memory. One without any, such as an emoji, is a single term."""
-    reader = _Reader()
-    if context:
-        reader.read(split(context), TOPIC)
-    if lead := _LEAD.match(text):
-        reader.read(split(lead[1]), TOPIC)
-    words = split(text[lead.end() :] if lead else text)
-    reader.read(words, MAIN)
-    if _opens_a_report(words):
-        reader.terms[words[0].term] |= EVENT
-    return reader.terms or ({term(text.strip()): MAIN | NAME} if text.strip() else {})
-
-
-def _opens_a_report(words: list[Word]) -> bool:
-    """Tell "Updated the limit" from "Generated files are ignored"."""
-    return words[0].text.endswith("ed") and words[0].term != 0 and _PRESENT.isdisjoint(word.text for word in words)
-
-
-class _Reader:
+class Reader:
     """Holds each clause until it ends, because a negation also covers the words before it."""
 
     def __init__(self) -> None:
@@ -64,17 +38,23 @@ class _Reader:
         clause, last, last_cue = self.clause, "", "end"
         for text, hashed, role, cue in words:
             if hashed:
-                if cue and last_cue != "end" and last != ":" and base == MAIN and not role & GENERIC:
-                    role = role & ~WEAK | NAME
-                clause.append((hashed, role | self.scope | self.pending | LATE * (last == "to" and role & NAME > 0)))
+                if cue and last_cue != "end" and last != ":" and base == MAIN and not role & (GENERIC | NAME):
+                    role = role & ~WEAK | PROPER  # a capital letter inside a sentence
+                if last == "to":
+                    role |= self._after_to(role)
+                clause.append((hashed, role | self.scope | self.pending))
                 if not role & WEAK:
                     self.pending = 0
-            else:
-                if self.contrasting and clause and text in _PREPOSITIONS:
-                    self._break(self.sentence)
-                if cue:
-                    self._follow(cue, opening=last_cue == "end")
+            elif cue or self.contrasting:
+                self._pass(text, cue, opening=last_cue == "end")
             last, last_cue = text, cue
+
+    def _pass(self, text: str, cue: str, opening: bool) -> None:
+        if self.contrasting and self.clause and text in _PREPOSITIONS:
+            self._break(self.sentence)
+        self._follow(cue, opening)
+        if cue == "end" and text:  # Only a heading or a colon passes a negation on.
+            self.negated, self.pending = False, 0
 
     def _follow(self, cue: str, opening: bool) -> None:
         if cue in ("end", "pause", "reason"):
@@ -83,22 +63,32 @@ class _Reader:
             self.pending |= CHOSEN
             self.preferring |= cue == "prefer"
         elif cue in _SCOPES:
-            self.scope = self.scope & (MAIN | TOPIC) | _SCOPES[cue]
+            kept = self.scope if cue == "by" else self.scope & (MAIN | TOPIC)
+            self.scope = kept | _SCOPES[cue]
+            self.pending &= ~CHOSEN
         elif cue == "and":
             self.joint = len(self.clause)
         elif cue == "always" and self.joint:
             self._close(self.joint)
         elif cue in ("negate", "skip"):
             self._negate(cancels=cue == "skip")
-        elif cue in ("no", "not", "instead") or (self.preferring and self._ends_preference(cue)):
+        elif cue in ("no", "not", "instead") or (cue == "over" and self.preferring):
             self._break(self.sentence if cue == "no" or opening else 0)
             self._negate(cancels=False)
             self.contrasting, self.preferring = not opening, False
         elif cue == "to" and self.scope & EARLY:
             self.scope &= ~EARLY
 
-    def _ends_preference(self, cue: str) -> bool:
-        return cue == "over" or (cue == "to" and bool(self.clause) and self.clause[-1][1] & (NAME | OPTION) > 0)
+    def _after_to(self, role: int) -> int:
+        """Read "copy to S3" and "prefer A to B". Unless B is a name it may be a purpose, so it gets both polarities."""
+        if not (self.preferring and self.clause):
+            return LATE if role & NAME else 0
+        if role & NAME:
+            self._follow("instead", opening=False)
+        else:
+            self._break(YES | NO | LATE)
+        self.preferring = False
+        return 0
 
     def _punctuate(self, cue: str, opening: bool) -> None:
         """A reason runs to the end of its sentence, or to the comma where it comes first."""

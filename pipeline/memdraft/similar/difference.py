@@ -67,8 +67,19 @@ class Difference:
         left, right = self.a.gaps(), self.b.gaps()
         return not any(left[gap] & right[gap] & GENERIC for gap in left.keys() & right.keys())
 
-    def swapped(self) -> tuple[int, int, int] | None:
-        """Return two terms and their distance, if they traded places while all other shared terms stayed."""
-        a, b = self.a.shared, self.b.shared
-        moved = [place for place, term in enumerate(a) if term != b[place]]
-        return (a[moved[0]], a[moved[1]], moved[1] - moved[0]) if len(moved) == 2 else None
+    def moved_runs(self) -> list[list[int]]:
+        """Cut the shared terms into runs that stayed together, less those in place at either end.
+
+        Return the runs if the other memory has them in exactly the opposite order.
+        """
+        places = {term: place for place, term in enumerate(self.b.shared)}
+        moved = [place for place, term in enumerate(self.a.shared) if places[term] != place]
+        runs: list[list[int]] = []
+        for term in self.a.shared[moved[0] : moved[-1] + 1] if moved else ():
+            if runs and places[term] == places[runs[-1][-1]] + 1:
+                runs[-1].append(term)
+            elif runs and places[term] > places[runs[-1][0]]:
+                return []
+            else:
+                runs.append([term])
+        return runs

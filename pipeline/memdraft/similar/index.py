@@ -53,6 +53,8 @@ class Index(Generic[T]):
     def _candidates(self, sig: Signature) -> list[int]:
         buckets, masks, mask = self._buckets, self._masks, sig[1]
         near = buckets.get(sig[0][0], ())
+        if len(near) == _BUCKET and sig in self._numbers:
+            near += (self._numbers[sig],)
         for key in self._keys(sig):
             bucket = buckets.get(key)
             if bucket and len(bucket) < _BUCKET:

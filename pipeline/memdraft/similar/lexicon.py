@@ -2,33 +2,37 @@
 
 STOP = """
 a an the this that these those it its they them their we our us you your i my me he she one ones yourself
-is are was were be been being am has have had having do does did done will would shall should must can could
+are was were be been used being am has have had having do does did done will would shall should must can could
 ought need needs needed needing require requires required_to requiring have_to has_to necessary
-of in on at for into onto as within inside across through per via about upon there here
+of in on at for into onto as within inside across through per about upon there here
 or also too either both all any each every ever please just simply very really actually basically generally
 which who whom whose what where how such then now currently still already etc make_sure ensure remember
 get gets got getting be_sure e.g i.e eg ie itself themselves own anything everything something anywhere everywhere
-with allowed permitted acceptable fine ok okay up_front don't_forget do_not_forget never_forget at_all at_all_times let's able_to try_to rule_of_thumb
+allowed permitted acceptable fine ok okay up_front don't_forget do_not_forget never_forget at_all at_all_times let's
+need_to needs_to remember_to make_sure_to be_sure_to important_to best_to want_to ought_to don't_forget_to no_,
+able_to try_to rule_of_thumb each_other one_another that_is whenever_possible where_possible when_possible if_possible
 der die das den dem des ein eine einen und ist sind zu von el la los las un una y es de del que le les et est du
 """
 
 FILLERS = """
 keep write run make put add live define follow include provide give take work handle apply place locate store contain
-serve show call perform happen occur cause lead result mean manage set fix try go come become stay remain belong
+serve show call perform happen occur cause lead result mean manage set fix try go goes come become stay remain belong
 directly entire single existing current proper correct explicitly silently automatically strictly fully completely
 good best practice rule convention guideline note tip gotcha lesson important critical general way thing like well
-consistent standard based real actual plain raw regular normal new same out back always-on throughout relevant
+consistent standard based real actual plain raw regular normal new same out back throughout relevant
+allow leave sit treat specify declare expect enforce maintain implement act exist appear turn attach supply
+appropriate corresponding related given specific again often usually typically mostly
 """
 
 GENERIC = """
 file code format type branch project repository codebase size length long value number time instance case style
 up down first more other command tool library package module script option setting field method problem default
-maximum under directory app later flag statement block suite pattern name naming folder helper operation keyword
+maximum under directory app later flag statement suite pattern name naming folder helper operation keyword
 """
 
 TURNING = """
-remove ignore block hide stop fail slow deny prevent reject revoke deprecated legacy old minimum exceed last less few
-rarely seldom hardly sometimes some may might optionally manually missing wrong bad lack lose refuse off outside
+ignore block stop fail slow prevent revoke deprecated legacy old minimum exceed last less few
+rarely seldom hardly sometimes some may might optionally missing wrong bad lack lose refuse off outside
 temporary partial external internal remote local global early late high low large small earlier older newer lower
 """
 
@@ -47,7 +51,7 @@ postgres postgresql; javascript js; typescript ts; node node.js nodejs; kubernet
 maximum max at_most up_to no_more_than upper_limit cap capped limit; minimum min at_least; under below shorter_than
 less_than fewer_than; exceed longer_than more_than larger_than bigger_than greater_than above
 store save persist; keep retain preserve kept; write wrote written; read load; fetch retrieve download; send sent emit
-show display; log logging; mock stub fake; add introduce; update upgrade bump refresh; throw raise thrown threw
+log logging; mock stub fake; add introduce; update upgrade bump refresh; throw raise thrown threw
 live reside belong; locate located; put place; next_to alongside beside colocate co-locate
 entire whole full; large big huge; small tiny; quick fast quickly; slow slowly slows_down sluggish
 night nightly; day daily; week weekly; month monthly; hour hourly; ignore swallow suppress
@@ -58,11 +62,21 @@ validation check; indent indentation; initialize init initialization; message ms
 hardcode hard-code hardcoded hard-coded; lockfile lock_file; filename file_name; backup back_up backed_up
 setup set_up; rollback roll_back; login log_in sign_in; logout log_out; frontend front-end; backend back-end
 parallel concurrently concurrent; hang freeze; annotation hint; descriptive meaningful; expire expiry expiration
+sequential serial serially; generic broad blanket bare; return respond reply; ask consult check_with
+rebuild recompile; regenerate re-generate; rerun re-run; retry re-try reattempt; obtain acquire; start begin
+finish complete; reuse re-use; crash panic; depend rely; short brief concise; clean cleanup clean_up tidy
+split break_up divide; publish ship; notify alert; see visible seen; immediately instantly right_away
+duplicate duplication; purpose intent; explain describe; local locally; global globally; inject injection
+encrypt encryption; translate translation localize localization; paginate pagination; compile compilation
+serialize serialization; rotate rotation; invalidate invalidation; isolate isolation; create creation
+remove removal deletion; edit modification; connect connection; cover coverage; run execution
+show shown display; hide hidden
 request req; run ran; catch caught; find found; hold held; make made; review reviewer; lint linter; format formatter
 """
 
 OPTIONS = """
 enable turn_on switch_on activate / disable turn_off switch_off deactivate is_off
+keep / remove; show / hide; allow / deny; accept / reject; automatically / manually; parallel / sequential
 true / false; tab / space; include / exclude; increase / decrease reduce; utc / local_time; lf / crlf
 single_quote single_quotes / double_quote double_quotes; ascending / descending; main / master
 snake_case / camelcase / pascalcase / kebab-case / screaming_snake_case upper_snake_case
@@ -92,21 +106,23 @@ CUES = {
         should_not must_not may_not need_not has_not have_not could_not would_not no_longer avoid avoids avoiding
         avoided refrain forbid forbids forbidden prohibit prohibits prohibited banned ban disallow disallowed
         discouraged nothing nobody unable unsupported unnecessary stop_using steer_clear
-        nicht nie niemals kein keine keinen pas jamais nunca não non niet nej inte не нет нельзя никогда ні""",
+        nicht nie niemals kein keine keinen pas jamais nunca não non niet nej inte не нет нельзя никогда ні
+        nooit geen mai ikke aldrig ei nem nu değil tidak jangan không đừng""",
     "no": "no none neither without unless except",
-    "skip": "skip skips skipping omit omits",
+    "skip": "skip skips skipping omit omits out_of away_from",
     "not": "not",
     "instead": "instead_of rather_than in_place_of as_opposed_to",
     "over": "over",
     "prefer": """prefer prefers preferred favor favour favors favours choose chooses chose chosen pick picked
-        opt_for go_with went_with stick_to stick_with""",
-    "use": "use uses used using utilize leverage employ adopt rely_on live_in lives_in switch_to",
+        prefer_to opt_for go_with went_with stick_to stick_with""",
+    "use": "use uses utilize leverage employ adopt rely_on live_in lives_in switch_to is",
     "and": "and",
     "always": "always",
     "from": "from",
     "to": "to",
-    "by": "by",
-    "reason": """because since so_that so_it so_they so_we so_you otherwise or_else due_to in_order to_avoid to_prevent to_ensure to_keep why
+    "by": "by with using via",
+    "reason": """because since so_that so_it so_they so_we so_you otherwise or_else due_to in_order to_avoid
+        to_prevent to_ensure to_keep why
         as_it as_they as_this as_that reason rationale ,_as ,_which caused_by
         ._it ._this ._they ;_it ;_this ;_they :_it :_this :_they —_it —_this —_they -_it -_this -_they ,_it""",
     "before": "before prior_to ahead_of until",

@@ -14,6 +14,7 @@ from memdraft.similar.terms import (
     NAME,
     NO,
     OPTION,
+    PROPER,
     TOPIC,
     VALUE,
     YES,
@@ -56,8 +57,11 @@ def _negation(difference: Difference) -> list[Point]:
 
 
 def _alternative(side: Side) -> list[int]:
-    """Return the A of "use A, not B"."""
+    """Return the A of "use A, not B". A proper noun that is not chosen is a subject, and no alternative."""
+    chooses = any(role & CHOSEN and role & YES for role in side.terms.values())
     offered = [term for term, role in side.own.items() if role & YES and not role & TOPIC]
+    if not chooses and any(side.terms[term] & PROPER == PROPER for term in offered):
+        return []
     return offered if len(offered) <= 2 else []
 
 
@@ -69,7 +73,7 @@ def _rival_options(difference: Difference) -> list[Point]:
 
 def _options(side: Side) -> dict[int, Point]:
     families: dict[int, Point] = {}
-    for term, role in side.own.items():
+    for term, role in (side.own | side.weak).items():
         if role & OPTION and role & MAIN and role & (YES | VALUE):
             families.setdefault(slot(term), set()).add(term)
     return families

@@ -12,7 +12,8 @@ _LABELS = {prose_word(label).term for label in lexicon.LABELS.split()}
 _QUALITIES = {prose_word(word).term for word in lexicon.QUALITIES.replace(";", " ").split() if word != "/"}
 _ENDINGS = {*UNITS, *(phrase.rpartition(" ")[2] for phrase in PHRASES)}
 _PHRASES = {tuple(phrase.split()): prose_word(phrase) for phrase in PHRASES}
-_BEFORE_A_TOOL = frozenset(("with", "is", "are", "as", "in", "on", "by", "via", "run", "to", ":", "be", "through"))
+_OPENINGS = {" ".join(words[start:-1]) for words in _PHRASES for start in (0, -2)}
+_BEFORE_A_TOOL = frozenset("with using are be as in on by via through run to :".split())
 _START = Word("", cue="end")
 
 
@@ -29,12 +30,12 @@ def quantity(text: str) -> Word | None:
 
 
 def in_context(words: list[Word]) -> list[Word]:
-    """Return the words with phrases merged, between two sentence ends."""
+    """Return the words with phrases merged, and a sentence end after them."""
     joined, options = [_START, _START], []
     for word in words:
         if word.text in _ENDINGS and _join(joined, word.text):
             continue
-        if word.role & OPTION:
+        if word.role & (OPTION | WEAK) == OPTION:
             options.append(len(joined))
         joined.append(word)
     joined.append(_START)
@@ -47,15 +48,17 @@ def in_context(words: list[Word]) -> list[Word]:
 def _join(words: list[Word], text: str) -> bool:
     """Replace the last words by the phrase or the quantity that `text` completes."""
     last = words[-1]
+    if last.text not in _OPENINGS and not last.role & VALUE:
+        return False
     if phrase := _PHRASES.get((words[-2].text, last.text, text)):
         words[-2:] = [phrase]
-    elif phrase := _PHRASES.get((*last.text.split(), text)) or (last.role & VALUE and _with_unit(last, text)) or None:
+    elif phrase := _PHRASES.get((*last.text.split(), text)) or _with_unit(last, text):
         words[-1] = phrase
     return phrase is not None
 
 
 def _with_unit(number: Word, unit: str) -> Word | None:
-    return quantity(number.text + unit) if number.text and unit in UNITS else None
+    return quantity(number.text + unit) if number.role & VALUE and number.text and unit in UNITS else None
 
 
 def _is_choice(before: Word, word: Word, after: Word) -> bool:
@@ -63,10 +66,16 @@ def _is_choice(before: Word, word: Word, after: Word) -> bool:
     if before.cue in ("use", "prefer"):
         return True
     if word.role & VALUE:
-        is_case = before.text in ("on", "for", "if", "when") or (before.cue == "end" and not after.term)
-        return before.term not in _LABELS and not (word.text and is_case)
+        return before.term not in _LABELS and not (word.text and _is_numbering(before, word.text, after))
     if word.role & NAME:
         return before.text in _BEFORE_A_TOOL
     if word.term in _QUALITIES:
         return not after.term or bool(after.role & WEAK and after.text.endswith("ly"))
     return before.text != "for"
+
+
+def _is_numbering(before: Word, number: str, after: Word) -> bool:
+    """A bare number names a case in "retry on 429", "| 3 |", "Convention 2" and "added: v1.2.0"."""
+    if before.text in ("on", "for", "if", "when") or (before.text == ":" and number.startswith("v")):
+        return True
+    return not after.term and (before.cue == "end" or (before.cue == "capital" and len(number) == 1))

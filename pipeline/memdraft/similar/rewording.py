@@ -1,7 +1,7 @@
 """Decide whether two memories that do not oppose each other make the same claim."""
 
 from memdraft.similar.difference import Difference, Side
-from memdraft.similar.terms import AGENT, DENIED, LIMIT, MAIN, NAME, OPTION, TOPIC, VALUE, slot
+from memdraft.similar.terms import AGENT, DENIED, EARLY, LATE, LIMIT, MAIN, NAME, OPTION, TOPIC, VALUE, WEAK, slot
 
 _VITAL = NAME | OPTION | DENIED | LIMIT
 _RECORD = 14  # With this many terms in common the text is a record, and a few changed words are style.
@@ -11,6 +11,8 @@ def is_rewording(difference: Difference) -> bool:
     a, b = difference.a, difference.b
     fits = _only_rephrases(difference) if a.own and b.own else _only_elaborates(a if a.own else b, difference.weight)
     if not fits or any(role & LIMIT for role in (*a.weak.values(), *b.weak.values())):
+        return False
+    if _denials(a) and _denials(b) and _denials(a) != _denials(b):
         return False
     if not (_claims_meet(difference) and difference.is_about_one_thing()):
         return False
@@ -28,33 +30,45 @@ def _only_elaborates(longer: Side, weight: int) -> bool:
 def _only_rephrases(difference: Difference) -> bool:
     """Each side has words of its own: they must be few and plain."""
     own = [*difference.a.own.values(), *difference.b.own.values()]
-    return 2 * len(own) <= difference.weight and not any(role & (_VITAL | TOPIC) for role in own)
+    allowed = difference.weight * 3 // 4 if difference.weight >= 8 else difference.weight // 2
+    return len(own) <= allowed and not any(role & (_VITAL | TOPIC) for role in own)
 
 
 def _claims_meet(difference: Difference) -> bool:
     """Sharing a heading or a reason is not enough."""
     left, right = difference.a.terms, difference.b.terms
-    return any(left[term] & right[term] & MAIN for term in difference.a.shared)
+    roles = ((left[term], right[term]) for term in difference.a.shared)
+    return any((a | b) & MAIN and a & (MAIN | TOPIC) and b & (MAIN | TOPIC) for a, b in roles)
+
+
+def _denials(side: Side) -> int:
+    return sum(1 for term in side.shared if side.terms[term] & (DENIED | MAIN | WEAK) == DENIED | MAIN)
 
 
 def _same_template(difference: Difference) -> bool:
-    """One word standing exactly where the other text has another is how look-alikes differ."""
+    """Look-alikes have one word where the other has another: between the same two words, or qualifying the same."""
     left, right = difference.a.gaps(), difference.b.gaps()
     filled = [gap for gap in left.keys() & right.keys() if (left[gap] | right[gap]) & MAIN]
     if difference.weight >= _RECORD and min(len(left), len(right)) >= 3:
         return any(before == -1 for before, _ in filled)
-    return bool(filled)
+    return bool(filled or _qualified(left) & _qualified(right))
+
+
+def _qualified(gaps: dict[tuple[int, int], int]) -> set[int]:
+    return {after for (_, after), filling in gaps.items() if filling & MAIN and after != -1}
 
 
 def _roles_traded(difference: Difference) -> bool:
     """Tell "A calls B" from "B calls A", but not from "B is called by A"."""
-    if not (swap := difference.swapped()):
-        return False
     left, right = difference.a.terms, difference.b.terms
-    first, second, distance = swap
-    if bool((left[first] | left[second]) & AGENT) != bool((right[first] | right[second]) & AGENT):
+    runs = difference.moved_runs()
+    moved = [term for run in runs for term in run]
+    if any(left[term] & AGENT for term in moved) != any(right[term] & AGENT for term in moved):
         return False
-    return distance > 1 or all((left[term] | right[term]) & (NAME | OPTION) for term in (first, second))
+    if any(left[term] & right[term] & (EARLY | LATE) for term in moved):
+        return False
+    are_two_names = len(moved) == 2 and all((left[term] | right[term]) & (NAME | OPTION) for term in moved)
+    return are_two_names or (len(runs) == 3 and len(runs[1]) <= 2)
 
 
 def _values_traded(difference: Difference) -> bool:

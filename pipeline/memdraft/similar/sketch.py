@@ -3,20 +3,18 @@
 import binascii
 import struct
 
-from memdraft.similar.packing import Signature, pack, seal, unpack
+from memdraft.similar.packing import SAMPLE_SIZE, Signature, pack, sample, seal, unpack
 
 VERSION = "1:"
 _SEAL = struct.Struct(">I")
 _TERM = struct.Struct(">IH")
-_MOST_TERMS = 24
 
 
 def to_sketch(sig: Signature) -> str:
     """Return at most 202 ASCII characters. A long memory keeps its lowest hashes, and a seal over all of them."""
     terms, sealed = unpack(sig), sig[4]
-    if len(terms) > _MOST_TERMS:
-        ceiling, sealed = sorted(terms)[_MOST_TERMS - 1], seal(terms)
-        terms = {term: role for term, role in terms.items() if term <= ceiling}
+    if len(terms) > SAMPLE_SIZE:
+        terms, sealed = sample(terms), seal(terms)
     data = _SEAL.pack(sealed) + b"".join(_TERM.pack(*entry) for entry in terms.items())
     return VERSION + binascii.b2a_base64(data, newline=False).decode()
 
@@ -30,6 +28,6 @@ def from_sketch(sketch: str) -> Signature:
         (sealed,), terms = _SEAL.unpack_from(data), dict(_TERM.iter_unpack(data[_SEAL.size :]))
     except (ValueError, struct.error) as error:
         raise ValueError("malformed similarity sketch") from error
-    if len(terms) > _MOST_TERMS or (sealed and len(terms) < _MOST_TERMS):
+    if len(terms) > SAMPLE_SIZE or (sealed and len(terms) < SAMPLE_SIZE):
         raise ValueError("a similarity sketch has the wrong length")
     return pack(terms, sealed)

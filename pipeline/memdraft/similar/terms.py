@@ -25,6 +25,8 @@ EVENT = 1 << 13  # marks a report of what happened, which a later report does no
 AGENT = 1 << 14  # follows the "by" of a passive
 LIMIT = 1 << 15  # narrows or turns the claim, so that adding it makes another: "only", "rarely", "unused"
 
+PROPER = NAME | GENERIC  # a name by its capital letter alone, which it loses at the start of a sentence
+
 _MEMBER_BITS = 22
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from memdraft.similar import opposition, rewording
 from memdraft.similar.difference import Difference
-from memdraft.similar.packing import Signature, seal, unpack
+from memdraft.similar.packing import Signature, seal, unpack, up_to
 from memdraft.similar.terms import Terms
 
 Verdict = Literal["same", "conflict"]
@@ -46,8 +46,4 @@ def _comparable(a: Signature, b: Signature) -> tuple[Terms, Terms]:
     if not (a[4] or b[4]):
         return left, right
     ceiling = min(max(terms) for terms, sig in ((left, a), (right, b)) if sig[4])
-    return _up_to(left, ceiling), _up_to(right, ceiling)
-
-
-def _up_to(terms: Terms, ceiling: int) -> Terms:
-    return {term: role for term, role in terms.items() if term <= ceiling}
+    return up_to(left, ceiling), up_to(right, ceiling)

@@ -29,19 +29,16 @@ def _groups(table: str) -> list[str]:
 
 
 def _stemmed() -> dict[str, tuple[int, int]]:
-    """Map each stem that the lexicon knows to its term and role."""
-    known: dict[str, tuple[int, int]] = {}
+    """Map each stem that the lexicon knows to its term and role. Synonyms take those of the first one known."""
+    known = {stem(word): (term(stem(word)), role) for table, role in _ROLES for word in table.split()}
+    for group in _groups(lexicon.OPTIONS + lexicon.QUALITIES):
+        members = [[stem(word) for word in _entries(member)] for member in group.split("/")]
+        for member in members:
+            weak = known.get(member[0], (0, 0))[1] & WEAK
+            known.update(dict.fromkeys(member, (option(members[0][0], member[0]), OPTION | weak)))
     for group in _groups(lexicon.SYNONYMS):
         stems = [stem(word) for word in _entries(group)]
-        meaning = next((known[each] for each in stems if each in known), (term(stems[0]), 0))
-        known.update(dict.fromkeys(stems, meaning))
-    roles = {
-        known.setdefault(stem(word), (term(stem(word)), 0))[0]: role for table, role in _ROLES for word in table.split()
-    }
-    known = {key: (hashed, roles.get(hashed, 0)) for key, (hashed, _) in known.items()}
-    for group in _groups(lexicon.OPTIONS + lexicon.QUALITIES):
-        members = [_entries(member) for member in group.split("/")]
-        known.update({stem(word): (option(members[0][0], each[0]), OPTION) for each in members for word in each})
+        known.update(dict.fromkeys(stems, next((known[each] for each in stems if each in known), (term(stems[0]), 0))))
     return known
 
 
@@ -75,9 +72,13 @@ def prose_word(text: str, role: int = 0) -> Word:
     if text in _EXACT:
         return _EXACT[text]
     root = stem(text)
-    is_negative = text.startswith(("un", "non", "dis", "mis")) and not text.startswith(("uni", "dist"))
-    hashed, role = _STEMMED.get(root, (term(root), role | LIMIT * is_negative))
+    hashed, role = _STEMMED.get(root, (term(root), role | LIMIT * _may_negate(text)))
     return Word(text, hashed, role | EVENT * (text in _REPORTS))
+
+
+def _may_negate(text: str) -> bool:
+    """A word with a negative prefix may turn a claim round, and so may any in a language that the lexicon lacks."""
+    return not text.isascii() or (text.startswith(("un", "non", "dis", "mis")) and not text.startswith(("uni", "dist")))
 
 
 def code_word(text: str) -> Word:

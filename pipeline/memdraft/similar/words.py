@@ -11,8 +11,8 @@ from memdraft.similar.unspaced import is_unspaced, unspaced_words
 from memdraft.similar.vocabulary import Word, code_word, is_known, prose_word
 
 _BACKTICKS = re.compile(r"`{3,}[\w+-]*(?=\n)|`+")
-_PROSE = re.compile(r"(?:--|[./#@$~])?\w+(?:[-./':@]{1,3}\w+|,\d{3})*(?:\+\+|#)?|\S")
-_CODE = re.compile(r"[-./@$%*~]*\w[-\w./@*]*|[=!<>&|?+*^~-]{2,}|[!<>+*-]")
+_PROSE = re.compile(r"(?:--|[./#@$~])?\w+(?:[-./':@#]{1,3}\w+|,\d{3})*(?:\+\+|#)?|\S")
+_CODE = re.compile(r"[-./@$%*~]{0,6}\w[-\w./@*]*(?:\[\d+\])?|[=!<>&|?+*^~-]{2,}|[!<>+*-]")
 _PUNCTUATION = {
     **dict.fromkeys(".!?;|。", "end"),
     **dict.fromkeys(",:()—–-、", "pause"),
@@ -61,7 +61,7 @@ def _token(token: str) -> list[Word]:
         return [Word(text, term(text), NAME | EVENT)]
     if re.fullmatch(r"v?\d+(\.\d+)*(\.x)?", text):
         return [Word(text, option("count", text.lstrip("v")), OPTION | VALUE)]
-    if re.fullmatch(r"\d*[a-z]*(-[a-z]+)+", text):
+    if re.fullmatch(r"\d*[a-z]*(-[a-z]+)+", text) and not text.endswith("-bit"):
         return [word for part in token.split("-") for word in _token(part)]
     return [code_word(text)]
 

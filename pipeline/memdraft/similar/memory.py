@@ -1,0 +1,37 @@
+"""Read a memory: its heading, its bold lead and its text."""
+
+import re
+
+from memdraft.similar.clauses import Reader
+from memdraft.similar.terms import (
+    EVENT,
+    MAIN,
+    NAME,
+    TOPIC,
+    Terms,
+    term,
+)
+from memdraft.similar.vocabulary import Word
+from memdraft.similar.words import split
+
+_LEAD = re.compile(r"\*\*((?:[^*\s]{1,40} ){0,2}[^*\s]{1,40})(?::\*\*|\*\*\s?[:\u2014\u2013])")
+_PRESENT = frozenset(("is", "are", "must", "should", "need", "needs", "never", "do not", "always"))
+
+
+def read(text: str, context: str) -> Terms:
+    """Return the terms of a memory. One without any, such as an emoji, is a single term."""
+    reader = Reader()
+    if context:
+        reader.read(split(context), TOPIC)
+    if lead := _LEAD.match(text):
+        reader.read(split(lead[1]), TOPIC)
+    words = split(text[lead.end() :] if lead else text)
+    reader.read(words, MAIN)
+    if _opens_a_report(words):
+        reader.terms[words[0].term] |= EVENT
+    return reader.terms or ({term(text.strip()): MAIN | NAME} if text.strip() else {})
+
+
+def _opens_a_report(words: list[Word]) -> bool:
+    """Tell "Updated the limit" from "Generated files are ignored"."""
+    return words[0].text.endswith("ed") and words[0].term != 0 and _PRESENT.isdisjoint(word.text for word in words)
