@@ -13,7 +13,11 @@ _WEBHOOK = (
 
 # Trigger: rule, a literal that closely follows the trigger, and a pattern over lower-case text that captures the value.
 CONTEXTS = {
-    "://": ("url-password", "@", r"://[^\s:/?#\"'`]{0,100}+(?::([^\s/\"`]{1,256})@|(?<=\w{20})@)(?=[\w\[${<])"),
+    "://": (
+        "url-password",
+        "@",
+        r"://(?:[^\s:/?#\"'`@]|@(?=[\w.-]{1,60}:[^\s/]{1,256}@)){0,100}+(?::([^\s/\"`]{1,256})@|(?<=\w{20})@)(?=[\w\[${<])",
+    ),
     "bearer ": ("authorization", "", r"bearer ++([\w.~+/|:-]{12,}+=*)"),
     "basic ": ("authorization", "", r"basic ++([\w+/]{8,}+=*)"),
     "curl ": ("password", "-u", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:([^\s"'`]++)"""),
@@ -24,6 +28,11 @@ CONTEXTS = {
     "login ": ("password", " -p", rf"login{_OPTIONS}-p {_ARGUMENT}"),
     "redis-cli": ("password", " -a", rf"redis-cli{_OPTIONS}-a {_ARGUMENT}"),
     "identified ": ("password", "by '", r"identified (?:with \w{1,40} )?by '([^'\n]{1,200})'"),
+    "@tcp(": ("password", "", r":([^\s:@]{1,100}+)@tcp\("),
+    ":5432:": ("password", "", r":5432:[\w*-]{1,64}:[\w*-]{1,64}:([^\s`]++)"),
+    "login:": ("prose-password", " / ", r"login:\** `?[\w@.-]{1,64}`? / `?([^\s`]++)"),
+    " as the pass": ("prose-password", "", r"use [`\"']?([^\s`\"']{1,100}+)[`\"']? as the pass(?:word|phrase)"),
+    "secret set ": ("password", "-b", rf"secret set{_OPTIONS}(?:-b|--body)[ =]{_ARGUMENT}"),
     "hook": ("webhook", "/", _WEBHOOK),
     "sig=": ("signed-url", "", r"sig=(?<=[?&;]sig=)([\w%+/=-]{24,})"),
     "signature=": ("signed-url", "", r"signature=([\w%+/=~-]{24,})"),
@@ -55,6 +64,8 @@ def _is_secret(rule: str, value: str, lead: str, captured: bool) -> bool:
         return _is_login(value)
     if rule == "url-password" and captured:
         return lead != f"://{value}:" and is_password(value, certain=True)
+    if rule == "prose-password":
+        return is_password(value, certain=False)
     if rule == "password":
         return not (lead.endswith(("-P", "-P ")) or pattern(r"[\d:]{1,11}").fullmatch(value)) and is_password(
             value, True

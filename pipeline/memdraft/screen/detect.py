@@ -6,14 +6,17 @@ from .spans import Edit, Span, fold, occurrences, outermost
 
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _ASCII = bytes(range(128))
-_TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.~"
+_TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.~+/"
 _TOKEN_MAP = bytes(120 if byte in _TOKEN_BYTES else 32 for byte in range(256))
 _PRINTABLE_INVISIBLES = "\u034f\u115f\u1160\u3164\uffa0"
 
 SHORTEST_TOKEN = 18
 KEYWORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential")
-CONTEXT_TRIGGERS = ("://", "bearer ", "basic ", "curl ", "mysql", "mariadb", "mongo", "sshpass", "login ", "redis-cli")
-CONTEXT_TRIGGERS += ("identified ", "hook", "sig=", "signature=", "cookie:")  # type: ignore[assignment]
+CONTEXT_TRIGGERS = (
+    *("://", "bearer ", "basic ", "hook", "sig=", "signature=", "cookie:"),
+    *("curl ", "mysql", "mariadb", "mongo", "sshpass", "login ", "redis-cli", "identified "),
+    *("@tcp(", ":5432:", "login:", " as the pass", "secret set "),
+)
 
 # For each kind of order: one of the first words, with one of the second close by.
 ORDER_TRIGGERS = {
@@ -81,8 +84,9 @@ def _long_words(text: str) -> Iterator[str]:
         end = shape.index(b" ", start)
         word = text[start:end].encode()
         capitals = len(word) - len(word.translate(None, _TOKEN_BYTES[26:52]))
-        if len(word.translate(None, b"0123456789")) < len(word) or (capitals > 5 and b"_" not in word[12:-12]):
-            yield word.decode().lstrip("_-.~")
+        is_constant = word.isupper() and b"_" in word
+        if len(word.translate(None, b"0123456789")) < len(word) or (capitals > 5 and not is_constant):
+            yield word.decode().replace("/", " ").lstrip("_-.~+")
 
 
 def find_personal(text: str) -> Iterator[Edit]:

@@ -6,14 +6,14 @@ from .spans import Edit, occurrences, pattern
 
 _DOMAIN = r"@((?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)(?![\w(-]|:[\w~/])"
 _ROLES = frozenset(
-    """git hg svn admin administrator root postmaster webmaster hostmaster abuse security support help info contact hello
-    sales billing team dev devs ops oncall alerts notifications privacy legal press office feedback bot ci actions action
-    test user username name email you your me someone foo conduct opensource maintainers engineering ubuntu ec2-user
-    deploy first.last firstname.lastname your.email your.name your-email""".split()
+    """git hg svn admin administrator root postmaster webmaster hostmaster abuse security support help info contact
+    hello sales billing team dev devs ops oncall alerts notifications privacy legal press office feedback bot ci
+    actions action test user username name email you your me someone foo conduct opensource maintainers engineering
+    ubuntu ec2-user deploy first.last firstname.lastname your.email your.name your-email""".split()
 )
 _NOT_DOMAINS = frozenset(
-    """example test invalid localhost local internal png jpg jpeg gif svg webp js mjs ts tsx jsx json css md txt yml yaml
-    service socket timer patch tgz gz zip lock x""".split()
+    """example test invalid localhost local internal png jpg jpeg gif svg webp js mjs ts tsx jsx json css md txt yml
+    yaml service socket timer patch tgz gz zip lock x""".split()
 )
 _EXAMPLE_NAMES = frozenset("example domain yourdomain yourcompany gserviceaccount openssh libssh".split())
 
@@ -24,10 +24,11 @@ _HOME = (
 )
 _ACCOUNT = r"[\w\x80-\u1fff\u3040-\ud7ff](?:\.?[\w\x80-\u1fff\u3040-\ud7ff-]){0,40}+"
 _NOT_PEOPLE = frozenset(
-    """user username users name me you yourname your-name your_name yourusername your-username your_username youruser
-    myuser someone example foo xxx runner runneradmin circleci travis jenkins gitlab-runner vsts buildkite node app
-    appuser ubuntu debian ec2-user vagrant vscode codespace linuxbrew git www www-data deploy docker nonroot postgres
-    jovyan admin administrator shared public default guest site index page dashboard settings profile about""".split()
+    """user username users name me you yourname your-name your_name yourusername your-username your_username
+    youruser myuser someone example foo xxx runner runneradmin circleci travis jenkins gitlab-runner vsts buildkite
+    node app appuser ubuntu debian ec2-user vagrant vscode codespace linuxbrew git www www-data deploy docker
+    nonroot postgres jovyan admin administrator shared public default guest site index page dashboard settings
+    profile about""".split()
 )
 
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from .spans import Span, occurrences, outermost
 
@@ -62,5 +61,6 @@ def _longest(heads: list[str], window: str) -> str | None:
     while len(window) >= _SHORTEST and (index := bisect_right(heads, window)):
         if window.startswith(heads[index - 1]):
             return heads[index - 1]
-        window = commonprefix([window, heads[index - 1]])
+        pairs = enumerate(zip(window, heads[index - 1], strict=False))
+        window = window[: next(at for at, (ours, theirs) in pairs if ours != theirs)]
     return None

@@ -15,11 +15,7 @@ _LEAF = r"[ \t>]*+(?:#|```|~~~|---|===|\Z)"
 def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     first = _start(text, start)
     limit = min(end + _REACH, len(text))
-    if (
-        text[max(text.rfind("\n", max(start - _REACH, 0), start) + 1, start - _REACH, 0) : start]
-        .lstrip()
-        .startswith("#")
-    ):
+    if text[_line_start(text, start) : start].lstrip().startswith("#"):
         limit = newline if (newline := text.find("\n", end, limit)) >= 0 else limit
     stop = pattern(_END).search(text, end, limit)
     last = limit if stop is None else stop.end() if stop[1] else stop.start()
@@ -29,20 +25,29 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     return first, last
 
 
+def rest_of_sentence(text: str, at: int) -> int:
+    """A rough end: the next stop, cell or line."""
+    stop = pattern(rf"({_STOP})|[|\n]|-->|\Z").search(text, at)
+    return at if stop is None else stop.end() if stop[1] else stop.start()
+
+
 def _start(text: str, at: int) -> int:
     start = max(at - _REACH, 0)
     for boundary in pattern(_START).finditer(text, start, at + 40):
         if boundary.end() <= at:
             start = boundary.end()
-    while (newline := text.find("\n", start, at)) >= 0 and _ends_block(text, start, newline):
+    while (newline := text.find("\n", start, at)) >= 0 and _ends_block(text, newline):
         start = newline + 1
-    line_start = text.rfind("\n", max(start - 80, 0), start) + 1
-    prefix = pattern(_LINE_PREFIX).match(text, max(line_start, start - 80), at)
+    prefix = pattern(_LINE_PREFIX).match(text, _line_start(text, start), at)
     start = max(start, prefix.end() if prefix else start)
     return at - len(text[start:at].lstrip())
 
 
-def _ends_block(text: str, start: int, newline: int) -> bool:
-    """Whether the line that ends at `newline` is a heading, a fence, a rule or blank, which no sentence runs on from."""
-    line = text[max(text.rfind("\n", max(start - 80, 0), newline) + 1, start - 80) : newline]
-    return pattern(_LEAF).match(line) is not None
+def _ends_block(text: str, newline: int) -> bool:
+    """Whether the line that ends here is a heading, a fence, a rule or blank, which no sentence runs on from."""
+    return pattern(_LEAF).match(text, _line_start(text, newline), newline) is not None
+
+
+def _line_start(text: str, at: int) -> int:
+    earliest = max(at - _REACH, 0)
+    return max(text.rfind("\n", earliest, at) + 1, earliest)

@@ -63,7 +63,8 @@ def line_ranges(text: str, spans: list[Span]) -> Iterator[Span]:
 
 def replace(text: str, edits: Iterable[Edit]) -> str:
     """Apply sorted edits; one that overlaps the one before only widens it."""
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for start, end, new in edits:
         if start >= at:
             parts += text[at:start], new

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from .spans import Span, pattern
+from .values import is_token_body
 
 _ALNUM = "[A-Za-z0-9]"
 _URLSAFE = r"[\w-]"
@@ -48,7 +49,8 @@ FORMATS = (
     ("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
     ("databricks-token", "dapi", _HEX + r"{32,}(?:-\d)?"),
     ("supabase-key", "sbp_ sb_secret_", _URLSAFE + "{28,}"),
-    ("database-token", "pscale_tkn_ pscale_pw_ pscale_oauth_ napi_ AVNS_ npg_", _URLSAFE + "{12,}"),
+    ("database-token", "pscale_tkn_ pscale_pw_ pscale_oauth_ AVNS_", _URLSAFE + "{18,}"),
+    ("neon-secret", "napi_ npg_", _ALNUM + "{12,}"),
     ("grafana-token", "glsa_ glc_", _BASE64 + "{32,}"),
     ("sentry-token", "sntrys_ sntryu_", _BASE64 + "{40,}"),
     ("newrelic-key", "NRAK- NRII- NRAA-", _URLSAFE + "{26,}"),
@@ -62,6 +64,10 @@ FORMATS = (
     ("hosting-token", "HRKU- fo1_ fm2_ fm1r_ fm1a_", _BASE64 + "{36,}"),
     ("tailscale-key", "tskey-", _URLSAFE + "{24,}"),
     ("ci-token", "CCIPAT_ CCIPRJ_ bkua_ squ_ sqp_ sqa_ pul- sgp_ AKCp cmVmdGtu", r"\w{36,}"),
+    ("dropbox-token", "sl.", _DOTTED + "{130,}+"),
+    ("hubspot-token", "pat-na1- pat-na2- pat-eu1-", "[0-9a-f-]{36,}"),
+    ("alibaba-key", "LTAI", _ALNUM + "{16,}"),
+    ("contentful-token", "CFPAT-", _URLSAFE + "{40,}"),
     ("mapbox-token", "sk.eyJ", _DOTTED + "{40,}+"),
     ("jwt", "eyJ", r"[\w-]{8,}+\.[\w-]*+(?:\.[\w-]{8,}+){1,3}"),
 )
@@ -73,6 +79,7 @@ UNPREFIXED = (
     ("azure-key", "JQQJ99", r"\b([A-Za-z0-9]{52})JQQJ99[A-Za-z0-9]{18,}"),
     ("mailchimp-key", "-us", r"\b([0-9a-f]{32})-us\d{1,2}\b"),
     ("telegram-token", " AA", r"(?<!\d)\d{8,10}:AA([\w-]{30,})"),
+    ("firebase-key", "APA91b", r"\bAAAA[\w-]{7}:APA91b([\w-]{100,})"),
     ("discord-token", ".", r"\b[MNO][\w-]{22,27}\.[\w-]{6}\.([\w-]{27,})"),
 )
 
@@ -102,8 +109,6 @@ def _source(prefix: str, body: str) -> str:
 
 
 def _matches(text: str, rule: str, source: str) -> Iterator[Span]:
-    from .values import is_token_body
-
     for match in pattern(source).finditer(text):
         if match[1] and is_token_body(match[1]):
             yield *match.span(), rule, match[0]

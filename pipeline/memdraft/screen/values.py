@@ -17,11 +17,12 @@ _STOCK_WORDS = frozenset(
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 _REFERENCE = (
     r"<.*>|\[.*\]|\{.*|%.*%|%\(?\w+\)?s?|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$[a-z]+(?:[A-Z][a-z]+)+|\$env:.*|#\{.*|:[a-z_]+"
-    r"|[A-Z]+[0-9]{0,2}(?:_[A-Z]+[0-9]{0,3}|_[0-9]{1,3})+|[a-z+]+://.*|(?:arn|env|file|vault|ssm|sha\d+|secret\w*):.*|ENC[\[(].*"
-    r"|[~.]{1,2}/.*|(?:/[a-z0-9_.-]+){2,}/?|[A-Z]:\\.*|--[a-z-]+|![A-Z][a-z]+|\$2[aby]\$.*|\$argon2.*"
+    r"|[A-Z]+[0-9]{0,2}(?:_[A-Z]+[0-9]{0,3}|_[0-9]{1,3})+|.{0,40}://.*|(?:arn|env|file|vault|ssm|sha\d+|secret\w*):.*|ENC[\[(].*"
+    r"|[~.]{1,2}/.*|(?:/[A-Za-z]?[a-z0-9_.-]+){2,}/?|[A-Z]:\\.*|--[a-z-]+|![A-Z][a-z]+|\$2[aby]\$.*|\$argon2.*"
     r"|v?[\d.]+\.\d+|\d{4}-\d\d-\d\d.*|\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[smhdk])"
 )
-_CODE = r"[&*@$]?[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)*(?:[(\[<].*|[!?])?"
+_PHRASE = r"[A-Za-z]?[a-z]*+\d{0,4}(?:[-_./ ](?:[A-Z]{2,}+|[A-Za-z]?[a-z]*+)\d{0,4})++|[A-Z_]+"
+_CODE = r"[&*@$(]?([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+)(?:[(\[<].*|[!?])?"
 
 
 def is_placeholder(value: str) -> bool:
@@ -34,8 +35,18 @@ def is_placeholder(value: str) -> bool:
 def looks_random(value: str) -> bool:
     """Whether less than half of it reads as words. Keys change between letters, digits and case every few places."""
     pieces = pattern(_PIECE).findall(value[:256])
+    if _has_scattered_capitals(value[:256]):
+        return True
+    if all(len(piece) > 1 and piece.isalpha() and piece[1:].islower() for piece in pieces) and len(pieces) > 1:
+        return False
     wordy = sum(len(piece) for piece in pieces if _is_word(piece))
     return any(not piece.isdigit() for piece in pieces) and wordy * 2 < sum(map(len, pieces))
+
+
+def _has_scattered_capitals(value: str) -> bool:
+    """More capitals than a name in camel case has, in several places."""
+    capitals, small = sum(map(str.isupper, value)), sum(map(str.islower, value))
+    return capitals + small >= 16 and capitals * 2.5 > small > 3 and len(pattern(r"[a-z]\d*[A-Z]").findall(value)) > 2
 
 
 def _is_word(piece: str) -> bool:
@@ -51,14 +62,14 @@ def is_token_body(body: str) -> bool:
     low = body.lower()
     if len(set(low)) < 6 or "xxxxx" in low or "example" in low or low.startswith("your"):
         return False
-    return looks_random(body) or not (_is_phrase(body) or pattern(r"(?:[A-Z]?[a-z]{3,}+){3,}+\d*").fullmatch(body))
+    if body.isalpha() and body.islower():
+        return False
+    one_case = body.islower() or body.isupper() or body.istitle()
+    return looks_random(body) or not (one_case and _is_phrase(body))
 
 
 def _is_phrase(value: str) -> bool:
-    return (
-        pattern(r"[A-Za-z]?[a-z]*+\d{0,4}(?:[-_./ ](?:[A-Za-z]?[a-z]*+|[A-Z]++)\d{0,4})++|[A-Z_]+").fullmatch(value)
-        is not None
-    )
+    return pattern(_PHRASE).fullmatch(value) is not None
 
 
 def _is_stock(value: str) -> bool:
@@ -74,9 +85,8 @@ def _is_stock(value: str) -> bool:
 
 def _is_code(value: str) -> bool:
     """A call, an index or an attribute, such as `get_token()` or `config.db.password`."""
-    head = pattern(r"[\w.:?>!-]*").match(value.lstrip("&*@$"))
-    shaped = any(mark in value for mark in ("(", "[", "<", ".", "::", "->")) and pattern(_CODE).fullmatch(value)
-    return bool(shaped and head and (not looks_random(head[0]) or (len(head[0]) < 8 and head[0].islower())))
+    code = any(mark in value for mark in ("(", "[", "<", ".", "::", "->")) and pattern(_CODE).fullmatch(value)
+    return bool(code and (pattern(r"(?:[A-Z]?[a-z]++|[^\w]|_)++").fullmatch(code[1]) or not looks_random(code[1])))
 
 
 def is_password(value: str, certain: bool) -> bool:
@@ -87,6 +97,8 @@ def is_password(value: str, certain: bool) -> bool:
         return True
     if len(value) < 6 or _is_code(value) or not value.isascii():
         return False
+    if value.isalpha() and value.islower():
+        return len(value) > 17
     if _is_phrase(value):
         return value.count("-") > 2 or ("_" not in value and pattern(r"\d\d|[a-z]\d[a-z]").search(value) is not None)
     return pattern(r"\d|.[!@#$%^&*+=?~]").search(value) is not None or (len(value) > 9 and looks_random(value))
@@ -98,4 +110,4 @@ def is_key(value: str, shortest: int = 12) -> bool:
     if _is_stock(value):
         return False
     unbroken_with_digits = pattern(r"(?=.*\d\D+\d)[A-Za-z0-9+/=]{20,}").fullmatch(value[:256]) is not None
-    return not _is_phrase(value) and (looks_random(value) or unbroken_with_digits)
+    return len(set(value)) > 5 and not _is_phrase(value) and (looks_random(value) or unbroken_with_digits)
