@@ -21,6 +21,8 @@ from memdraft.similar.terms import (
     slot,
 )
 
+_ASIDES_PER_TERM = 4  # Opposed rules give different reasons, but reasons may not be nearly all that there is.
+
 Point = set[int]
 """The terms that one disagreement accounts for."""
 
@@ -37,6 +39,8 @@ def is_conflict(difference: Difference, points: list[Point]) -> bool:
     a, b = (
         [role for term, role in side.own.items() if role & (MAIN | TOPIC) and term not in points[0]] for side in sides
     )
+    if sum(len(side.asides()) for side in sides) > _ASIDES_PER_TERM * difference.weight:
+        return False
     if (a and b) or any(role & (NAME | OPTION | TOPIC | LIMIT) for role in a + b):
         return False
     return 4 * len(a + b) <= difference.weight and difference.is_about_one_thing()

@@ -11,7 +11,10 @@ _NEGATIONS = (
     "不要|不得|不能|不可|不应|不應|不允许|禁止|严禁|避免|请勿|切勿|无需|没有|沒有|不|勿|"
     "ない|ません|避け|않|금지|마세요|ไม่|ห้าม|อย่า"
 )
-_FILLERS = "必须|必須|应该|應該|需要|务必|所有|一律|使用|请|請|必ず|的|了|之|都"
+_MODALS = (
+    "必须|必須|应该|應該|需要|务必|一律|请|請|必ず"  # These stand where a negation would, so they part bigrams too.
+)
+_FILLERS = "所有|使用|的|了|之|都"
 
 
 def is_unspaced(character: str) -> bool:
@@ -25,7 +28,7 @@ def unspaced_words(run: str) -> list[Word]:
         if place % 2:
             words.append(Word(part, cue="negate"))
         else:
-            words += _bigrams(re.sub(_FILLERS, "", part))
+            words += _bigrams(re.sub(_MODALS, " ", re.sub(_FILLERS, "", part)))
     return words
 
 
@@ -36,6 +39,6 @@ def _negations() -> re.Pattern[str]:
 
 def _bigrams(text: str) -> list[Word]:
     """Hiragana between other characters is grammar, and is dropped."""
-    runs = re.findall("[^\u3040-\u309f]+", text) or text.split()
+    runs = re.findall("[^ \u3040-\u309f]+", text) or text.split()
     grams = [run[start : start + 2] for run in runs for start in range(max(len(run) - 1, 1))]
     return [Word("", term(gram)) for gram in grams]
