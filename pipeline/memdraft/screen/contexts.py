@@ -58,7 +58,7 @@ def find_in_contexts(text: str, low: str, triggers: list[str]) -> Iterator[Span]
 def _is_secret(rule: str, value: str, lead: str, captured: bool) -> bool:
     if rule == "authorization" and value.isalpha() and value[1:].islower():
         return False
-    from .values import is_key, is_password
+    from .values import is_key, is_password, is_token_body
 
     if lead.lower().startswith("basic"):
         return _is_login(value)
@@ -70,7 +70,7 @@ def _is_secret(rule: str, value: str, lead: str, captured: bool) -> bool:
         return not (lead.endswith(("-P", "-P ")) or pattern(r"[\d:]{1,11}").fullmatch(value)) and is_password(
             value, True
         )
-    return is_key(value.rstrip("/").rpartition("/")[2], shortest=6) if rule == "webhook" else is_key(value)
+    return is_token_body(value.rstrip("/").rpartition("/")[2]) if rule == "webhook" else is_key(value)
 
 
 def _is_login(encoded: str) -> bool:

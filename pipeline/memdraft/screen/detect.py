@@ -77,7 +77,7 @@ def find_secrets(text: str) -> list[Span]:
 
 
 def _long_words(text: str) -> Iterator[str]:
-    """The words that could be provider tokens: long, and with a digit or many capitals."""
+    """The words that could be provider tokens: long, and with a digit, many capitals or a prefix."""
     shape = text.encode("ascii", "replace").translate(_TOKEN_MAP) + b" "
     end = 0
     while (start := shape.find(b"x" * SHORTEST_TOKEN, end)) >= 0:
@@ -85,7 +85,9 @@ def _long_words(text: str) -> Iterator[str]:
         word = text[start:end].encode()
         capitals = len(word) - len(word.translate(None, _TOKEN_BYTES[26:52]))
         is_constant = word.isupper() and b"_" in word
-        if len(word.translate(None, b"0123456789")) < len(word) or (capitals > 5 and not is_constant):
+        is_prefixed = word[:2].islower() and b"/" not in word and (b"_" in word[:7] or b"-" in word[:7])
+        has_digit = len(word.translate(None, b"0123456789")) < len(word)
+        if has_digit or (capitals > (0 if is_prefixed else 5) and not is_constant):
             yield word.decode().replace("/", " ").lstrip("_-.~+")
 
 
