@@ -39,7 +39,7 @@ def is_conflict(difference: Difference, points: list[Point]) -> bool:
     a, b = (
         [role for term, role in side.own.items() if role & (MAIN | TOPIC) and term not in points[0]] for side in sides
     )
-    if sum(len(side.asides()) for side in sides) > _ASIDES_PER_TERM * difference.weight:
+    if sum(len(side.asides()) for side in sides) > _ASIDES_PER_TERM * (difference.weight + 1):
         return False
     if (a and b) or any(role & (NAME | OPTION | TOPIC | LIMIT) for role in a + b):
         return False
