@@ -1,0 +1,1 @@
+"""Turn coding agents' notes into reviewed edits to a Markdown canon. The commands are the public interface."""

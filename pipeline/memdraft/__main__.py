@@ -1,0 +1,4 @@
+from memdraft.cli import main
+
+if __name__ == "__main__":
+    main()

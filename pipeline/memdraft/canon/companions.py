@@ -1,0 +1,51 @@
+"""Lines that come and go with an entry: a runbook's line in its index, and a lesson's policy row."""
+
+from collections.abc import Callable, Sequence
+
+from memdraft.canon.entry import Entry
+from memdraft.canon.layout import RUNBOOKS
+from memdraft.canon.policies import POLICIES, TABLE_HEAD, policy_cells, read_policies
+from memdraft.canon.splice import Splice
+
+Open = Callable[[str], Splice]
+
+
+def update_companions(root: str, open_splice: Open, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+    folder = f"{root}/{RUNBOOKS}"
+    new, old = ([e for e in entries if e.is_page and e.file.startswith(f"{folder}/")] for entries in (added, removed))
+    if new or old:
+        _update_index(open_splice(f"{folder}/README.md"), new, old)
+    new, old = ([entry for entry in entries if policy_cells(entry)] for entries in (added, removed))
+    if new or old:
+        _update_policies(open_splice(f"{root}/{POLICIES}"), new, old)
+
+
+def _update_index(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+    lines = splice.document.lines
+    for page in removed:
+        for number, line in enumerate(lines, 1):
+            if line.startswith("- [") and line.endswith(_link(page)):
+                splice.remove(number, number)
+    listed = "\n".join(line for number, line in enumerate(lines, 1) if number not in splice.removed)
+    titles = {_link(page): page.title.replace("[", "\\[").replace("]", "\\]") for page in added}
+    if rows := [f"- [{title}{link}" for link, title in titles.items() if link not in listed]:
+        last = max((entry.last for entry in splice.document.entries), default=0)
+        splice.insert(last or len(lines), "\n".join(rows if last else ["", *rows]))
+
+
+def _link(page: Entry) -> str:
+    return f"]({page.file.rpartition('/')[2]})"
+
+
+def _update_policies(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+    policies = read_policies(splice.document)
+    for policy in policies:
+        if policy.entry in {entry.id for entry in removed}:
+            splice.remove(policy.line, policy.line)
+    covered = {policy.entry for policy in policies if policy.line not in splice.removed}
+    start = max((int(policy.id.partition("-")[2]) for policy in policies), default=0) + 1
+    missing = [entry for entry in added if entry.id not in covered]
+    if rows := [f"| GP-{number:03} | {policy_cells(entry)} |" for number, entry in enumerate(missing, start)]:
+        lines = splice.document.lines
+        last = max((number for number, line in enumerate(lines, 1) if line.startswith("|")), default=0)
+        splice.insert(last or len(lines), "\n".join(rows if last else ["", TABLE_HEAD, *rows]))

@@ -1,0 +1,93 @@
+"""Layouts: tables from kind to file and section."""
+
+from memdraft.config import Config
+from memdraft.model import Target
+from memdraft.text.inline import slug
+
+RUNBOOKS = "memory/runbooks"
+LIBRARY = "Knowledge/Library"
+PAGE = ""
+"""The section of a kind whose entries are pages: its file is then their folder."""
+
+Table = dict[str, tuple[str, str]]
+
+SHARED: Table = {"procedure": (RUNBOOKS, PAGE), "user-doc": ("guide.md", "For the Manual")}
+CANON: Table = SHARED | {
+    "convention": ("memory/canon/facts.md", "Conventions"),
+    "success": ("memory/canon/facts.md", "What Worked"),
+    "reference": ("memory/canon/facts.md", "Reference"),
+    "trap": ("memory/canon/failures.md", "Runtime Traps"),
+    "failure": ("memory/canon/failures.md", "What Failed"),
+    "risk": ("memory/canon/failures.md", "What to Watch For"),
+    "correction": ("memory/canon/failures.md", "Corrections Captured"),
+    "architecture": ("memory/canon/decisions.md", "Architecture"),
+    "decision": ("memory/canon/decisions.md", "Recent Decisions"),
+    "priority": ("memory/canon/decisions.md", "Strategic Priorities"),
+    "non-goal": ("memory/canon/decisions.md", "Non-Goals"),
+    "principle": ("MEMORY.md", "Principles"),
+}
+DDD_SHARED: Table = SHARED | {
+    "reference": (LIBRARY, PAGE),
+    "correction": (".context/EVOLUTION.md", "Corrections Captured"),
+    "principle": (".context/MEMORY.md", "Principles"),
+}
+DDD_PROJECT: Table = DDD_SHARED | {
+    "convention": ("Projects/{}/TECH.md", "Conventions"),
+    "trap": ("Projects/{}/TECH.md", "Runtime Traps"),
+    "architecture": ("Projects/{}/TECH.md", "Architecture"),
+    "failure": ("Projects/{}/IMPROVEMENT.md", "What Failed"),
+    "risk": ("Projects/{}/IMPROVEMENT.md", "What to Watch For"),
+    "success": ("Projects/{}/IMPROVEMENT.md", "What Worked"),
+    "decision": ("Projects/{}/PROJECT.md", "Recent Decisions"),
+    "priority": ("Projects/{}/PRODUCT.md", "Strategic Priorities"),
+    "non-goal": ("Projects/{}/PRODUCT.md", "Non-Goals"),
+}
+DDD_GENERAL: Table = DDD_SHARED | {
+    "convention": (".context/MEMORY.md", "Guidelines"),
+    "trap": (".context/MEMORY.md", "Guidelines"),
+    "architecture": (".context/MEMORY.md", "Models"),
+}
+
+
+def destination(config: Config, kind: str, project: str) -> Target | None:
+    """None where the layout has no place for the kind. `project` is empty for a memory about no project."""
+    if own := config.destinations.get(kind):
+        return Target(own["file"], " ".join(own["section"].split()))
+    table = CANON if config.layout == "canon" else DDD_PROJECT if project else DDD_GENERAL
+    if kind not in table:
+        return None
+    file, section = table[kind]
+    return Target(f"{config.canon_root}/{file.format(project)}", section)
+
+
+def own_files(config: Config) -> list[str]:
+    return sorted({destination["file"] for destination in config.destinations.values()})
+
+
+def is_page(config: Config, path: str) -> bool:
+    """Whether a file is one entry, a runbook or a library page, and not a list of them."""
+    folder, _, name = path.rpartition("/")
+    in_folder = folder in (f"{config.canon_root}/{RUNBOOKS}", f"{config.canon_root}/{LIBRARY}")
+    return in_folder and name != "README.md" and live_path(path) not in own_files(config)
+
+
+def page_name(title: str) -> str:
+    return slug(title, words=8, width=60) or "page"
+
+
+def archive_path(path: str) -> str:
+    return f"{path.rpartition('.')[0]}-archive.md"
+
+
+def is_archive(path: str) -> bool:
+    return path.endswith("-archive.md")
+
+
+def live_path(path: str) -> str:
+    return path.removesuffix("-archive.md") + ".md" if is_archive(path) else path
+
+
+def document_title(path: str) -> str:
+    """The heading of a file that memdraft creates."""
+    name = path.rpartition("/")[2].rpartition(".")[0]
+    return "Runbooks" if name == "README" else name.replace("-", " ").capitalize()

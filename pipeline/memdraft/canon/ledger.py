@@ -1,0 +1,78 @@
+"""People's answers: a format version, then one JSON line a memory, sorted by id so that it merges by id."""
+
+import json
+from collections.abc import Iterable
+
+from memdraft.errors import FileError
+from memdraft.model import Answer, Json, present
+from memdraft.text.decode import decode
+from memdraft.text.fences import refuse_conflict_markers
+from memdraft.tree import Tree
+
+LEDGER = ".memdraft/ledger.jsonl"
+VERSION = 1
+STATES = ("proposed", "shown", "rejected", "retired", "reopened")
+"""Where a merge left two lines for one id, the state that comes later here counts."""
+CURE = "Mend the line, or restore the file from git."
+
+Key = tuple[str, str]
+
+
+class Ledger:
+    def __init__(self, rows: dict[Key, Json]) -> None:
+        self.rows = rows
+        """By id and operation, with any keys that this version does not know."""
+
+    def get(self, id: str, op: str = "") -> Answer | None:
+        row = self.rows.get((id, op))
+        return _answer(row) if row else None
+
+    def answers(self) -> list[Answer]:
+        return list(map(_answer, self.rows.values()))
+
+    def updated(self, answers: Iterable[Answer]) -> "Ledger":
+        """An answer's empty fields leave those of the line as they are."""
+        rows = dict(self.rows)
+        for answer in answers:
+            rows[answer.id, answer.op] = rows.get((answer.id, answer.op), {}) | present(**answer._asdict())
+        return Ledger(rows)
+
+    def to_bytes(self, newline: str = "\n") -> bytes:
+        rows = [{"version": VERSION}, *(self.rows[key] for key in sorted(self.rows))]
+        lines = (json.dumps(row, ensure_ascii=False) + newline for row in rows)
+        return "".join(lines).encode("utf-8", "backslashreplace")
+
+
+def _answer(row: Json) -> Answer:
+    return Answer(**{key: row[key] for key in Answer._fields if key in row})
+
+
+def read_ledger(tree: Tree) -> Ledger:
+    text = decode(LEDGER, tree.read(LEDGER) or b"")
+    refuse_conflict_markers(LEDGER, text)
+    rows: dict[Key, Json] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip() and "id" in (row := _row(line, number)):
+            key = row["id"], row.get("op", "")
+            if key not in rows or STATES.index(row["state"]) >= STATES.index(rows[key]["state"]):
+                rows[key] = row
+    return Ledger(rows)
+
+
+def _row(line: str, number: int) -> Json:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        row = None
+    if not isinstance(row, dict):
+        raise FileError(LEDGER, f"this is not a JSON object. {CURE}", number)
+    if "id" not in row and "version" in row:
+        if row["version"] != VERSION:
+            raise FileError(
+                LEDGER, "this ledger has a format that this memdraft does not know. Upgrade memdraft.", number
+            )
+        return row
+    typed = all(type(row[key]) is (int if key == "pr" else str) for key in Answer._fields if key in row)
+    if not (typed and row.get("id") and row.get("state") in STATES):
+        raise FileError(LEDGER, f"a line needs an id and one of the states {', '.join(STATES)}. {CURE}", number)
+    return row

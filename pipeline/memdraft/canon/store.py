@@ -1,0 +1,65 @@
+"""The whole canon as a tree has it: live entries, archives and the ledger."""
+
+from functools import cached_property
+
+from memdraft.canon.document import Document
+from memdraft.canon.entry import Entry
+from memdraft.canon.layout import LIBRARY, RUNBOOKS, archive_path, is_archive, is_page, own_files
+from memdraft.canon.ledger import Ledger, read_ledger
+from memdraft.config import Config
+from memdraft.ingest.sources import note_places
+from memdraft.tree import MARKDOWN, Tree, is_under
+
+
+class Canon:
+    """Reads on first use. A file that cannot be read is an error, for its entries would look deleted."""
+
+    def __init__(self, tree: Tree, config: Config) -> None:
+        self.tree, self.config = tree, config
+
+    @cached_property
+    def paths(self) -> list[str]:
+        root = self.config.canon_root
+        own = [path for file in own_files(self.config) for path in (file, archive_path(file))]
+        listed = [path for path in self.tree.files(root) if path.lower().endswith(MARKDOWN) and path.isprintable()]
+        return sorted({*listed, *own} - {f"{root}/{RUNBOOKS}/README.md", f"{root}/TOOLS.md"})
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        return {path: document for path in self.paths if (document := self.read(path))}
+
+    def read(self, path: str) -> Document | None:
+        data = self.tree.read(path)
+        return None if data is None else Document(path, data, page=is_page(self.config, path))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return self._entries(archived=False)
+
+    @cached_property
+    def archived(self) -> list[Entry]:
+        return self._entries(archived=True)
+
+    @cached_property
+    def by_id(self) -> dict[str, Entry]:
+        """Live entries; of two with one id, the first."""
+        return {entry.id: entry for entry in reversed(self.entries)}
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return read_ledger(self.tree)
+
+    def _entries(self, archived: bool) -> list[Entry]:
+        found = []
+        for path, document in self.documents.items():
+            if is_archive(path) == archived:
+                among_notes = self._holds_notes(path)
+                found += [entry for entry in document.entries if entry.meta or not among_notes]
+        return found
+
+    def _holds_notes(self, path: str) -> bool:
+        """Notes may be kept inside the canon's folder. Their bullets are not entries."""
+        root = self.config.canon_root
+        if any(is_under(path, f"{root}/{folder}") for folder in ("memory/canon", RUNBOOKS, LIBRARY)):
+            return False
+        return any(place.startswith(f"{root}/") and is_under(path, place) for _, place in note_places(self.config))

@@ -1,0 +1,1 @@
+"""Give each memory a kind: front matter first, then the ordered rules, then a linear model."""

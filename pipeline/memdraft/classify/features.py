@@ -1,0 +1,153 @@
+"""The named features that the model weighs: what a person would look at."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from memdraft.classify.rules import built_in
+from memdraft.ingest.labels import first_word, label_in
+from memdraft.ingest.words import IMPERATIVES
+from memdraft.model import Memory
+from memdraft.text.inline import CODE_SPAN
+
+TOKEN = re.compile(r"[^\W\d][\w'-]*|\d[\d.,/:-]*%?|[→?✅❌]")
+IDENTIFIER = re.compile(r"[a-z][A-Z]|\w_\w|\w\(|\w\.[a-z]{2}|\w/\w")
+PROPER = re.compile(r"(?<=[a-z,] )[A-Z]")
+MAX_TOKENS = 90
+IRREGULAR_PAST = frozenset("wrote ran made built found got went began took sent did spent saw met threw broke".split())
+
+
+class Features(NamedTuple):
+    words: set[str]
+    """They share one weight between them, so that length alone decides nothing."""
+    form: list[str]
+    place: tuple[str, ...]
+    """Of the file's name and the headings above."""
+
+
+def features(memory: Memory) -> Features:
+    candidate, origin = memory
+    text = candidate.text[:1500].replace("’", "'")
+    prose, fences = re.subn(r"(?s)```.*?(?:```|$)", " ", text) if "```" in text else (text, 0)
+    spans = [span[1] for span in CODE_SPAN.findall(prose)] if "`" in prose else []
+    bare = CODE_SPAN.sub(" _code ", prose) if spans else prose
+    tokens = _tokens(bare if prose.strip() else text)
+    form = [
+        f"shape:{origin.shape}",
+        f"length:{_step(len(tokens), (3, 5, 7, 10, 14, 20, 32, 60))}",
+        f"code-spans:{_step(len(spans), (0, 1, 2, 4))}",
+        f"identifiers:{_step(len(IDENTIFIER.findall(bare)), (0, 1, 3))}",
+        f"names:{_step(len(PROPER.findall(bare)), (0, 1, 3))}",
+        *(["has:code-block"] if fences else []),
+        *{_code_sort(span) for span in spans},
+        *_opening(bare),
+        *_marks(memory, bare),
+    ]
+    pairs = list(map(" ".join, pairwise(tokens)))
+    cues = _cues()
+    form += {cues[key] for key in cues.keys() & {*tokens, *pairs}}
+    place = _place(candidate.raw_path, origin.headings)
+    return Features({*map(_stem, tokens), *pairs}, form, place)
+
+
+def _tokens(text: str) -> list[str]:
+    tokens: list[str] = TOKEN.findall(text.lower())[:MAX_TOKENS]
+    if not text.isascii():
+        tokens = [part for token in tokens for part in _unspaced(token)][:MAX_TOKENS]
+    return [token if token[0] > "9" else _number_sort(token) for token in tokens]
+
+
+def _unspaced(token: str) -> list[str]:
+    """Scripts without spaces are read two characters at a time."""
+    if max(token) < "\u2e80":
+        return [token]
+    runs = re.findall(r"[a-z_]+|[^\x00-\x7f]+", token)
+    return [part for run in runs for part in ([run] if run.isascii() else map("".join, pairwise(run)))]
+
+
+def _number_sort(token: str) -> str:
+    token = token.rstrip(".,:")
+    if token.endswith("%"):
+        return "_percent"
+    if re.match(r"20\d\d[-/]\d", token):
+        return "_date"
+    return "_version" if "." in token else "_ratio" if "/" in token else "_number"
+
+
+@lru_cache(maxsize=20_000)
+def _stem(token: str) -> str:
+    return token[:-1] if len(token) > 3 and token[-1] == "s" and token[-2] not in "su'" else token
+
+
+def _code_sort(code: str) -> str:
+    if code.endswith("/"):
+        return "code:folder"
+    if " " in code:
+        return "code:command" if re.match(r"[a-z./][\w./-]* [\w-]", code) else "code:snippet"
+    if "(" in code:
+        return "code:call"
+    return "code:path" if "/" in code else "code:constant" if code.isupper() else "code:name"
+
+
+def _opening(bare: str) -> Iterator[str]:
+    """Mood and tense show in the first word, after any label."""
+    label = label_in(bare[:240])
+    if label.text:
+        yield f"label:{_step(label.text.count(' '), (0, 1, 3))}"
+        yield from (f"label-word:{_stem(word)}" for word in _tokens(label.text)[:3])
+    word = first_word(label.rest if label.rest and label.text.count(" ") < 3 else bare)
+    yield f"first:{word}"
+    if word in IMPERATIVES:
+        yield "mood:imperative"
+    elif word.endswith("ed") or word in IRREGULAR_PAST:
+        yield "mood:past"
+    else:
+        yield "mood:gerund" if word.endswith("ing") else "mood:statement"
+
+
+def _marks(memory: Memory, bare: str) -> list[str]:
+    candidate, origin = memory
+    marks = {
+        "has:why": candidate.why,
+        "has:how": candidate.how,
+        "has:scope": origin.scope,
+        "has:date": origin.date,
+        "has:sub-list": "\n- " in bare,
+        "has:full-stop": bare.rstrip().endswith((".", "。")),
+        "has:sentences": ". " in bare or "; " in bare,
+        "has:link": "](" in bare or "[[" in bare or "http" in bare,
+        "has:dash": " — " in bare or " - " in bare or " – " in bare,
+        "has:colon": ": " in bare or ":** " in bare,
+        "has:commas": bare.count(",") > 2,
+        "has:brackets": "(" in bare,
+        "has:other-script": max(bare, default="") > "\u036f" and len(bare.encode()) > 1.3 * len(bare),
+    }
+    fields = [f"field:{label}" for label in dict.fromkeys(origin.labels)]
+    declared = [f"type:{candidate.suggested_type}"] if candidate.suggested_type != "unknown" else []
+    return [name for name, holds in marks.items() if holds] + fields + declared
+
+
+@lru_cache(maxsize=256)
+def _place(path: str, headings: tuple[str, ...]) -> tuple[str, ...]:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-](?=\D)", " ", path.rpartition("/")[2].rpartition(".")[0])
+    found = [f"file:{_stem(word)}" for word in _tokens(name)[:4]]
+    if path.lower().endswith((".mdc", "instructions.md")) or path.startswith(".cursor/"):
+        found.append("file:rule-file")
+    if headings:
+        found += [f"heading:{_stem(word)}" for word in _tokens(headings[-1])[:6]]
+    found += [f"above:{_stem(word)}" for heading in headings[-3:-1] for word in _tokens(heading)[:4]]
+    return tuple(dict.fromkeys(found))
+
+
+def _step(value: int, bounds: tuple[int, ...]) -> str:
+    for bound in bounds:
+        if value <= bound:
+            return str(bound)
+    return "more"
+
+
+@cache
+def _cues() -> dict[str, str]:
+    return {word.strip(): f"cue:{name}" for name, words in built_in()["cues"].items() for word in words.split(",")}

@@ -1,0 +1,95 @@
+"""Ordered, named rules: the built-in ones from `rules.yaml`, and a project's own in front of them."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from memdraft.config import Config
+from memdraft.errors import ConfigError, suggestion
+from memdraft.model import Json, Memory
+from memdraft.text.yaml_data import TYPED_LOADER
+
+PATTERNS = ["path", "heading", "text", "unless"]
+PATTERN_SECONDS = 1.0
+Search = Callable[[str], Any]
+
+
+class Rule(NamedTuple):
+    name: str
+    kind: str
+    shapes: frozenset[str]
+    max_words: int
+    searches: dict[str, Search]
+    own: bool
+    """Whether the project wrote it."""
+
+    def match(self, memory: Memory, words: int) -> str | None:
+        """The words that it holds on, or None."""
+        candidate, origin = memory
+        if (self.shapes and origin.shape not in self.shapes) or 0 < self.max_words < words:
+            return None
+        evidence = origin.shape
+        for condition, search in self.searches.items():
+            if condition == "heading":
+                found = next(filter(None, map(search, reversed(origin.headings))), None)
+            else:
+                found = search(candidate.raw_path if condition == "path" else candidate.text)
+            if bool(found) == (condition == "unless"):
+                return None
+            evidence = found[0] if found else evidence
+        return evidence
+
+
+@cache
+def built_in() -> Json:
+    data: Json = yaml.load(Path(__file__).with_name("rules.yaml").read_text("utf-8"), TYPED_LOADER)
+    return data
+
+
+def load_rules(config: Config) -> list[Rule]:
+    """A project's rule takes the place of the built-in rule of the same name; its other rules come first."""
+    shipped = {data["name"]: data for data in built_in()["rules"]}
+    for name in config.disabled_rules:
+        if name not in shipped:
+            raise ConfigError(f"{config.file}: 'classify.disable' names no rule '{name}'. {suggestion(name, shipped)}")
+    own = {data["name"]: _own_rule(data, config.file) for data in config.rules}
+    rules = [rule for name, rule in own.items() if name not in shipped]
+    kept = (name for name in shipped if name not in config.disabled_rules)
+    return rules + [own.get(name) or _rule(shipped[name], _built_in_search, own=False) for name in kept]
+
+
+def _rule(data: Json, searcher: Callable[[str], Search], own: bool) -> Rule:
+    searches = {key: searcher(data[key]) for key in PATTERNS if key in data}
+    shapes = frozenset(filter(None, data.get("shape", "").split("|")))
+    return Rule(data["name"], data["kind"], shapes, data.get("maxWords", 0), searches, own)
+
+
+def _built_in_search(pattern: str) -> Search:
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return compiled.match if pattern.startswith("^") else compiled.search
+
+
+def _own_rule(data: Json, file: str) -> Rule:
+    return _rule(data, partial(_guarded_search, f"{file}: the rule '{data['name']}'"), own=True)
+
+
+def _guarded_search(owner: str, pattern: str) -> Search:
+    """A project's pattern may backtrack without end, and only the `regex` library can stop one on every system."""
+    import regex
+
+    try:
+        compiled = regex.compile(pattern, regex.IGNORECASE)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ConfigError(f"{owner} has a pattern that is not a regular expression ({error}). Mend it.") from None
+
+    def search(text: str) -> Any:
+        try:
+            return compiled.search(text, timeout=PATTERN_SECONDS)
+        except TimeoutError:
+            raise ConfigError(f"{owner} has a pattern that backtracks too long. Remove its nested repeats.") from None
+
+    return search

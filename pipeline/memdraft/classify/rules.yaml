@@ -1,0 +1,86 @@
+# Rules are tried in order and the first whose conditions all hold decides, so the vetoes come first. What no rule
+# takes goes to the linear model in weights.txt. Patterns ignore case; docs/routing.md describes the conditions.
+rules:
+  - name: over-long
+    kind: scaffold
+    shape: over-long
+  - name: not-a-claim
+    kind: scaffold
+    shape: lead-in|metadata|link
+  - name: superseded-record
+    kind: log
+    shape: outdated
+  - name: placeholder
+    kind: scaffold
+    text: '^\W*(?:[\w ]{1,30}:\W*)?(?:\[[^\]]*\]|<[^>]*>|\{[^}]*\}+|tbd|n/a|none(?: yet)?|no \w+(?: \w+){0,3} yet|_\([^)]*\)_)?\W*$'
+    unless: '^[^[<{\n]*`'
+  - name: pointer
+    kind: scaffold
+    maxWords: 14
+    text: '^(?:@[\w./-]+|https?://\S+|(?:last )?(?:updated|modified|reviewed)\W+(?:on )?\d.*|(?:// )?\.\.\. .*)$'
+  - name: about-the-file
+    kind: scaffold
+    maxWords: 45
+    text: '^\W*this (?:file|document|page|rule|index) (?:stores|contains|tracks|describes|documents|records|lists|provides|outlines|defines|captures|holds|serves)\b'
+  - name: persona
+    kind: trivia
+    maxWords: 70
+    text: '^\W*(?:you are|you''re|act as) an? (?:[\w/.+#-]+,? ){0,6}(?:expert|engineer|developer|assistant|programmer|architect|specialist)'
+  - name: to-do
+    kind: status
+    shape: bullet|paragraph
+    text: '^(?:\[[ x~-]\] |\W*(?:todo|wip|next steps?|blocked|in progress|open question)\W*:)'
+    unless: '\b(?:because|root cause|caused by)\b'
+  - name: passing-state
+    kind: status
+    maxWords: 9
+    text: '^(?!when|if|make|ensure)[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete)(?: now| again| today| on \w+)?\W*$'
+  - name: folder-tree
+    kind: trivia
+    shape: code
+    text: '[├└]─'
+  - name: bare-command
+    kind: scaffold
+    maxWords: 4
+    shape: bullet|paragraph|code|file
+    text: '^(?:`[^`]+`|```\w*\n[^\n#]*\n```|(?:npm|pnpm|yarn|make|cargo|pytest|git)(?: (?:run )?[\w:.-]+)?)\W*$'
+  - name: single-word
+    kind: scaffold
+    text: '^\W*[a-z][\w.+#-]*\W*$'
+    unless: '[^\x00-\x7f]'
+
+  - name: out-of-scope
+    kind: non-goal
+    heading: '^\W*(?:non-?goals?|out of scope|not in scope)\b'
+  - name: standing-order
+    kind: governance
+    maxWords: 60
+    text: '^\W*(?:from now on\b|(?:always )?ask (?:me |the user )?(?:first|before|for (?:confirmation|approval|permission))\b)'
+    unless: '`'
+  - name: own-mistake
+    kind: correction
+    text: '^\W*(?:I (?:wrongly|mistakenly|incorrectly|keep|kept|tend to|assumed)|my mistake)\b'
+
+# Each list is one feature of the model, and fires on any of its words or pairs of words. Train again after a change.
+cues:
+  duty: must, never, always, only, don't, do not, should, shall, required, forbidden, prohibited, mandatory, 必须, 禁止, 不要, 不得, 必ず
+  contrast: instead, rather than, over, not, except, unless, without
+  cause: because, since, otherwise, caused, causes, causing, cause, due to, so that, so, therefore, hence, reason, 因为, 导致, 原因, ため
+  breakage: failed, fails, failing, failure, broke, broken, breaks, crash, crashed, crashes, bug, leak, leaked, hang, hangs, hung, deadlock, regression, flaky, outage, corrupt, corrupted, vulnerability, 失败, 报错, 失敗
+  surprise: silently, unexpectedly, actually, even though, even when, even if, despite, ignores, doesn't, does not, cannot, can't, won't, gotcha, quirk, beware, turns out, by default
+  choice: chose, chosen, decided, decision, picked, opted, rejected, trade-off, tradeoff, intentional, intentionally, deliberately, by design, on purpose, in favor, in favour, settled
+  now: currently, current, now, today, yesterday, tomorrow, yet, still, so far, as of, latest, recently, this session, this week, this sprint, at present, 目前, 当前, 現在
+  progress: done, completed, complete, pending, in progress, blocked, waiting, todo, next, planned, remaining, wip, merged, shipped, uncommitted, phase, milestone, awaiting, ready, 完成, 完了, 已完
+  measure: coverage, passing, passed, tests pass, total, lines, kb, mb, loc, count, score, average, took, takes
+  limit: at most, at least, under, limit, limited, maximum, minimum, max, min, cap, capped, budget, threshold, exceed, no more, timeout, up to
+  vague: appropriate, appropriately, proper, properly, meaningful, descriptive, clean, clear, readable, readability, maintainable, maintainability, best practices, comprehensive, efficient, robust, consistent, consistently, gracefully, good, quality, modern, simple, concise, thorough, thoroughly, scalable, focused, principles, where possible, when possible, when needed, as needed, when necessary, effectively, modular, reusable, optimal, secure
+  conduct: the user, ask, asked, asking, confirm, confirmation, approval, permission, respond, reply, answer, response, explain, apologize, unasked, explicitly, requested, guess, summarize, propose, 用户, 回复, 询问
+  danger: risk, risky, could, might, may, watch, fragile, if ever, weakness, unbounded, single point, eventually, someday
+  gain: worked, paid off, improved, improvement, faster, speedup, reduced, cut, saved, yielded, halved
+  purpose: goal, goals, purpose, mission, audience, target users, matters, priority, aims, vision, exists to
+  deferral: out of, scope, non-goal, will not, not support, no plans, deferred, not planned
+  manual: users need, users must, users should, tell users, customers, user guide, end users, faq, manual
+  wiring: flows, layer, layers, owns, talks, calls, consumes, publishes, subscribes, pipeline, routes, delegates, wraps, through
+  naming: camelcase, pascalcase, snake_case, kebab-case, upper_snake_case, prefix, suffix, lowercase, uppercase, indentation, spaces, tabs, quotes, semicolons
+  itself: this file, this document, this rule, this directory, these rules, see, refer, below, above, index, template
+  first-person: i, my, me, i'm, i've

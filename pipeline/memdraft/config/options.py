@@ -1,0 +1,108 @@
+"""Every option, declared once. The JSON Schema and the reference page are generated from this."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from memdraft.kinds import KINDS
+from memdraft.model import Json
+
+ADAPTERS = ("playbook-memory", "cursor-rules", "claude-memory", "copilot-instructions", "agents-md")
+UNSUPPORTED_ADAPTERS = ("session-export", "bootstrap-delta")
+
+
+class Config(NamedTuple):
+    file: str = ""
+    enabled: bool = True
+    adapters: Sequence[str] = ADAPTERS[:2]
+    ingest_dirs: Sequence[str] = (".agent-memory",)
+    rules: Sequence[Json] = ()
+    disabled_rules: Sequence[str] = ()
+    allow: Sequence[str] = ()
+    layout: str = "canon"
+    canon_root: str = "workspace"
+    project: str = ""
+    destinations: Mapping[str, Json] = {}
+    limit: int = 25
+    min_confidence: float = 0.8
+    branch: str = "memdraft/rolling"
+    base: str = ""
+    remote: str = "origin"
+    draft_pr: bool = True
+    timeout: int = 60
+    dormant_days: int = 60
+    archive_days: int = 150
+    grace_days: int = 7
+    entities: bool = False
+    keyed_rules: str = ""
+    low_signal_limit: int = 200
+    daily_days: int = 14
+
+
+class Option(NamedTuple):
+    key: str
+    field: str
+    schema: Json
+    help: str
+
+
+def table(properties: Json, *required: str) -> Json:
+    return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
+
+
+def many(item: Json) -> Json:
+    """A list, or one item on its own."""
+    return {"anyOf": [item, {"type": "array", "items": item}]}
+
+
+FLAG = {"type": "boolean"}
+TEXT = {"type": "string", "minLength": 1}
+PATH = {**TEXT, "format": "repository-path"}
+COUNT = {"type": "integer", "minimum": 1}
+DAYS = {"type": "integer", "minimum": 0}
+SHARE = {"type": "number", "minimum": 0, "maximum": 1}
+CONDITIONS = ("text", "heading", "path", "shape", "unless")
+RULE = table(
+    {"name": TEXT, "kind": {"enum": list(KINDS)}, **dict.fromkeys(CONDITIONS, TEXT), "maxWords": COUNT}, "name", "kind"
+)
+RULES = {"type": "array", "items": RULE}
+DESTINATION = table({"file": {**TEXT, "format": "markdown-path"}, "section": TEXT}, "file", "section")
+DESTINATIONS = table({name: DESTINATION for name, kind in KINDS.items() if kind.entry_type})
+
+OPTIONS = (
+    Option("memory.enabled", "enabled", FLAG, "Whether notes are read at all."),
+    Option("memory.adapters", "adapters", many({"enum": list(ADAPTERS)}), "Which sources of notes are read."),
+    Option("memory.ingestDir", "ingest_dirs", many(PATH), "The folder, or ordered folders, of `playbook-memory`."),
+    Option("classify.rules", "rules", {"anyOf": [PATH, RULES]}, "The project's own rules, or a YAML file of them."),
+    Option("classify.disable", "disabled_rules", many(TEXT), "Names of built-in rules to switch off."),
+    Option("screen.allow", "allow", many(TEXT), "Fingerprints of findings that are false alarms."),
+    Option("canon.layout", "layout", {"enum": ["canon", "ddd"]}, "The table from kind to file and section."),
+    Option("canon.root", "canon_root", PATH, "The folder that holds the canon."),
+    Option("canon.project", "project", TEXT, "The `ddd` project of notes that name none; else the repository's name."),
+    Option("canon.destinations", "destinations", DESTINATIONS, "A `file` (from the root) and `section` for any kind."),
+    Option("promote.limit", "limit", COUNT, "How many entries one draft holds."),
+    Option("promote.minConfidence", "min_confidence", SHARE, "Kept memories below this wait for `--all`."),
+    Option("pr.branch", "branch", TEXT, "The branch of the rolling pull request."),
+    Option("pr.base", "base", TEXT, "The branch that it targets; else the remote's default branch."),
+    Option("pr.remote", "remote", TEXT, "The git remote."),
+    Option("pr.draft", "draft_pr", FLAG, "Set to false where the GitHub plan offers no draft pull requests."),
+    Option("pr.timeout", "timeout", COUNT, "Seconds to wait for one call of git or gh."),
+    Option("decay.dormantDays", "dormant_days", COUNT, "Days unused before an entry is proposed as dormant."),
+    Option("decay.archiveDays", "archive_days", COUNT, "Days unused before it is proposed for the archive."),
+    Option("decay.graceDays", "grace_days", DAYS, "Days of notice before either."),
+    Option("index.knowledgeEntities.enabled", "entities", FLAG, "Whether JSON output carries `entityRelations`."),
+    Option("working.rules", "keyed_rules", PATH, "A YAML file that replaces the rules for keyed entries."),
+    Option("working.lowSignalLimit", "low_signal_limit", COUNT, "How many low-signal keyed entries are kept."),
+    Option("working.dailyDays", "daily_days", DAYS, "Days before `consolidate` may archive a daily note."),
+)
+
+
+def config_schema() -> Json:
+    root = table({"$schema": TEXT})
+    for option in OPTIONS:
+        *parents, name = option.key.split(".")
+        properties: dict[str, Any] = root["properties"]
+        for parent in parents:
+            properties = properties.setdefault(parent, table({}))["properties"]
+        properties[name] = {"description": option.help, **option.schema}
+    root["properties"]["intelligence"] = table({"memory": root["properties"]["memory"]})
+    return root

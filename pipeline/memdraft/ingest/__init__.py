@@ -1,0 +1,1 @@
+"""From note files to single memories: find them (`sources`), split them (`split`) and fill their fields (`note`)."""

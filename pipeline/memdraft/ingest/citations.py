@@ -1,0 +1,67 @@
+"""The paths, links, decision records and dates that a memory names."""
+
+import datetime
+import posixpath
+import re
+
+from memdraft.text.fences import code_lines
+from memdraft.text.inline import CODE_SPAN
+
+MAX_REFERENCES = 64
+MAX_REFERENCE = 512
+LINK = re.compile(r"(?<![\w!\]])\[([^\[\]\n]{1,200})\]\((?:mdc:)?([^\s()]{1,500})\)")
+BARE = re.compile(r"https?://[^\s<>()`\"']+|\b(?:ADR|RFC)-\d+|(?<![\w./@:-])(?:[\w.-]++/)++[\w.-]+\.[a-z]{1,5}\b")
+FILE_NAME = re.compile(r"[\w@.~*/{}\[\]()+-]+(?::\d+(?:-\d+)?|#[\w-]+)?")
+EXTENSION = re.compile(
+    r"\w\.(?:mdx?|mdc|txt|json|ya?ml|toml|ini|cfg|lock|xml|html|css|sql|sh|py|rb|go|rs|[cm]?[jt]sx?|vue|svelte|java"
+    r"|kts?|swift|cs|php|c|h|[ch]pp|proto|tf|gradle)(?::[\d-]+)?$|^(?:Dockerfile|Makefile)$"
+)
+DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)")
+LEADING_DATE = re.compile(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?[\])]?:?(?:\*\*)?\s*[-–—:|]?\s+")
+
+
+def references(text: str) -> tuple[str, ...]:
+    if "/" not in text and "`" not in text and "-" not in text:
+        return ()
+    lines = text.split("\n")
+    prose = "\n".join(line for line, code in zip(lines, code_lines(lines), strict=True) if not code)
+    found = [span[2] for span in CODE_SPAN.finditer(prose) if _is_path(span[2])]
+    if "/" in prose or "ADR-" in prose or "RFC-" in prose:
+        found += [match.rstrip(".,;:") for match in BARE.findall(CODE_SPAN.sub(" ", prose))]
+    return tuple(dict.fromkeys(item for item in found if len(item) <= MAX_REFERENCE))[:MAX_REFERENCES]
+
+
+def _is_path(code: str) -> bool:
+    return code.startswith("http") or bool(FILE_NAME.fullmatch(code) and ("/" in code or EXTENSION.search(code)))
+
+
+def with_plain_links(text: str, note_path: str) -> str:
+    """A relative link would break in the canon, so it becomes the path from the root, as code."""
+    if "](" not in text:
+        return text
+    lines = text.split("\n")
+    pairs = zip(lines, code_lines(lines), strict=True)
+    return "\n".join(
+        line if code else LINK.sub(lambda link: _plain_link(link, note_path), line) for line, code in pairs
+    )
+
+
+def _plain_link(link: re.Match[str], note_path: str) -> str:
+    label, target = link[1], link[2]
+    if re.match(r"\w+:|//", target) or link.string.count("`", 0, link.start()) % 2:
+        return link[0]
+    if target.startswith("#"):
+        return label
+    if target.startswith("../"):
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(note_path), target))
+    return f"`{target}`" if label.strip("`") in target else f"{label} (`{target}`)"
+
+
+def first_date(*texts: str) -> str:
+    for text in texts:
+        if "20" in text and (match := DATE.search(text)):
+            try:
+                return datetime.date(*map(int, match.groups())).isoformat()
+            except ValueError:
+                continue
+    return ""

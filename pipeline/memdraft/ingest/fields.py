@@ -1,0 +1,60 @@
+"""Sort a memory's blocks into its fact, its reason and how to apply it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memdraft.ingest.labels import field_name, label_of
+from memdraft.text.blocks import Block, to_markdown
+
+BECAUSE = re.compile(r"\b[Bb]ecause (?!of\b)(.{12,400}?)(?:\.(?: |$)|$)")
+
+
+class Fields(NamedTuple):
+    fact: str
+    why: str
+    how: str
+    labels: tuple[str, ...]
+    meta: str
+    """Dates, tags and related files. They are read, and kept out of the entry."""
+
+
+def read_fields(blocks: Sequence[Block]) -> Fields:
+    parts: dict[str, list[Block]] = {"fact": [], "why": [], "how": [], "meta": []}
+    labels, role, by_heading = [], "fact", False
+    for block in _flattened(blocks):
+        label = label_of(block)
+        if block.kind == "heading" or (label.role and not by_heading):
+            by_heading = block.kind == "heading"
+            continues = label.role == "detail" and role != "meta" and not by_heading
+            role = role if continues else label.role if label.role in parts else "fact"
+            labels += [field_name(label.text)] if label.role else []
+            if label.role in ("why", "how", "main") and not parts[role]:
+                block = block._replace(kind="paragraph", text=label.rest)
+        elif role == "meta" and not by_heading and block.kind == "paragraph":
+            role = "fact"
+        parts[role].append(block)
+    fact, why, how, meta = map(to_markdown, parts.values())
+    if not fact:
+        return _without_fact(why, how, meta, tuple(labels))
+    return Fields(fact, why or _stated_cause(fact), how, tuple(labels), meta)
+
+
+def _without_fact(why: str, how: str, meta: str, labels: tuple[str, ...]) -> Fields:
+    """A record that opens with its rule or its reason: that is the fact."""
+    return Fields(how or why or meta, why if how else "", "", labels, meta)
+
+
+def _flattened(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Bullets that are fields become paragraphs."""
+    for block in blocks:
+        roles = [label_of(item).role for item in block.children] if block.kind == "list" else []
+        if roles and set(roles) - {"", "detail"} and sum(map(bool, roles)) * 2 >= len(roles):
+            yield from (child for item in block.children for child in item.children)
+        else:
+            yield block
+
+
+def _stated_cause(fact: str) -> str:
+    match = BECAUSE.search(fact.partition("\n")[0]) if "ecause" in fact else None
+    return match[1] if match and not match[1].count("`") % 2 else ""

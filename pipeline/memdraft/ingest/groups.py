@@ -1,0 +1,94 @@
+"""Split the blocks under one heading: prose with what belongs to it, bullets, steps and table rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memdraft.ingest.labels import first_word, label_of
+from memdraft.ingest.lists import Headings, is_procedure, is_set_of_claims, split_list, split_table
+from memdraft.ingest.outline import Heading, Unit
+from memdraft.ingest.words import POINTERS
+from memdraft.text.blocks import Block
+
+LISTS = ("list", "steps")
+EXAMPLE = re.compile(r"(?i)\W*(?:for example|e\.g\.|examples?\b|good\b|bad\b|wrong\b|correct\b|incorrect\b|see\b)")
+
+
+def split_blocks(blocks: Sequence[Block], headings: Headings, alone: bool) -> Iterator[Unit]:
+    """`alone`: nothing else stands under the last heading, so it is the title of a single memory."""
+    groups = list(_groups(blocks, headings))
+    for group in groups:
+        yield from _units(group, headings, alone and len(groups) == 1)
+
+
+def _groups(blocks: Sequence[Block], headings: Headings) -> Iterator[list[Block]]:
+    group: list[Block] = []
+    for block in blocks:
+        if group and not _belongs(block, group, headings):
+            yield group
+            group = []
+        group.append(block)
+    if group:
+        yield group
+
+
+def _belongs(block: Block, group: list[Block], headings: Headings) -> bool:
+    """Whether a block goes on with what the group says."""
+    label, previous = label_of(block), group[-1]
+    if block.kind in ("code", "quote") or label.role in ("why", "how", "detail", "meta"):
+        return not (label.role and _repeats_field(block, group)) and label_of(group[0]).role != "meta"
+    if block.kind != "paragraph":
+        if previous.kind == "code" and group[0].kind == "steps":
+            return block.kind == "steps" and block.level > 1
+        return previous.kind == "paragraph" and (_announces(previous) or _elaborates(block, group, headings))
+    if label.text:
+        return bool(label.role) and label_of(group[0]).role == "detail"
+    leans = first_word(block.text) in POINTERS or block.text[0].islower() or EXAMPLE.match(block.text)
+    announced = previous.kind == "paragraph" and _announces(previous)
+    return bool(leans) or announced or (len(group) == 1 and previous.kind == "code")
+
+
+def _repeats_field(block: Block, group: list[Block]) -> bool:
+    label = label_of(block)
+    return label.role == "how" and label_of(group[0]).text == label.text
+
+
+def _announces(paragraph: Block) -> bool:
+    label = label_of(paragraph)
+    return paragraph.text.rstrip("*_ ").endswith((":", "：")) or bool(label.text and not label.rest)
+
+
+def _elaborates(block: Block, group: list[Block], headings: Headings) -> bool:
+    """A list after a statement belongs to it when the list is its steps, or its items do not stand alone."""
+    return block.kind in LISTS and len(group) == 1 and not is_set_of_claims(block, headings)
+
+
+def _units(group: list[Block], headings: Headings, titled: bool) -> Iterator[Unit]:
+    lead = group[0]
+    if lead.kind == "paragraph" and len(group) > 1 and not label_of(lead).role:
+        led = (*headings, Heading(lead.text, lead.first))
+        if _comes_apart(group[1], led) and not any(label_of(block).role == "why" for block in group):
+            yield Unit((lead,), headings, "lead-in" if _announces(lead) else "paragraph")
+            yield from _units(group[1:], led if _announces(lead) else headings, False)
+            return
+    if lead.kind == "table":
+        yield from split_table(lead, headings)
+        yield from split_blocks(group[1:], headings, False)
+    elif lead.kind in LISTS and _comes_apart(lead, headings):
+        yield from split_list(lead, headings, group[1:])
+    else:
+        yield Unit(tuple(group), headings, _shape(group, headings), titled)
+
+
+def _comes_apart(block: Block, headings: Headings) -> bool:
+    if block.kind == "table":
+        return len(block.children) > 4
+    return block.kind in LISTS and is_set_of_claims(block, headings)
+
+
+def _shape(group: list[Block], headings: Headings) -> str:
+    led = (*headings, Heading(group[0].text, group[0].first)) if group[0].kind == "paragraph" else headings
+    if any(block.kind in LISTS and is_procedure(block, led) for block in group[:3]):
+        return "steps"
+    if group[0].kind == "paragraph":
+        return "lead-in" if len(group) == 1 and _announces(group[0]) and len(group[0].text) < 120 else "paragraph"
+    return {"code": "code", "quote": "quote"}.get(group[0].kind, "listing")

@@ -1,0 +1,52 @@
+"""The label that opens a paragraph or a bullet: `**Why:**`, `Root cause:`, `**Polling**:`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from memdraft.ingest.words import ROLE_OF
+from memdraft.text.blocks import Block
+from memdraft.text.inline import bold_lead
+
+PLAIN_LABEL = re.compile(r"[^\w`\[(\"']{0,4}(\w[\w' -]{0,28}?)[*_]?\s?(?:[:：][*_]?(?:\s+|$)|：)")
+
+
+class Label(NamedTuple):
+    text: str
+    role: str
+    """Its role as a record's field, if it names one."""
+    rest: str
+
+
+NO_LABEL = Label("", "", "")
+
+
+@lru_cache(maxsize=512)
+def label_in(text: str) -> Label:
+    if lead := bold_lead(text):
+        return Label(lead[0], role_of(lead[0]), lead[1])
+    if (":" in text[:34] or "：" in text[:12]) and (match := PLAIN_LABEL.match(text)) and (role := role_of(match[1])):
+        return Label(match[1], role, text[match.end() :])
+    return NO_LABEL
+
+
+def label_of(block: Block) -> Label:
+    if block.kind == "heading":
+        return Label(block.text.strip("*:： "), role_of(block.text), "")
+    if block.kind == "item" and block.children:
+        block = block.children[0]
+    return label_in(block.text) if block.kind == "paragraph" else NO_LABEL
+
+
+def field_name(label: str) -> str:
+    return re.sub(r"^[\W\d_]+|\s*\(.*|[\W_]+$", "", label[:60].lower().replace("’", "'"))
+
+
+def role_of(label: str) -> str:
+    return ROLE_OF.get(field_name(label), "")
+
+
+def first_word(text: str) -> str:
+    """In lower case; empty when the text opens with code."""
+    match = re.match(r"[^\w`]{0,8}([^\W\d_][\w'’-]*)(?![\w(/]|\.\w)", text)
+    return match[1].lower().replace("’", "'") if match else ""

@@ -1,0 +1,136 @@
+"""Read one note: screen it, split it and make a candidate of each memory."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from memdraft.errors import FileError
+from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
+from memdraft.ingest.cleanup import cleaned
+from memdraft.ingest.declared import SUGGESTED_TYPES, declarations, scope
+from memdraft.ingest.fields import Fields
+from memdraft.ingest.outline import Unit, outline
+from memdraft.ingest.sizes import sized
+from memdraft.ingest.sources import Note
+from memdraft.ingest.split import split_note
+from memdraft.ingest.titles import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
+from memdraft.model import MAX_FACT, MAX_FIELD, Candidate, Finding, Memory, Origin
+from memdraft.screen import screen
+from memdraft.text.blocks import parse_blocks
+from memdraft.text.decode import decode
+from memdraft.text.fences import refuse_conflict_markers
+from memdraft.text.front_matter import FrontMatter, read_front_matter
+from memdraft.text.inline import bold_lead, memory_id
+
+MAX_LINES = 100_000
+PERSONAL_FILE = re.compile(r"(?i)(?:^|/)user(?:[-_](?:profile|role|background|prefs|preferences))?\.mdc?$")
+PERSONAL_HEADING = re.compile(r"(?i)about (?:the user|me)|(?:the )?user(?:'s)? (?:background|bio)|who the user is")
+PERSONAL_TEXT = re.compile(r"(?:The u|U)ser(?:'s name is| (?:is an? |is based|is new to|lives in|works (?:at|as)))")
+OUTDATED = re.compile(r"(?i)(?:^|status\W+)(?:superseded|deprecated|obsolete|rejected|withdrawn)")
+
+
+class Page(NamedTuple):
+    """What all the memories of one note share."""
+
+    note: Note
+    header: FrontMatter
+    declared: dict[str, str]
+    scope: tuple[str, ...]
+    unsafe: dict[int, str]
+    """The screen's rule for each line that it objects to; 0 stands for the front matter."""
+
+
+def read_note(note: Note, allow: Collection[str] = ()) -> tuple[list[Memory], list[Finding]]:
+    text = decode(note.path, note.data)
+    refuse_conflict_markers(note.path, text)
+    if text.count("\n") > MAX_LINES:
+        raise FileError(note.path, f"the file is over {MAX_LINES:,} lines. Split it into smaller files.")
+    text, hits = screen(text, allow)
+    lines = text.split("\n")
+    header = read_front_matter(lines)
+    body = "\n" * header.length + "\n".join(cleaned(lines[header.length :]))
+    units = [pair for unit in split_note(outline(parse_blocks(note.path, body)), header) for pair in sized(unit)]
+    declared = declarations(note.path, header, lines)
+    if len(units) != 1:
+        declared.pop("id", None)
+    unsafe = {n if n > header.length else 0: hit.rule for hit in hits for n in range(hit.line, hit.last_line + 1)}
+    page = Page(note, header, declared, scope(header), unsafe)
+    memories = [_memory(page, unit, fields) for unit, fields in units if fields.fact.strip()]
+    return memories, list(dict.fromkeys(Finding(note.path, hit.line, hit.rule, hit.fingerprint) for hit in hits))
+
+
+def _memory(page: Page, unit: Unit, fields: Fields) -> Memory:
+    stamp = LEADING_DATE.match(fields.fact)
+    fact = _linked(page, fields.fact[stamp.end() :] if stamp else fields.fact, MAX_FACT) or fields.fact
+    why, how = _linked(page, fields.why, MAX_FIELD), _linked(page, fields.how, MAX_FIELD)
+    origin = _origin(page, unit, fields, fact, stamp[0] if stamp else "")
+    source = page.note.source
+    candidate = Candidate(
+        id=page.declared.get("id") or memory_id(origin.context, fact),
+        source="manual" if page.declared.get("source") == "manual" and source == "agent-memory" else source,
+        fact=fact,
+        raw_path=page.note.path,
+        why=why,
+        how=how,
+        suggested_type=_suggested_type(page, origin, fact),
+        confidence=float(page.declared.get("confidence", 0.5)),
+        references=references("\n".join((fact, why, how, fields.meta))),
+    )
+    return Memory(candidate, origin)
+
+
+def _linked(page: Page, text: str, limit: int) -> str:
+    plain = with_plain_links(text, page.note.path)
+    return plain if len(plain) <= limit else text
+
+
+def _origin(page: Page, unit: Unit, fields: Fields, fact: str, stamp: str) -> Origin:
+    headings = tuple(heading.text[: 4 * MAX_HEADING] for heading in unit.headings)
+    title = _title(page, unit, fields, fact)
+    first, last = unit.headings[-1].line if unit.titled and title else unit.blocks[0].first, unit.blocks[-1].last
+    outdated = OUTDATED.search(fields.meta) or OUTDATED.match(page.declared.get("status", ""))
+    return Origin(
+        lines=(first, last),
+        title=title,
+        headings=headings,
+        context=needed_context(fact, headings),
+        date=first_date(stamp, fields.meta, *reversed(headings), page.header.text("date", "created"), page.note.path),
+        scope=page.scope,
+        shape="outdated" if outdated else _shape(unit, fields),
+        labels=fields.labels,
+        declared=tuple(page.declared.items()),
+        unsafe=_unsafe(page, unit, first, last) if page.unsafe else "",
+    )
+
+
+def _shape(unit: Unit, fields: Fields) -> str:
+    if fields.fact == fields.meta:
+        return "metadata"
+    return "link" if re.match(r"\[[^\]]+\]\((?!mdc:|http)[^)]+\.mdc?\)\s*(?:[—–:-]|$)", fields.fact) else unit.shape
+
+
+def _title(page: Page, unit: Unit, fields: Fields, fact: str) -> str:
+    heading = plain_heading(unit.headings[-1].text) if unit.titled else ""
+    if topic_words(heading):
+        return heading
+    if unit.shape in ("file", "record") and len(unit.headings) <= 1 and (name := file_title(page.header)):
+        return name[: 2 * MAX_HEADING]
+    lead = bold_lead(fact)
+    return lead[0] if lead else ""
+
+
+def _unsafe(page: Page, unit: Unit, first: int, last: int) -> str:
+    lines = (*range(first, last + 1), *(heading.line for heading in unit.headings), 0)
+    return next((page.unsafe[line] for line in lines if line in page.unsafe), "")
+
+
+def _suggested_type(page: Page, origin: Origin, fact: str) -> str:
+    if (declared := page.declared.get("type", "")) in SUGGESTED_TYPES:
+        return declared
+    personal_heading = any(PERSONAL_HEADING.fullmatch(plain_heading(heading)) for heading in origin.headings)
+    if PERSONAL_FILE.search(page.note.path) or personal_heading or PERSONAL_TEXT.match(fact):
+        return "user"
+    prefix = page.note.path.rpartition("/")[2].partition("_")[0]
+    if prefix in SUGGESTED_TYPES[1:]:
+        return prefix
+    return "feedback" if {"mistake", "correction"} & set(origin.labels) else "unknown"

@@ -1,0 +1,101 @@
+"""A note as a tree of sections, whose paragraphs are unwrapped and hold one field each."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from memdraft.ingest.labels import label_in
+from memdraft.text.blocks import Block
+
+INLINE_FIELD = re.compile(
+    r"(?<=[.!?。)`]) (?=\*\*(?:Why|How to apply|Reason|Fix)(?::\*\*|\*\*:)|(?:Why|How to apply): )"
+)
+WIDE = "\u2e80"
+
+
+class Heading(NamedTuple):
+    text: str
+    line: int
+
+
+class Section(NamedTuple):
+    heading: Block | None
+    blocks: list[Block]
+    subsections: list["Section"]
+
+    @property
+    def title(self) -> str:
+        return self.heading.text if self.heading else ""
+
+    def body(self) -> list[Block]:
+        """All that stands below the heading, with the headings of subsections."""
+        blocks = list(self.blocks)
+        for section in self.subsections:
+            blocks += [*filter(None, [section.heading]), *section.body()]
+        return blocks
+
+
+class Unit(NamedTuple):
+    """The blocks of one memory."""
+
+    blocks: tuple[Block, ...]
+    headings: tuple[Heading, ...]
+    shape: str
+    titled: bool = False
+    """Whether the last heading is its own title."""
+
+
+def outline(blocks: Iterable[Block]) -> Section:
+    path = [Section(None, [], [])]
+    for block in _tidied(blocks):
+        if block.kind != "heading":
+            path[-1].blocks.append(block)
+            continue
+        while (heading := path[-1].heading) and heading.level >= block.level:
+            path.pop()
+        path[-1].subsections.append(section := Section(block, [], []))
+        path.append(section)
+    return path[0]
+
+
+def _tidied(blocks: Iterable[Block], top: bool = True) -> Iterator[Block]:
+    for block in blocks:
+        if block.kind == "paragraph":
+            yield from _statements(block, top)
+        elif block.kind == "heading" and block.last > block.first and block.text.endswith((".", "。")):
+            yield block._replace(kind="paragraph", last=block.last - 1)  # A sentence above a `---` rule.
+        elif block.kind in ("list", "steps", "item", "quote"):
+            yield block._replace(children=tuple(_tidied(block.children, False)))
+        elif block.kind != "rule":
+            yield block
+
+
+def _statements(block: Block, top: bool) -> Iterator[Block]:
+    """Split a paragraph where a line opens a field, or at every line where each is a rule of its own."""
+    if "\n" not in block.text and ":" not in block.text:
+        yield block
+        return
+    lines = [line.strip() for line in block.text.split("\n")]
+    each = top and _one_rule_a_line(lines)
+    starts = [n for n, line in enumerate(lines) if not n or each or _opens_field(line, lines[n - 1])]
+    for start, end in pairwise([*starts, len(lines)]):
+        for text in INLINE_FIELD.split(_unwrapped(lines[start:end])):
+            yield Block("paragraph", block.first + start, block.first + end - 1, text)
+
+
+def _opens_field(line: str, previous: str) -> bool:
+    label = label_in(line)
+    if label.role:
+        return not line[0].islower() or bool(label_in(previous).role)
+    return bool(label.text and re.match(r"\W*\*\*[^*]+(?:[:：]\*\*|\*\*[:：])", line) and label_in(previous).text)
+
+
+def _one_rule_a_line(lines: list[str]) -> bool:
+    marked = all(line[:1] in "✅❌⚠✓✗" for line in lines)
+    return marked or (len(lines) > 3 and all(line[:1].isupper() for line in lines) and not label_in(lines[0]).text)
+
+
+def _unwrapped(lines: list[str]) -> str:
+    joints = ["" if one[-1:] >= WIDE and other[:1] >= WIDE else " " for one, other in pairwise(lines)]
+    return "".join(line + joint for line, joint in zip(lines, [*joints, ""], strict=True))

@@ -1,0 +1,88 @@
+"""The adapters: which files are notes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memdraft.config import Config
+from memdraft.errors import FileError
+from memdraft.model import Problem
+from memdraft.screen import screen
+from memdraft.tree import MARKDOWN, MIB, Tree, is_under
+
+MAX_FILE = 4 * MIB
+MAX_RUN = 64 * MIB
+MAX_FILES = 10_000
+MAX_PATH = 512
+
+
+class Adapter(NamedTuple):
+    source: str
+    places: Sequence[str]
+
+
+ADAPTERS = {
+    "playbook-memory": Adapter("agent-memory", (".agent-memory",)),
+    "cursor-rules": Adapter("cursor", (".cursor/rules",)),
+    "claude-memory": Adapter("claude", (".claude/agent-memory", ".claude/memory")),
+    "copilot-instructions": Adapter("copilot", (".github/copilot-instructions.md", ".github/instructions")),
+    "agents-md": Adapter("codex", ("AGENTS.md",)),
+}
+
+
+class Note(NamedTuple):
+    path: str
+    source: str
+    data: bytes
+
+
+def note_places(config: Config) -> list[tuple[str, str]]:
+    """(source, folder or file) for each place that holds notes, in the configured order."""
+    adapters = ADAPTERS | {"playbook-memory": Adapter("agent-memory", config.ingest_dirs)}
+    chosen = [adapters[name] for name in config.adapters] if config.enabled else []
+    return [(adapter.source, place) for adapter in chosen for place in adapter.places]
+
+
+def find_notes(tree: Tree, config: Config) -> Iterator[Note | Problem]:
+    seen: set[tuple[str, str]] = set()
+    room = MAX_RUN
+    for source, place in note_places(config):
+        try:
+            paths = [path for path in _listed(tree, config, place) if (source, path) not in seen]
+        except FileError as error:
+            yield problem(error)
+            continue
+        seen.update((source, path) for path in paths)
+        for path in paths:
+            note = _read(tree, path, source)
+            if isinstance(note, Note) and len(note.data) > room:
+                note = Problem(path, None, f"the notes are over {MAX_RUN // MIB} MiB in all. Move old ones away.")
+            room -= len(note.data) if isinstance(note, Note) else 0
+            yield note
+
+
+def problem(error: FileError) -> Problem:
+    """The error under a file name that is safe to show."""
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in error.path)
+    return Problem(screen(shown).text, error.line, error.message)
+
+
+def _listed(tree: Tree, config: Config, place: str) -> list[str]:
+    own = [".memdraft"]
+    if is_under(config.canon_root, place):
+        own.append(config.canon_root)
+    else:
+        own += [f"{config.canon_root}/{name}" for name in ("memory/canon", "memory/runbooks", "Knowledge/Library")]
+    paths = [path for path in tree.files(place) if path.lower().endswith((*MARKDOWN, "/")) or path == place]
+    paths = [path for path in paths if not path.startswith(tuple(f"{folder}/" for folder in own))]
+    if len(paths) > MAX_FILES:
+        raise FileError(place, f"the folder holds more than {MAX_FILES:,} notes. Move old ones away.")
+    return paths
+
+
+def _read(tree: Tree, path: str, source: str) -> Note | Problem:
+    try:
+        if not path.isprintable() or len(path) > MAX_PATH or screen(path).hits:
+            raise FileError(path, "the file's name is too long, unprintable or holds a secret. Rename it.")
+        return Note(path, source, tree.read(path, MAX_FILE) or b"")
+    except FileError as error:
+        return problem(error)

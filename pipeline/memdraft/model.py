@@ -1,0 +1,180 @@
+"""The plain data that passes between stages, and its JSON form.
+
+These are named tuples: frozen, quick to import and to build by the hundred thousand, and cached as plain tuples.
+"""
+
+from typing import Any, NamedTuple
+
+from memdraft.errors import place
+from memdraft.kinds import KINDS
+from memdraft.similar import Signature
+
+Json = dict[str, Any]
+
+MAX_FACT = 8000
+MAX_FIELD = 4000
+
+
+def present(**values: object) -> Json:
+    """The keys that have a value: optional JSON keys are left out, never null."""
+    return {key: value for key, value in values.items() if value}
+
+
+class Candidate(NamedTuple):
+    """A MemoryCandidate, version 1."""
+
+    id: str
+    source: str
+    fact: str
+    raw_path: str = ""
+    why: str = ""
+    how: str = ""
+    suggested_type: str = "unknown"
+    confidence: float = 0.5
+    references: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """All that the memory says."""
+        return "\n\n".join(filter(None, (self.fact, self.why, self.how)))
+
+    def to_json(self) -> Json:
+        return {
+            "schemaVersion": 1,
+            "id": self.id,
+            "source": self.source,
+            **present(rawPath=self.raw_path),
+            "fact": self.fact,
+            **present(why=self.why, howToApply=self.how),
+            "suggestedType": self.suggested_type,
+            "confidence": self.confidence,
+            "references": list(self.references),
+        }
+
+
+class Origin(NamedTuple):
+    """Where a candidate stands in its note, and what the note says around it."""
+
+    lines: tuple[int, int] | None = None
+    title: str = ""
+    headings: tuple[str, ...] = ()
+    """Outermost first; a label or lead-in above a list counts as a heading."""
+    context: str = ""
+    """The heading without which the fact makes no sense."""
+    date: str = ""
+    scope: tuple[str, ...] = ()
+    shape: str = "paragraph"
+    labels: tuple[str, ...] = ()
+    """The names of a record's fields."""
+    declared: tuple[tuple[str, str], ...] = ()
+    """What the front matter says of it: id, kind, route, project, confidence, type."""
+    unsafe: str = ""
+    """The screen's rule that withholds it."""
+
+    def says(self, key: str) -> str:
+        return next((value for name, value in self.declared if name == key), "")
+
+
+class Memory(NamedTuple):
+    candidate: Candidate
+    origin: Origin
+
+
+class Classification(NamedTuple):
+    candidate: Candidate
+    origin: Origin
+    kind: str
+    reason: str
+    """The rule that decided, and on what words."""
+    worth: float
+    """The chance that it is worth keeping."""
+    signature: Signature
+
+    @property
+    def route(self) -> str:
+        return KINDS[self.kind].route
+
+    @property
+    def place(self) -> str:
+        lines = self.origin.lines
+        return place(self.candidate.raw_path or self.candidate.id, lines[0] if lines else None)
+
+
+class Target(NamedTuple):
+    file: str
+    section: str
+
+
+class Finding(NamedTuple):
+    """Something unsafe in a note. It never holds the text."""
+
+    path: str
+    line: int
+    rule: str
+    fingerprint: str
+
+
+class Problem(NamedTuple):
+    """A file that could not be read."""
+
+    path: str
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"{place(self.path, self.line)}: {self.message}"
+
+    def to_json(self) -> Json:
+        return {"path": self.path, **present(line=self.line), "message": self.message}
+
+
+class Change(NamedTuple):
+    """One edit to the canon. `canon.edit` says what each `op` does."""
+
+    op: str
+    id: str
+    file: str
+    section: str
+    title: str
+    text: str
+    reason: str
+    replaces: str = ""
+
+    def to_json(self) -> Json:
+        return {key: value for key, value in self._asdict().items() if value or key != "replaces"}
+
+
+class Answer(NamedTuple):
+    """A line of the ledger: what people said to one memory or, with `op`, to one operation on an entry."""
+
+    id: str
+    state: str
+    op: str = ""
+    sketch: str = ""
+    path: str = ""
+    heading: str = ""
+    """A hash of the heading above the memory."""
+    digest: str = ""
+    """A hash of all that the memory said."""
+    pr: int = 0
+
+
+class Draft(NamedTuple):
+    """Changes to the canon with the ledger lines that travel with them."""
+
+    date: str
+    changes: tuple[Change, ...] = ()
+    answers: tuple[Answer, ...] = ()
+
+    def to_json(self) -> Json:
+        return {
+            "version": 1,
+            "date": self.date,
+            "changes": [change.to_json() for change in self.changes],
+            "answers": [present(**answer._asdict()) for answer in self.answers],
+        }
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Draft":
+        changes = tuple(Change(**change) for change in data["changes"])
+        return cls(data["date"], changes, tuple(Answer(**answer) for answer in data["answers"]))

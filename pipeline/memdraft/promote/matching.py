@@ -1,0 +1,83 @@
+"""Duplicates and conflicts: against what is settled, and among the new memories."""
+
+from collections.abc import Sequence
+
+from memdraft.canon.entry import Entry
+from memdraft.promote.history import History, Precedent
+from memdraft.promote.outcomes import Case
+from memdraft.promote.ranking import best_first
+from memdraft.similar import Index
+
+MAX_RIVALS = 3
+
+
+def match(cases: Sequence[Case], history: History) -> None:
+    """Close each case that repeats something, and link those that contradict. The best must come first."""
+    if not cases:
+        return
+    index: Index[Precedent | Case] = Index()
+    for signature, precedent in history.signatures():
+        index.add(signature, precedent)
+    replaced = {case.replaces.id for case in cases if case.replaces}
+    first_with_id: dict[str, Case] = {}
+    for case in sorted(cases, key=lambda case: not case.replaces):
+        if (twin := first_with_id.setdefault(case.id, case)) is not case:
+            _repeat(case, twin)
+            continue
+        found = [] if case.replaces else index.matches(case.item.signature)
+        same = [other for verdict, other in found if verdict == "same" and _counts(other, case, history)]
+        if same:
+            _repeat(case, min(same, key=lambda other: (isinstance(other, Case), other.outcome != "known")))
+            continue
+        for other in (other for verdict, other in found if verdict == "conflict"):
+            _contradict(case, other, history, replaced)
+        index.add(case.item.signature, case)
+
+
+def group_duplicates(cases: Sequence[Case]) -> None:
+    """Point each open case at the best one that says the same, with no regard to the canon."""
+    index: Index[Case] = Index()
+    for case in best_first([case for case in cases if not case.outcome]):
+        if same := [other for verdict, other in index.matches(case.item.signature) if verdict == "same"]:
+            _repeat(case, same[0])
+        else:
+            index.add(case.item.signature, case)
+
+
+def _counts(other: Precedent | Case, case: Case, history: History) -> bool:
+    """A memory that a person reopened is not held back by the rejection of its twin."""
+    return other.outcome != "rejected" or case.id not in history.answers
+
+
+def _repeat(case: Case, other: Precedent | Case) -> None:
+    if other.outcome:
+        first = other.duplicate_of if isinstance(other, Case) else other.id
+        case.close(other.outcome, other.remark, first)
+    elif isinstance(other, Case):
+        case.close("duplicate", duplicate_of=other.id)
+        other.others.append(case.item)
+
+
+def _contradict(case: Case, other: Precedent | Case, history: History, replaced: set[str]) -> None:
+    """Rules for different files may differ, and a rule on the agent's conduct never replaces an entry."""
+    scope = set(case.item.origin.scope)
+    if not case.target:
+        return
+    if isinstance(other, Case):
+        if (
+            other.target
+            and scope == set(other.item.origin.scope)
+            and max(len(case.rivals), len(other.rivals)) < MAX_RIVALS
+        ):
+            case.rivals.append(other)
+            other.rivals.append(case)
+    elif other.outcome == "known" and not case.replaces and other.id not in replaced:
+        entry = history.canon.by_id[other.id]
+        if scope == set(entry.scope) and _same_project(case.target.file, entry):
+            case.replaces = entry
+            replaced.add(other.id)
+
+
+def _same_project(file: str, entry: Entry) -> bool:
+    one, other = (path.partition("/Projects/")[2].partition("/")[0] for path in (file, entry.file))
+    return one == other or not (one and other)

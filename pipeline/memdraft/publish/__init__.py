@@ -1,0 +1,1 @@
+"""The rolling pull request: its branch (git), the request itself (gh) and its body."""

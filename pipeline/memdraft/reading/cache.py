@@ -1,0 +1,71 @@
+"""One file a note, keyed by the note's bytes, the rules and the installed code. Any doubt is a miss."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memdraft.config import Config
+from memdraft.errors import FileError
+from memdraft.ingest.sources import Note
+from memdraft.text.writing import CACHE, ignored_folder, writable
+
+FOLDER = f"{CACHE}/notes"
+PACKAGE = Path(__file__).resolve().parents[1]
+SEAL = 32
+
+
+def code_stamp() -> str:
+    """Changes with any installed file. A repository cannot know it, so it cannot plant a cache that is believed."""
+    folders = [PACKAGE / name for name in (".", "text", "screen", "similar", "ingest", "classify", "reading")]
+    files = [entry for folder in folders for entry in os.scandir(folder) if entry.is_file()]
+    return repr((sys.version, sorted((entry.path, entry.stat().st_mtime_ns) for entry in files)))
+
+
+class Cache:
+    def __init__(self, root: Path, config: Config) -> None:
+        self.root, self.ready = root, False
+        self.key = hashlib.sha256(ascii((code_stamp(), config.rules, config.disabled_rules, config.allow)).encode())
+        try:
+            self.folder = str(writable(root, FOLDER))
+            with os.scandir(self.folder) as entries:
+                self.names = {entry.name for entry in entries if entry.is_file(follow_symlinks=False)}
+        except (OSError, FileError):
+            self.names = set()
+
+    def get(self, note: Note) -> bytes | None:
+        if (name := _name(note)) in self.names:
+            with suppress(OSError), open(os.path.join(self.folder, name), "rb") as file:
+                seal, data = file.read(SEAL), file.read()
+                return data if seal == self._seal(note, data) else None
+        return None
+
+    def put(self, note: Note, data: bytes) -> None:
+        """A torn write fails its seal, so no lock is needed; a cache that cannot be written is no error."""
+        with suppress(OSError, FileError):
+            if not self.ready:
+                ignored_folder(self.root, CACHE)
+                writable(self.root, FOLDER).mkdir(exist_ok=True)
+                self.ready = True
+            path = Path(self.folder, _name(note))
+            path.unlink(missing_ok=True)
+            with open(path, "xb") as file:
+                file.write(self._seal(note, data) + data)
+
+    def keep_only(self, notes: Sequence[Note]) -> None:
+        for name in self.names - set(map(_name, notes)):
+            if name.endswith(".note"):
+                with suppress(OSError):
+                    os.unlink(os.path.join(self.folder, name))
+
+    def _seal(self, note: Note, data: bytes) -> bytes:
+        seal = self.key.copy()
+        for part in (_name(note).encode(), note.data, data):
+            seal.update(part)
+        return seal.digest()
+
+
+def _name(note: Note) -> str:
+    return hashlib.sha256(f"{note.source}:{note.path}".encode()).hexdigest()[:24] + ".note"

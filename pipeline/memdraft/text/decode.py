@@ -1,0 +1,59 @@
+"""Bytes to text, for files as people save them."""
+
+import codecs
+import re
+
+from memdraft.errors import FileError
+
+# UTF-32 comes first: its little-endian mark starts with UTF-16's.
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+def decode_exact(path: str, data: bytes) -> tuple[str, str]:
+    """The text and its encoding, such that encoding it again gives the same bytes. A BOM stays in the text."""
+    encoding = _wide_encoding(data) or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        text, encoding = _as_windows_1252(path, data, encoding, error), "cp1252"
+    if "\0" in text:
+        raise FileError(path, "this is a binary file, not text. Remove it, or save it as UTF-8.")
+    return text, encoding
+
+
+def decode(path: str, data: bytes) -> str:
+    """The text with no BOM and with LF line ends."""
+    return decode_exact(path, data)[0].lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only LF, CRLF and CR end a line, as in Markdown."""
+    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in MARKS:
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
+    if max(even, odd) * 5 > min(len(data), 400) and min(even, odd) * 10 < max(even, odd):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _as_windows_1252(path: str, data: bytes, tried: str, error: UnicodeDecodeError) -> str:
+    """Windows-1252 decodes nearly anything, so damaged UTF-8 and other code pages are told from it first."""
+    readable = data.decode("utf-8", "ignore")
+    damaged = sum(not char.isascii() for char in readable) > len(data) - len(readable.encode())
+    if tried == "utf-8" and not damaged and not re.search(rb"[\xa1-\xff]{5}|(?:[\x81-\x9f][\x40-\xfc]){4}", data):
+        try:
+            return data.decode("cp1252")
+        except UnicodeDecodeError:
+            pass
+    line = data.count(b"\n", 0, error.start) + 1
+    raise FileError(path, "this is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.", line)

@@ -1,0 +1,114 @@
+"""A repository's files, wherever they are: on disk, in a commit, or either with edits laid over it."""
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from memdraft.errors import FileError
+
+MIB = 1024 * 1024
+MAX_STORED = 256 * MIB
+MARKDOWN = (".md", ".mdc")
+
+
+class Tree(Protocol):
+    """Paths are relative to the root, with `/`."""
+
+    def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
+        """None when there is no such file. FileError when there is one that cannot be read."""
+
+    def files(self, path: str) -> list[str]:
+        """The sorted files at or below a path, the whole tree for "".
+
+        A link to a folder outside the repository is listed with a closing `/`, and reading it fails.
+        """
+
+
+def too_large(path: str, limit: int) -> FileError:
+    return FileError(path, f"the file is over the limit of {limit // MIB} MiB. Split it into smaller files.")
+
+
+def leads_outside(path: str) -> FileError:
+    return FileError(path, "this link leads out of the repository. Remove it, or copy its target in.")
+
+
+def is_under(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+class WorkTree:
+    def __init__(self, root: Path) -> None:
+        self.root = str(root)
+        self._real_folders: dict[str, str] = {}
+
+    def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
+        try:
+            real = self._real(path)
+            if not self._inside(real):
+                raise leads_outside(path)
+            status = os.stat(real)
+            if not stat.S_ISREG(status.st_mode):
+                raise FileError(path, "this is not a regular file. Remove it, or put a text file in its place.")
+            if status.st_size > limit:
+                raise too_large(path, limit)
+            with open(real, "rb") as file:
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            if os.path.islink(os.path.join(self.root, path)):
+                raise FileError(path, "this link leads nowhere. Remove it, or restore its target.") from None
+            return None
+        except OSError as error:
+            raise FileError(path, f"cannot be read ({error.strerror}). Mend or remove it.") from None
+
+    def files(self, path: str) -> list[str]:
+        return sorted(self._walk(path, set())) if os.path.lexists(os.path.join(self.root, path)) else []
+
+    def _walk(self, path: str, seen: set[str]) -> Iterator[str]:
+        real = os.path.realpath(os.path.join(self.root, path))
+        if not os.path.isdir(real):
+            yield path
+        elif not self._inside(real):
+            yield path + "/"
+        elif real not in seen:
+            seen.add(real)
+            for entry in self._entries(path, real):
+                child = f"{path}/{entry.name}" if path else entry.name
+                if entry.is_file(follow_symlinks=False):
+                    yield child
+                elif not (entry.is_symlink() and Path(real).is_relative_to(os.path.realpath(entry))):
+                    yield from self._walk(child, seen)
+
+    def _entries(self, path: str, real: str) -> list[os.DirEntry[str]]:
+        """Real folders come before links, so that a folder met twice keeps its own name."""
+        try:
+            with os.scandir(real) as entries:
+                return sorted((e for e in entries if e.name != ".git"), key=lambda e: (e.is_symlink(), e.name))
+        except OSError as error:
+            raise FileError(path, f"cannot be listed ({error.strerror}). Make the folder readable.") from None
+
+    def _real(self, path: str) -> str:
+        folder, name = os.path.split(os.path.join(self.root, path))
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        real = os.path.join(self._real_folders[folder], name)
+        return os.path.realpath(real) if os.path.islink(real) else real
+
+    def _inside(self, real: str) -> bool:
+        inside = real == self.root or real.startswith(os.path.join(self.root, ""))
+        return inside and ".git" not in real[len(self.root) :].split(os.sep)
+
+
+class Overlay:
+    """A tree with some files written, or with None deleted."""
+
+    def __init__(self, base: Tree, edits: Mapping[str, bytes | None]) -> None:
+        self.base, self.edits = base, edits
+
+    def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
+        return self.edits[path] if path in self.edits else self.base.read(path, limit)
+
+    def files(self, path: str) -> list[str]:
+        names = {*self.base.files(path), *(name for name in self.edits if is_under(name, path))}
+        return sorted(name for name in names if self.edits.get(name, b"") is not None)
