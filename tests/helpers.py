@@ -1,6 +1,8 @@
 """A real temporary git repository, and memdraft's commands run in it."""
 
 import json
+import re
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -81,3 +83,10 @@ class Repo:
         """Put every kept memory into the canon."""
         self.run("promote", "--all", **options)
         return self.run("apply", **options)
+
+
+def doc_commands(page):
+    """The arguments of each `memdraft ...` line in the sh fences of a page, such as "docs/agents.md"."""
+    fences = re.findall(r"(?ms)^```sh\n(.*?)^```", (CHECKOUT / page).read_text("utf-8"))
+    lines = "".join(fences).replace("\\\n", " ").split("\n")
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("memdraft ")]
