@@ -1,0 +1,120 @@
+"""The rules of keyed entries, in the format of kdeps' memory rules. The defaults are those of its version 1.1.0."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from memdraft.config.load import read_settings
+from memdraft.config.options import TEXT, table
+from memdraft.errors import ConfigError
+from memdraft.model import Json
+from memdraft.project import Project
+
+TYPES = (
+    {"prefix": "tool:", "type": "tool_result"},
+    {"prefix": "thinking:", "type": "thinking"},
+    {"equals": "last_action", "type": "action"},
+    {"equals": "last_files", "type": "file"},
+    {"contains": ["prompt", "goal", "task"], "type": "prompt"},
+    {"contains": ["purpose", "why", "reason"], "type": "purpose"},
+    {"contains": ["progress", "wip", "in_progress"], "type": "progress"},
+    {"contains": ["status", "state"], "type": "status"},
+    {"contains": ["decision", "decided"], "type": "decision"},
+    {"contains": ["preference", "prefer", "like"], "type": "preference"},
+    {"contains": ["error", "fail", "bug"], "type": "error"},
+    {"contains": ["file", "path", "dir"], "type": "file"},
+    {"contains": ["context", "env", "config"], "type": "context"},
+    {"contains": ["result", "output", "done"], "type": "result"},
+)
+PARENTS = {
+    "prompt": "",
+    "tool_result": "progress",
+    **dict.fromkeys(("purpose", "preference", "context"), "prompt"),
+    **dict.fromkeys(("action", "error", "result"), "tool_result"),
+    **dict.fromkeys(("file", "progress", "status", "decision", "note", "fact"), "result"),
+}
+TOOLS = (
+    "write_file edit_file bash_exec read_file search_local sql_query http_request web_search web_scraper wikipedia"
+).split()
+GIVEN_UP = "cancelled, canceled, abandoned, wontfix, won't fix"
+DONE = {
+    "markers": f"done, complete, finished, success, shipped, merged, {GIVEN_UP}".split(", "),
+    "not": (
+        "not done, not complete, not finished, incomplete, unfinished, in progress, in-progress, pending, todo, "
+        "to do, wip, blocked, failed"
+    ).split(", "),
+}
+RESOLVED = {
+    "markers": f"resolved, fixed, closed, no longer, not an issue, works now, {GIVEN_UP}".split(", "),
+    "not": "reopened, not fixed, not resolved, still failing, still broken, regressed".split(", "),
+}
+MATCHERS = ("prefix", "equals", "contains")
+
+
+class Rules(NamedTuple):
+    version: str = "1.1.0"
+    types: Sequence[Json] = TYPES
+    default_type: str = "note"
+    parents: Mapping[str, str] = PARENTS
+    """A type whose parent is empty is a root."""
+    capture_tools: Sequence[str] = TOOLS
+    resume: Sequence[str] = ("progress", "status", "result")
+    low_signal: Sequence[str] = ("note", "fact")
+    status_done: Mapping[str, Sequence[str]] = DONE
+    error_resolved: Mapping[str, Sequence[str]] = RESOLVED
+
+    def type_of(self, key: str) -> str:
+        return next((rule["type"] for rule in self.types if _fits(rule, key.lower())), self.default_type)
+
+    def is_done(self, text: str) -> bool:
+        return _qualifies(self.status_done, text)
+
+    def is_resolved(self, text: str) -> bool:
+        return _qualifies(self.error_resolved, text)
+
+
+def _fits(rule: Json, key: str) -> bool:
+    starts = "prefix" in rule and key.startswith(rule["prefix"].lower())
+    return starts or key == rule.get("equals", "").lower() or any(w.lower() in key for w in rule.get("contains", ()))
+
+
+def _qualifies(words: Mapping[str, Sequence[str]], text: str) -> bool:
+    text = " ".join(text.lower().replace("’", "'").split())
+    marked, denied = (any(_has(text, word.lower()) for word in words.get(key, ())) for key in ("markers", "not"))
+    return marked and not denied
+
+
+def _has(text: str, marker: str) -> bool:
+    if re.search("[ '-]", marker):
+        return marker in text
+    return bool(re.search(r"(?<![^\W_])" + re.escape(marker) + (r"(?![^\W_])" if len(marker) <= 3 else ""), text))
+
+
+def load_keyed_rules(project: Project) -> Rules:
+    """The project's file, if it names one. A key that the file leaves out keeps its default."""
+    if not (path := project.config.keyed_rules):
+        return Rules()
+    if not (found := read_settings(project.tree, path)):
+        cure = "Create it or remove the key."
+        raise ConfigError(f"{project.config.file}: 'working.rules' names {path}, which does not exist. {cure}")
+    settings, data = found
+    parents = data.get("parents") if isinstance(data, dict) else None
+    if isinstance(parents, dict):
+        data["parents"] = {str(name): None if parent == "" else parent for name, parent in parents.items()}
+    values = settings.checked(data, _schema(data["parents"] if isinstance(parents, dict) else {}))
+    if any(not rule.keys() & MATCHERS for rule in values.get("types", ())):
+        raise settings.error(("types",), f"each of 'types' needs one of: {', '.join(MATCHERS)}.")
+    if "parents" in values:
+        values["parents"] = dict.fromkeys(["prompt", *data["parents"]], "") | values["parents"]
+    return Rules(**values)
+
+
+def _schema(parents: Mapping[str, Any]) -> Json:
+    texts = {"type": "array", "items": TEXT}
+    rule = table({"prefix": TEXT, "equals": TEXT, "contains": texts, "type": TEXT}, "type")
+    return table(
+        {"types": {"type": "array", "items": rule}, "parents": table(dict.fromkeys(parents, TEXT))}
+        | dict.fromkeys(("version", "default_type"), TEXT)
+        | dict.fromkeys(("capture_tools", "resume", "low_signal"), texts)
+        | dict.fromkeys(("status_done", "error_resolved"), table({"markers": texts, "not": texts}))
+    )

@@ -1,0 +1,36 @@
+"""The first text of each working file. Guidance is in comments, so an untouched template holds no memory."""
+
+from memdraft.canon.policies import TABLE_HEAD
+
+ACTIVE_CONTEXT = """\
+# Notes
+
+<!-- The active context: every brief starts with it, so keep it short. One bullet an item: deadlines and commitments
+(P0), the state of the project and fresh decisions (P1). `memdraft remember` adds to it, and `memdraft consolidate`
+takes out what is finished. -->
+"""
+DAILY_NOTE = """\
+# {date}
+
+<!-- One bullet a memory, with its reason. `- [ ]` marks an open commitment. -->
+"""
+POLICY_TABLE = f"""\
+# Policies
+
+<!-- What to do before a kind of task. A brief shows the rows that its task or files trigger. The id is GP-001, GP-002
+and so on. The trigger is words or globs, with commas between alternatives: deploy, migrations/**/*.sql -->
+
+{TABLE_HEAD}
+"""
+RUNBOOK = """\
+<!-- Copy this into the notes folder and fill it in. `memdraft promote` then proposes it as a runbook. -->
+
+# How to <!-- the task -->
+
+1. <!-- the first step, with its command -->
+2. <!-- the next step -->
+3. <!-- how to tell that it worked -->
+"""
+ARCHIVED = "route: discard"
+"""The line of front matter that keeps an archive from being proposed."""
+KEYED_HISTORY = f"---\n{ARCHIVED}\n---\n\n<!-- Keyed values that were replaced or pruned. -->\n"
