@@ -1,23 +1,71 @@
 """An entry on its way into an archive, and back out."""
 
 import re
+from collections.abc import Sequence
 
 from memdraft.canon.entry import Entry
+from memdraft.canon.layout import live_path
 from memdraft.text.escape import for_canon
+from memdraft.text.fences import code_lines
 
-NOTICE = re.compile(r"\n+ *_Retired \d{4}-\d\d-\d\d\b.*\Z")
+NOTICE = re.compile(r"\n\n? *_Retired \d{4}-\d\d-\d\d\b.*?\._ ?(.*)\Z")
+KEYS = ("retired", "section", "file", "replaced-by")
+"""What an archive adds to an entry's comment."""
 
 
-def archived(entry: Entry, date: str, reason: str = "", successor: str = "") -> Entry:
+def archived(entry: Entry, path: str, date: str, reason: str = "", successor: str = "") -> Entry:
     """The whole entry with a line that says when and why it left. `successor` is the id that replaces it."""
-    reason = for_canon(" ".join(reason.split()))
-    notice = f"_Retired {date}{'' if entry.is_page else f' from {for_canon(entry.section)}'}._ {reason}".rstrip()
-    visible = entry.visible + ("\n\n" if entry.is_page else "\n  ") + notice
-    keys = {"id": entry.id, "retired": date, "section": entry.section, "replaced-by": successor or None}
-    return entry._replace(visible=visible).changed(**keys)
+    home = f" from {_inert(entry.section)}" if entry.section and not entry.is_page else ""
+    notice = f"_Retired {date}{home}._ {_inert(reason)}".rstrip()
+    gap = "\n\n" if entry.is_page else "\n\n  " if _ends_in_block(entry.visible) else "\n  "
+    stored = entry._replace(file=path, section=entry.section or "Unsorted", visible=entry.visible + gap + notice)
+    file = None if live_path(path) == entry.file else entry.file
+    keys = {"id": entry.id, "retired": date, "section": entry.section, "file": file, "replaced-by": successor or None}
+    return stored.changed(**keys)
 
 
 def unarchived(entry: Entry) -> Entry:
-    """The entry as it was, in its old section."""
-    restored = entry._replace(visible=NOTICE.sub("", entry.visible), section=entry.value("section") or entry.section)
-    return restored.changed(retired=None, section=None, **{"replaced-by": None})
+    """The entry as it was, in its old file and section."""
+    section = entry.value("section") if "section" in entry.meta else entry.section
+    file = entry.value("file") or live_path(entry.file)
+    old = entry._replace(file=file, section=section, visible=NOTICE.sub("", entry.visible)).changed(
+        **dict.fromkeys(KEYS)
+    )
+    typed = old.changed(id=None)
+    return typed if typed.id == old.id and list(old.meta)[-1:] == ["id"] else old
+
+
+def retirement(entry: Entry) -> str:
+    """The reason in an archived entry's notice."""
+    found = NOTICE.search(entry.visible)
+    return found[1] if found else ""
+
+
+def was_moved(entry: Entry) -> bool:
+    """Whether this is only the trace that `move` leaves in the archive of the old home."""
+    return entry.value("replaced-by") == entry.id and retirement(entry).startswith("Moved to ")
+
+
+def latest_first(entries: Sequence[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.value("retired"), reverse=True)
+
+
+def predecessors(entry: Entry, stored: Sequence[Entry]) -> list[Entry]:
+    """The archived entries that it replaced, and those that they replaced."""
+    ids, found = {entry.id}, list[Entry]()
+    waiting = [old for old in stored if old.value("replaced-by") and old is not entry and not was_moved(old)]
+    while earlier := [old for old in waiting if old.value("replaced-by") in ids]:
+        waiting = [old for old in waiting if old.value("replaced-by") not in ids]
+        found += latest_first(earlier)
+        ids |= {old.id for old in earlier}
+    return found
+
+
+def _inert(text: str) -> str:
+    return for_canon("x" + " ".join(text.split()))[1:]
+
+
+def _ends_in_block(visible: str) -> bool:
+    """A line straight below a sub-bullet, a quote or a table would become part of it."""
+    lines = visible.split("\n")
+    return len(lines) > 1 and not code_lines(lines)[-1] and bool(re.match(r"\s+(?:[-*+>|]|\d+[.)])\s", lines[-1]))

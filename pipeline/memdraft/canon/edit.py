@@ -123,7 +123,7 @@ class Editor:
             path = archive_path(entry.file)
             while entry.is_page and self._exists(path):
                 path = archive_path(path)
-            self._put(archived(entry, self.date, reason, successor)._replace(file=path))
+            self._put(archived(entry, path, self.date, reason, successor))
         self._take(entry)
 
     def _put(self, entry: Entry) -> None:

@@ -1,0 +1,1 @@
+"""What the repository bears out: cited paths, scopes and entities."""

@@ -1,0 +1,28 @@
+"""Signs that a path was never meant to be in the repository."""
+
+import re
+
+OUTPUT = frozenset(
+    "build dist out output target coverage htmlcov tmp temp logs generated gen vendor _build obj".split()
+)
+MADE_UP = (
+    r"(?i)(?:^|[/_.-])(?:foo|bar|baz|qux|xxx+|xyz|your|my|some|example|sample|nnn+|yyyy\w*)(?:[/_.-]|$)"
+    r"|path/to/|(?-i:(?:^|/)(?:My|Your|Foo|New|Some)[A-Z]|Name\b|[/_][A-Z]\.)|(?:^|[/_])new[_-]|[_-]name\b|\[|\(\)"
+)
+BEFORE = (
+    r"(?i)\b(?:e\.g|for (?:example|instance)|examples?|such as|like|say|creat\w+|generat\w+|writes?|written|outputs?"
+    r"|no longer|removed|deleted|formerly|used to|old|renamed|moved from|there is no|not in)\b"
+)
+AFTER = r"(?i)\W*(?:(?:was|were|is|has been) (?:removed|deleted|renamed|moved|gone|generated|created)|no longer|does not exist)"
+
+
+def looks_real(path: str) -> bool:
+    """False for build output and for names such as `path/to/my_file.py`."""
+    return OUTPUT.isdisjoint(path.split("/")) and not re.search(MADE_UP, path)
+
+
+def is_hypothetical(reference: str, text: str) -> bool:
+    """Whether its sentence gives the path as an example, as something to create, or as gone."""
+    before, found, after = text.partition(reference)
+    sentence = re.split(r"(?<!e\.g)[.;!?]\s|\n\s*[-*\d]", before[-100:])[-1]
+    return bool(found and (re.search(BEFORE, sentence) or re.match(AFTER, after[:60])))

@@ -1,0 +1,82 @@
+"""Whether the repository has a path that a memory cites. When in doubt, it cannot be checked."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from memdraft.evidence.doubts import is_hypothetical, looks_real
+from memdraft.evidence.listing import Listing
+from memdraft.project import Project
+
+State = Literal["resolves", "missing", "ambiguous", "unchecked"]
+USUAL_FOLDERS = frozenset("src lib app apps packages services tests test docs scripts cmd internal pkg crates".split())
+
+
+class Citation(NamedTuple):
+    reference: str
+    state: State
+    path: str = ""
+    """From the root: where it is, or where it would be."""
+
+
+class Evidence:
+    """The repository is listed only when a path is not where it says, and each answer is kept."""
+
+    def __init__(self, project: Project) -> None:
+        self.listing = Listing(project.tree)
+        self._from_root: dict[str, Citation] = {}
+
+    def missing(self, references: Iterable[str], note_path: str = "", text: str = "") -> tuple[str, ...]:
+        return tuple(found.reference for found in self.check(references, note_path, text) if found.state == "missing")
+
+    def check(self, references: Iterable[str], note_path: str = "", text: str = "") -> list[Citation]:
+        """`text` is what the memory says: a path that it gives as an example, or as gone, is not missing."""
+        return [self._citation(reference, note_path, text) for reference in references]
+
+    def _citation(self, reference: str, note_path: str, text: str) -> Citation:
+        if reference not in self._from_root:
+            self._from_root[reference] = self._judge(reference, plain_path(reference))
+        found = self._from_root[reference]
+        if found.state == "resolves" or not found.path:
+            return found
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(note_path), found.path))
+        if (found.state != "unchecked" or found.path.startswith("../")) and self.listing.has(beside):
+            return Citation(reference, "resolves", beside)
+        return (
+            found._replace(state="unchecked")
+            if found.state == "missing" and is_hypothetical(reference, text)
+            else found
+        )
+
+    def _judge(self, reference: str, path: str) -> Citation:
+        if not path:
+            return Citation(reference, "unchecked")
+        if self.listing.has(path):
+            return Citation(reference, "resolves", path)
+        if reference.startswith(("/", "@", "../")):
+            return Citation(reference, "unchecked", path)
+        if matches := self.listing.ending_with(path):
+            return Citation(reference, *(("ambiguous", path) if matches[1:] else ("resolves", matches[0])))
+        gone = looks_real(path) and self._belongs_here(reference, path) and not self.listing.is_ignored(path)
+        return Citation(reference, "missing" if gone else "unchecked", path)
+
+    def _belongs_here(self, reference: str, path: str) -> bool:
+        """Whether it starts in this repository. `and/or`, `owner/repo` and another project's files do not."""
+        first, folder = path.partition("/")[0], path.rpartition("/")[0]
+        is_file = bool(re.search(r"\w\.[A-Za-z][A-Za-z0-9]{0,6}$", path))
+        if not folder or not (is_file or reference.endswith("/") or folder in self.listing.folders and "/" in folder):
+            return False
+        homes = [home for home in self.listing.ending_with(first) if home in self.listing.folders]
+        if any(self.listing.is_ignored(home + path[len(first) :]) for home in homes):
+            return False
+        return bool(homes) or (is_file and first in USUAL_FOLDERS)
+
+
+def plain_path(reference: str) -> str:
+    """The path without its line, anchor or symbol. Nothing for an address, a glob, a placeholder or a home folder."""
+    path = re.split(r"::|:\d|#|:(?=[A-Za-z_][\w.]*$)", reference, maxsplit=1)[0]
+    if re.search(r"[*?{}<>$%:~\\|=,\s]|\.\.\.|…|^//", path) or not re.search(r"[./]|file$", path):
+        return ""
+    path = posixpath.normpath(path.lstrip("@/") or ".")
+    return "" if path in (".", "..") else path
