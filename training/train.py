@@ -19,7 +19,9 @@ from memdraft.classify.linear import BIAS, COLUMNS, WEIGHTS, shares
 from memdraft.kinds import KINDS
 
 HEADER = "# Written by training/train.py. A feature, a tab, and its weights in hundredths."
-REAL_WEIGHT = 2.0
+HABIT = "habit/"
+MEANINGFUL = ("cue:", "first:", "label-word:", "under:", "within:")
+REAL_WEIGHT = 1.5
 KEEP_LOOSENESS = 1.0
 KIND_LOOSENESS = 1.5
 MIN_GROUPS = 3
@@ -29,11 +31,17 @@ Vector = dict[str, float]
 
 
 def vector(example: Example) -> Vector:
-    return {name: share for names, share in shares(features(example.memory)) for name in names}
+    """Notes written for training have habits of form that real ones lack. A second copy of those features soaks
+    the habits up, and is left out of the weights."""
+    groups = shares(features(example.memory))
+    form, share = groups[0]
+    habits = {} if example.real else {HABIT + name: share for name in form if not name.startswith(MEANINGFUL)}
+    return {name: share for names, share in groups for name in names} | habits
 
 
 def train(examples: Sequence[Example]) -> str:
     """The text of a weights file."""
+    examples = [example for example in examples if example.memory.origin.shape not in ("lead-in", "link", "metadata")]
     vectors = _common([vector(example) for example in examples], examples)
     weights: dict[str, dict[str, float]] = defaultdict(dict)
     keeps = [["keep" if KINDS[kind].route != "discard" else "discard" for kind in e.kinds] for e in examples]
@@ -41,7 +49,7 @@ def train(examples: Sequence[Example]) -> str:
         for column, row in _fit(vectors, labels, examples, looseness).items():
             for name, weight in row.items():
                 weights[name][column] = weight
-    lines = (_line(name, weights[name]) for name in sorted(weights))
+    lines = (_line(name, weights[name]) for name in sorted(weights) if not name.startswith(HABIT))
     return "\n".join([HEADER, *filter(None, lines)]) + "\n"
 
 

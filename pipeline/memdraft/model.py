@@ -3,11 +3,13 @@
 These are named tuples: frozen, quick to import and to build by the hundred thousand, and cached as plain tuples.
 """
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memdraft.errors import place
 from memdraft.kinds import KINDS
-from memdraft.similar import Signature
+
+if TYPE_CHECKING:
+    from memdraft.similar import Signature
 
 Json = dict[str, Any]
 
@@ -88,7 +90,7 @@ class Classification(NamedTuple):
     """The rule that decided, and on what words."""
     worth: float
     """The chance that it is worth keeping."""
-    signature: Signature
+    signature: "Signature"
 
     @property
     def route(self) -> str:

@@ -15,6 +15,7 @@ KEEP_FROM = 0.5
 RULE_WORTH = 0.9
 KINDS_OF_ROUTE = {route: [name for name in KINDS if KINDS[name].route == route] for route, *_ in KINDS.values()}
 KEPT_KINDS = [name for name in KINDS if KINDS[name].route != "discard"]
+DISCARDED_KINDS = KINDS_OF_ROUTE["discard"]
 NO_SIGNATURE = signature("")
 
 
@@ -59,12 +60,19 @@ class Classifier:
     def _weighed(self, memory: Memory) -> tuple[str, str, float]:
         found = features(memory)
         scores = self.model.scores(found)
-        worth = round(1 / (1 + math.exp(-max(scores.keep, -30))), 3)
-        kind = _best(scores, KEPT_KINDS if worth >= KEEP_FROM else KINDS_OF_ROUTE["discard"])
+        worth = _worth(scores)
+        kind = _best(scores, KEPT_KINDS if worth >= KEEP_FROM else DISCARDED_KINDS)
         return kind, self._model_reason(found, kind), worth
 
     def _model_reason(self, found: Features, kind: str) -> str:
         return "model: " + ", ".join(name if ":" in name else f'"{name}"' for name in self.model.heaviest(found, kind))
+
+
+def _worth(scores: Scores) -> float:
+    """The mean of two opinions, as log-odds: the `keep` weights', and that of the kept kinds against the discarded."""
+    kept, discarded = (sum(math.exp(scores.kinds[kind]) for kind in kinds) for kinds in (KEPT_KINDS, DISCARDED_KINDS))
+    odds = math.sqrt(math.exp(scores.keep) * kept / discarded)
+    return round(odds / (1 + odds), 3)
 
 
 def _best(scores: Scores, kinds: Sequence[str]) -> str:

@@ -42,14 +42,13 @@ def features(memory: Memory) -> Features:
         f"names:{_step(len(PROPER.findall(bare)), (0, 1, 3))}",
         *(["has:code-block"] if fences else []),
         *{_code_sort(span) for span in spans},
+        f"past-verbs:{_step(sum(token.endswith('ed') or token in IRREGULAR_PAST for token in tokens), (0, 1, 2, 4))}",
         *_opening(bare),
         *_marks(memory, bare),
     ]
-    pairs = list(map(" ".join, pairwise(tokens)))
-    cues = _cues()
-    form += {cues[key] for key in cues.keys() & {*tokens, *pairs}}
-    place = _place(candidate.raw_path, origin.headings)
-    return Features({*map(_stem, tokens), *pairs}, form, place)
+    place, settings = _place(candidate.raw_path, origin.headings)
+    form += [*_cued("cues", "cue", tokens), *settings]
+    return Features({*map(_stem, tokens), *map(" ".join, pairwise(tokens))}, form, place)
 
 
 def _tokens(text: str) -> list[str]:
@@ -99,6 +98,12 @@ def _opening(bare: str) -> Iterator[str]:
         yield from (f"label-word:{_stem(word)}" for word in _tokens(label.text)[:3])
     word = first_word(label.rest if label.rest and label.text.count(" ") < 3 else bare)
     yield f"first:{word}"
+    if re.match(r"\W*_code\W*[—–:→-]", bare):
+        yield "opens:code-then-gloss"
+    elif re.fullmatch(r"[^:：\n]{2,40}[:：](?:\W*_code)+\W*", bare):
+        yield "opens:name-then-code"
+    if re.search(r"[.;—] (?:Use|Pass|Set|Always|Never|Do|Don't|Wrap|Call|Run|Keep|use|pass|set|wrap|call|run)\b", bare):
+        yield "then:advice"
     if word in IMPERATIVES:
         yield "mood:imperative"
     elif word.endswith("ed") or word in IRREGULAR_PAST:
@@ -115,7 +120,6 @@ def _marks(memory: Memory, bare: str) -> list[str]:
         "has:scope": origin.scope,
         "has:date": origin.date,
         "has:sub-list": "\n- " in bare,
-        "has:full-stop": bare.rstrip().endswith((".", "。")),
         "has:sentences": ". " in bare or "; " in bare,
         "has:link": "](" in bare or "[[" in bare or "http" in bare,
         "has:dash": " — " in bare or " - " in bare or " – " in bare,
@@ -130,15 +134,22 @@ def _marks(memory: Memory, bare: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _place(path: str, headings: tuple[str, ...]) -> tuple[str, ...]:
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-](?=\D)", " ", path.rpartition("/")[2].rpartition(".")[0])
-    found = [f"file:{_stem(word)}" for word in _tokens(name)[:4]]
+def _place(path: str, headings: tuple[str, ...]) -> tuple[tuple[str, ...], set[str]]:
+    """The words of the file's name and of the headings, and the sorts of place that they stand for."""
+    name = _tokens(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-](?=\D)", " ", path.rpartition("/")[2].rpartition(".")[0]))
+    near = _tokens(headings[-1]) if headings else []
+    above = [word for heading in headings[-3:-1] for word in _tokens(heading)[:6]]
+    words = [f"{part}:{_stem(word)}" for part, found in (("file", name), ("heading", near)) for word in found[:6]]
+    words += [f"above:{_stem(word)}" for word in above]
+    sorts = _cued("places", "in", name) | _cued("places", "under", near) | _cued("places", "within", above)
     if path.lower().endswith((".mdc", "instructions.md")) or path.startswith(".cursor/"):
-        found.append("file:rule-file")
-    if headings:
-        found += [f"heading:{_stem(word)}" for word in _tokens(headings[-1])[:6]]
-    found += [f"above:{_stem(word)}" for heading in headings[-3:-1] for word in _tokens(heading)[:4]]
-    return tuple(dict.fromkeys(found))
+        sorts.add("in:rule-file")
+    return tuple(dict.fromkeys(words)), sorts
+
+
+def _cued(table: str, prefix: str, tokens: list[str]) -> set[str]:
+    cues = _cues(table)
+    return {f"{prefix}:{cues[key]}" for key in cues.keys() & {*tokens, *map(" ".join, pairwise(tokens))}}
 
 
 def _step(value: int, bounds: tuple[int, ...]) -> str:
@@ -149,5 +160,5 @@ def _step(value: int, bounds: tuple[int, ...]) -> str:
 
 
 @cache
-def _cues() -> dict[str, str]:
-    return {word.strip(): f"cue:{name}" for name, words in built_in()["cues"].items() for word in words.split(",")}
+def _cues(table: str) -> dict[str, str]:
+    return {word.strip(): name for name, words in built_in()[table].items() for word in words.split(",")}

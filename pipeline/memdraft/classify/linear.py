@@ -27,20 +27,12 @@ class Scores(NamedTuple):
     kinds: dict[str, float]
 
 
-def word_share(count: int) -> float:
-    """What each of a memory's words counts for."""
-    return 2 / math.sqrt(count + 4)
-
-
-def place_share(count: int) -> float:
-    return 2 / math.sqrt(count + 3)
-
-
 def shares(found: Features) -> list[tuple[Iterable[str], float]]:
+    """Each group of features, and what one of them counts for."""
     return [
-        ((BIAS, *found.form), 1.0),
-        (found.words, word_share(len(found.words))),
-        (found.place, place_share(len(found.place))),
+        ((BIAS, *found.form), 0.5),
+        (found.words, 2.6 / math.sqrt(len(found.words) + 4)),
+        (found.place, 1 / math.sqrt(len(found.place) + 3)),
     ]
 
 

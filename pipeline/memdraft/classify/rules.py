@@ -13,7 +13,7 @@ from memdraft.errors import ConfigError, suggestion
 from memdraft.model import Json, Memory
 from memdraft.text.yaml_data import TYPED_LOADER
 
-PATTERNS = ["path", "heading", "text", "unless"]
+PATTERNS = ["fields", "path", "heading", "text", "unless"]
 PATTERN_SECONDS = 1.0
 Search = Callable[[str], Any]
 
@@ -36,6 +36,8 @@ class Rule(NamedTuple):
         for condition, search in self.searches.items():
             if condition == "heading":
                 found = next(filter(None, map(search, reversed(origin.headings))), None)
+            elif condition == "fields":
+                found = search(", ".join(origin.labels))
             else:
                 found = search(candidate.raw_path if condition == "path" else candidate.text)
             if bool(found) == (condition == "unless"):

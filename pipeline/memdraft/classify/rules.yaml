@@ -52,6 +52,19 @@ rules:
   - name: out-of-scope
     kind: non-goal
     heading: '^\W*(?:non-?goals?|out of scope|not in scope)\b'
+  - name: problem-and-fix
+    kind: failure
+    shape: record|file|bullet|paragraph
+    fields: '\b(?:vulnerability|root cause|symptoms?|what went wrong|bug)\b|\b(?:problem|issue|error)\b.*\b(?:fix|solution|resolution)'
+  - name: decision-record
+    kind: decision
+    shape: record|file|bullet|paragraph
+    fields: '\bdecision\b.*\b(?:why|reason|rationale|consequence|alternatives)|context.*decision'
+  - name: runbook
+    kind: procedure
+    shape: steps
+    heading: '^(?!.*(?:next|remaining|reproduc|taken)).*(?:checklist|runbook|procedure|how to|\bsteps\b|手順|步骤)'
+    unless: '\[x\]'
   - name: standing-order
     kind: governance
     maxWords: 60
@@ -63,7 +76,12 @@ rules:
 
 # Each list is one feature of the model, and fires on any of its words or pairs of words. Train again after a change.
 cues:
-  duty: must, never, always, only, don't, do not, should, shall, required, forbidden, prohibited, mandatory, 必须, 禁止, 不要, 不得, 必ず
+  duty: must, always, should, shall, required, mandatory, prefer, 必须, 始终, 必ず, 需要
+  ban: never, don't, do not, avoid, must not, forbidden, prohibited, 禁止, 不要, 不得, 避免
+  location: lives, live in, located, defined in, stored in, found in, configured in, port, endpoint, url, env var, owner, owned by
+  platform: windows, macos, linux, safari, chrome, firefox, ios, android, docker, bash, powershell, git, npm, python, node, sqlite, postgres, browser, compiler, shell
+  mechanism: returns, throws, treats, reads, rewrites, translates, converts, drops, swallows, rejects, strips, caches, truncates, overwrites, resolves, becomes, discards, resets
+  repair: fixed, fix, resolved, solved, workaround, root cause, 修复, 解决, 修正
   contrast: instead, rather than, over, not, except, unless, without
   cause: because, since, otherwise, caused, causes, causing, cause, due to, so that, so, therefore, hence, reason, 因为, 导致, 原因, ため
   breakage: failed, fails, failing, failure, broke, broken, breaks, crash, crashed, crashes, bug, leak, leaked, hang, hangs, hung, deadlock, regression, flaky, outage, corrupt, corrupted, vulnerability, 失败, 报错, 失敗
@@ -74,9 +92,10 @@ cues:
   measure: coverage, passing, passed, tests pass, total, lines, kb, mb, loc, count, score, average, took, takes
   limit: at most, at least, under, limit, limited, maximum, minimum, max, min, cap, capped, budget, threshold, exceed, no more, timeout, up to
   vague: appropriate, appropriately, proper, properly, meaningful, descriptive, clean, clear, readable, readability, maintainable, maintainability, best practices, comprehensive, efficient, robust, consistent, consistently, gracefully, good, quality, modern, simple, concise, thorough, thoroughly, scalable, focused, principles, where possible, when possible, when needed, as needed, when necessary, effectively, modular, reusable, optimal, secure
-  conduct: the user, ask, asked, asking, confirm, confirmation, approval, permission, respond, reply, answer, response, explain, apologize, unasked, explicitly, requested, guess, summarize, propose, 用户, 回复, 询问
+  conduct: the user, user wants, user prefers, ask, asks, asked, asking, confirmation, approval, respond, reply, replies, answer, answers, explain, apologize, unasked, guess, summarize, propose, suggest, clarify, unsure, assistant, 回复, 询问, 确认, 回答
+  agent: claude, codex, copilot, cursor, agent, agents, session, subagent, ai
   danger: risk, risky, could, might, may, watch, fragile, if ever, weakness, unbounded, single point, eventually, someday
-  gain: worked, paid off, improved, improvement, faster, speedup, reduced, cut, saved, yielded, halved
+  gain: worked, works well, paid off, improved, improves, improvement, faster, speedup, reduced, cut, saved, yielded, halved, gain, effective, throughput
   purpose: goal, goals, purpose, mission, audience, target users, matters, priority, aims, vision, exists to
   deferral: out of, scope, non-goal, will not, not support, no plans, deferred, not planned
   manual: users need, users must, users should, tell users, customers, user guide, end users, faq, manual
@@ -84,3 +103,21 @@ cues:
   naming: camelcase, pascalcase, snake_case, kebab-case, upper_snake_case, prefix, suffix, lowercase, uppercase, indentation, spaces, tabs, quotes, semicolons
   itself: this file, this document, this rule, this directory, these rules, see, refer, below, above, index, template
   first-person: i, my, me, i'm, i've
+
+# The same for the words of the headings above a memory, and of its file's name.
+places:
+  history: recent changes, changes, changelog, completed, done, accomplished, what works, history, worked on, work log, activity, commits, milestones, updates, achievements, implemented, this session, files modified, files changed, delivered, shipped, progress, 完成, 変更, 进度
+  present: status, current, focus, next, next steps, todo, to do, to-do, open, pending, in progress, left to, remaining, backlog, roadmap, plan, planned, blockers, upcoming, follow-ups, followups, handoff, tasks, active context, wip, future, 待办, 下一步, 当前
+  daily: _date, today, daily, session, yesterday
+  inventory: tech stack, stack, technologies, technology, structure, layout, directory, directories, features, dependencies, overview, languages, frameworks, tooling, about, 技术栈, 结构, 概述, 構成
+  figures: metrics, stats, statistics, results, coverage, versions, benchmarks, numbers
+  index: index, contents, see also, related, links, resources, references, available rules, further reading, template, format
+  rules: rules, conventions, convention, style, naming, standards, guidelines, formatting, patterns, constraints, requirements, policy, instructions, 规范, 规则, 規約, ルール
+  platitudes: best practices, principles, general, quality, philosophy, performance, mindset, clean
+  lessons: lessons, lesson, learnings, learned, gotchas, gotcha, pitfalls, traps, quirks, caveats, troubleshooting, mistakes, errors, bugs, incidents, limitations, known issues, workarounds, 教训, 踩坑
+  choices: decisions, decision, adr, rationale, trade-offs, choices, 决策
+  design: architecture, design, data flow, system, internals, layers, components, how it, 架构
+  lookup: commands, command, reference, environment, configuration, config, setup, endpoints, ports, key files, paths, scripts, api, cheatsheet, variables, 命令
+  conduct: communication, behavior, behaviour, collaboration, preferences, assistant, agent, interaction, responses, tone, approval, ai, working style, workflow
+  purpose: purpose, goals, goal, vision, mission, why this, product, audience, success criteria, who, brief, priorities
+  steps: steps, checklist, how to, procedure, runbook, process, release, adding

@@ -41,11 +41,13 @@ def read_settings(tree: Tree, path: str) -> tuple[Settings, Any] | None:
 
 
 def _parse(path: str, text: str) -> Any:
-    if not path.endswith(".json"):
-        from memdraft.text.yaml_data import load_yaml
+    if path.endswith(".json"):
+        return load_json(path, text)
+    if all(line.lstrip()[:1] in ("", "#") for line in text.split("\n")):
+        return None  # What `init` writes, which is not worth importing the parser for.
+    from memdraft.text.yaml_data import load_yaml
 
-        return load_yaml(path, text)
-    return load_json(path, text)
+    return load_yaml(path, text)
 
 
 def load_json(path: str, text: str) -> Any:

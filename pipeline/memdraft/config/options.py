@@ -60,7 +60,7 @@ PATH = {**TEXT, "format": "repository-path"}
 COUNT = {"type": "integer", "minimum": 1}
 DAYS = {"type": "integer", "minimum": 0}
 SHARE = {"type": "number", "minimum": 0, "maximum": 1}
-CONDITIONS = ("text", "heading", "path", "shape", "unless")
+CONDITIONS = ("text", "heading", "fields", "path", "shape", "unless")
 RULE = table(
     {"name": TEXT, "kind": {"enum": list(KINDS)}, **dict.fromkeys(CONDITIONS, TEXT), "maxWords": COUNT}, "name", "kind"
 )

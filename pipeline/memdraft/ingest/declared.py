@@ -26,6 +26,15 @@ def declarations(path: str, header: FrontMatter, lines: Sequence[str]) -> dict[s
     return {key: value for key, value in values.items() if value}
 
 
+def marks(lines: Sequence[str]) -> dict[int, dict[str, str]]:
+    """What a comment such as `<!-- source:manual | priority:P0 -->` declares of the memory on its line."""
+    found = {}
+    for number, line in enumerate(lines, 1):
+        if "source:manual" in line and (comment := line.rpartition("<!--")[2]) != line:
+            found[number] = {"source": "manual"} | ({"pin": "yes"} if "priority:P0" in comment else {})
+    return found
+
+
 def scope(header: FrontMatter) -> tuple[str, ...]:
     """The globs that a rule applies to: Cursor's `globs`, Copilot's `applyTo` or Claude's `paths`."""
     items = [item for key in ("globs", "applyto", "paths") for item in header.values.get(key, ())]

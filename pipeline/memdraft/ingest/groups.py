@@ -7,7 +7,7 @@ from memdraft.ingest.labels import first_word, label_of
 from memdraft.ingest.lists import Headings, is_procedure, is_set_of_claims, split_list, split_table
 from memdraft.ingest.outline import Heading, Unit
 from memdraft.ingest.words import POINTERS
-from memdraft.text.blocks import Block
+from memdraft.text.blocks import Block, to_markdown
 
 LISTS = ("list", "steps")
 EXAMPLE = re.compile(r"(?i)\W*(?:for example|e\.g\.|examples?\b|good\b|bad\b|wrong\b|correct\b|incorrect\b|see\b)")
@@ -34,6 +34,8 @@ def _groups(blocks: Sequence[Block], headings: Headings) -> Iterator[list[Block]
 def _belongs(block: Block, group: list[Block], headings: Headings) -> bool:
     """Whether a block goes on with what the group says."""
     label, previous = label_of(block), group[-1]
+    if label.role == "meta" and label.text.lower().startswith(("related", "see also")):
+        return False
     if block.kind in ("code", "quote") or label.role in ("why", "how", "detail", "meta"):
         return not (label.role and _repeats_field(block, group)) and label_of(group[0]).role != "meta"
     if block.kind != "paragraph":
@@ -54,7 +56,9 @@ def _repeats_field(block: Block, group: list[Block]) -> bool:
 
 def _announces(paragraph: Block) -> bool:
     label = label_of(paragraph)
-    return paragraph.text.rstrip("*_ ").endswith((":", "：")) or bool(label.text and not label.rest)
+    return paragraph.text.rstrip("*_ ").endswith((":", "：")) or bool(
+        label.text and not label.rest and paragraph.text.rstrip("*")[-1] not in ".。!"
+    )
 
 
 def _elaborates(block: Block, group: list[Block], headings: Headings) -> bool:
@@ -73,10 +77,25 @@ def _units(group: list[Block], headings: Headings, titled: bool) -> Iterator[Uni
     if lead.kind == "table":
         yield from split_table(lead, headings)
         yield from split_blocks(group[1:], headings, False)
-    elif lead.kind in LISTS and _comes_apart(lead, headings):
-        yield from split_list(lead, headings, group[1:])
+    elif lead.kind in LISTS and _comes_apart(lead, headings) and not _shares_a_reason(group):
+        own = group[1:] if _illustrates(group[1:], lead) else []
+        yield from split_list(lead, headings, own)
+        yield from split_blocks(group[1 + len(own) :], headings, False)
     else:
         yield Unit(tuple(group), headings, _shape(group, headings), titled)
+
+
+def _shares_a_reason(group: list[Block]) -> bool:
+    return len(group[0].children) <= 6 and any(label_of(block).role == "why" for block in group[1:])
+
+
+def _illustrates(below: list[Block], listing: Block) -> bool:
+    """Whether what follows a list is about its last item, and not about the whole of it."""
+    if len(listing.children) == 1 or not below:
+        return True
+    last, example = to_markdown(listing.children[-1].children), to_markdown(below)
+    names = re.findall(r"`(\w[\w.]{3,})", last)
+    return last.endswith(":") or below[0].kind == "code" or any(name in example for name in names)
 
 
 def _comes_apart(block: Block, headings: Headings) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from memdraft.ingest.labels import first_word, label_of
 from memdraft.ingest.outline import Heading, Unit
-from memdraft.ingest.words import IMPERATIVES
+from memdraft.ingest.words import IMPERATIVES, SUBJECTLESS
 from memdraft.text.blocks import Block
 
 Headings = tuple[Heading, ...]
@@ -27,7 +27,8 @@ def is_procedure(block: Block, headings: Headings) -> bool:
     if len(block.children) < 2:
         return False
     if block.kind == "list":
-        return bool(CHECKLIST.search(above))
+        led = headings[-2:] if above.endswith(":") else headings[-1:]
+        return any(CHECKLIST.search(heading.text) for heading in led)
     if COLLECTION.search(above) and not re.search(r"(?i)\border\b", above):
         return False
     openers = [first_word(label_of(item).text or _lead(item)) for item in block.children]
@@ -43,10 +44,19 @@ def is_set_of_claims(block: Block, headings: Headings) -> bool:
         return False
     above = headings[-1].text if headings else ""
     standing = sum(map(_stands_alone, block.children))
+    if headings and _describes_heading(block):
+        return False
     if not above.rstrip("*_ ").endswith((":", "：")):
         return standing > 0 or len(block.children) < 3 or not headings
     fields = sum(label_of(item).role in ("why", "how", "detail") for item in block.children)
     return standing * 3 >= len(block.children) * 2 and len(block.children) > 1 and not fields and not _is_open(above)
+
+
+def _describes_heading(block: Block) -> bool:
+    """A few fragments with no subject: "Uses a proxy", "Requires credentials", "Slower"."""
+    openers = [first_word(_lead(item)) for item in block.children]
+    fragments = sum(word in SUBJECTLESS - {"must", "should"} for word in openers)
+    return 2 < len(openers) < 6 and fragments > 1 and not IMPERATIVES.intersection(openers)
 
 
 def _is_open(lead: str) -> bool:
@@ -84,7 +94,8 @@ def _item_units(blocks: list[Block], headings: Headings) -> Iterator[Unit]:
     if len(blocks) == 2 and blocks[1].kind == "list" and _is_mere_heading(blocks[0]):
         below = (*headings, Heading(blocks[0].text.rstrip(":： ") + ":", blocks[0].first))
         if is_set_of_claims(blocks[1], below):
-            yield from split_list(blocks[1], below)
+            for number, unit in enumerate(split_list(blocks[1], below)):
+                yield unit if number else unit._replace(start=blocks[0].first)
             return
     led = (Heading(blocks[0].text, blocks[0].first),)
     ordered = any(block.kind == "steps" and is_procedure(block, led) for block in blocks[1:2])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memdraft.errors import FileError
 from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
 from memdraft.ingest.cleanup import cleaned
-from memdraft.ingest.declared import SUGGESTED_TYPES, declarations, scope
+from memdraft.ingest.declared import SUGGESTED_TYPES, declarations, marks, scope
 from memdraft.ingest.fields import Fields
 from memdraft.ingest.outline import Unit, outline
 from memdraft.ingest.sizes import sized
@@ -26,6 +26,10 @@ MAX_LINES = 100_000
 PERSONAL_FILE = re.compile(r"(?i)(?:^|/)user(?:[-_](?:profile|role|background|prefs|preferences))?\.mdc?$")
 PERSONAL_HEADING = re.compile(r"(?i)about (?:the user|me)|(?:the )?user(?:'s)? (?:background|bio)|who the user is")
 PERSONAL_TEXT = re.compile(r"(?:The u|U)ser(?:'s name is| (?:is an? |is based|is new to|lives in|works (?:at|as)))")
+INDEX_ROW = re.compile(
+    r"(?:\[[^\]]+\]\([^)]+\.mdc?\)|\[\[[^\]]+\]\]|\W*[\w./-]+\.mdc[`*]*|`(?:feedback|project|reference|user)_[\w.-]+`)"
+    r"\s*(?:[—–:-]|$)"
+)
 OUTDATED = re.compile(r"(?i)(?:^|status\W+)(?:superseded|deprecated|obsolete|rejected|withdrawn)")
 
 
@@ -35,6 +39,7 @@ class Page(NamedTuple):
     note: Note
     header: FrontMatter
     declared: dict[str, str]
+    marks: dict[int, dict[str, str]]
     scope: tuple[str, ...]
     unsafe: dict[int, str]
     """The screen's rule for each line that it objects to; 0 stands for the front matter."""
@@ -54,7 +59,7 @@ def read_note(note: Note, allow: Collection[str] = ()) -> tuple[list[Memory], li
     if len(units) != 1:
         declared.pop("id", None)
     unsafe = {n if n > header.length else 0: hit.rule for hit in hits for n in range(hit.line, hit.last_line + 1)}
-    page = Page(note, header, declared, scope(header), unsafe)
+    page = Page(note, header, declared, marks(lines), scope(header), unsafe)
     memories = [_memory(page, unit, fields) for unit, fields in units if fields.fact.strip()]
     return memories, list(dict.fromkeys(Finding(note.path, hit.line, hit.rule, hit.fingerprint) for hit in hits))
 
@@ -67,7 +72,7 @@ def _memory(page: Page, unit: Unit, fields: Fields) -> Memory:
     source = page.note.source
     candidate = Candidate(
         id=page.declared.get("id") or memory_id(origin.context, fact),
-        source="manual" if page.declared.get("source") == "manual" and source == "agent-memory" else source,
+        source="manual" if origin.says("source") == "manual" and source == "agent-memory" else source,
         fact=fact,
         raw_path=page.note.path,
         why=why,
@@ -87,7 +92,10 @@ def _linked(page: Page, text: str, limit: int) -> str:
 def _origin(page: Page, unit: Unit, fields: Fields, fact: str, stamp: str) -> Origin:
     headings = tuple(heading.text[: 4 * MAX_HEADING] for heading in unit.headings)
     title = _title(page, unit, fields, fact)
-    first, last = unit.headings[-1].line if unit.titled and title else unit.blocks[0].first, unit.blocks[-1].last
+    first = unit.headings[-1].line if unit.titled and title else unit.start or unit.blocks[0].first
+    last = _last_line(unit)
+    marked = (page.marks[line] for line in range(first, last + 1) if line in page.marks)
+    declared = page.declared | next(marked, {}) if page.marks else page.declared
     outdated = OUTDATED.search(fields.meta) or OUTDATED.match(page.declared.get("status", ""))
     return Origin(
         lines=(first, last),
@@ -98,15 +106,21 @@ def _origin(page: Page, unit: Unit, fields: Fields, fact: str, stamp: str) -> Or
         scope=page.scope,
         shape="outdated" if outdated else _shape(unit, fields),
         labels=fields.labels,
-        declared=tuple(page.declared.items()),
-        unsafe=_unsafe(page, unit, first, last) if page.unsafe else "",
+        declared=tuple(declared.items()),
+        unsafe=_unsafe(page, unit, first) if page.unsafe else "",
     )
+
+
+def _last_line(unit: Unit) -> int:
+    """A closing line of links to related notes is no part of the memory."""
+    closing = len(unit.blocks) > 1 and unit.blocks[-1].text.lstrip("*").startswith(("Related", "See also"))
+    return unit.blocks[-2 if closing else -1].last
 
 
 def _shape(unit: Unit, fields: Fields) -> str:
     if fields.fact == fields.meta:
         return "metadata"
-    return "link" if re.match(r"\[[^\]]+\]\((?!mdc:|http)[^)]+\.mdc?\)\s*(?:[—–:-]|$)", fields.fact) else unit.shape
+    return "link" if INDEX_ROW.match(fields.fact) else unit.shape
 
 
 def _title(page: Page, unit: Unit, fields: Fields, fact: str) -> str:
@@ -119,8 +133,8 @@ def _title(page: Page, unit: Unit, fields: Fields, fact: str) -> str:
     return lead[0] if lead else ""
 
 
-def _unsafe(page: Page, unit: Unit, first: int, last: int) -> str:
-    lines = (*range(first, last + 1), *(heading.line for heading in unit.headings), 0)
+def _unsafe(page: Page, unit: Unit, first: int) -> str:
+    lines = (*range(first, unit.blocks[-1].last + 1), *(heading.line for heading in unit.headings), 0)
     return next((page.unsafe[line] for line in lines if line in page.unsafe), "")
 
 

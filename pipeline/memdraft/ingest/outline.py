@@ -44,6 +44,8 @@ class Unit(NamedTuple):
     shape: str
     titled: bool = False
     """Whether the last heading is its own title."""
+    start: int = 0
+    """The line of a label above it that has no memory of its own."""
 
 
 def outline(blocks: Iterable[Block]) -> Section:

@@ -13,7 +13,7 @@ from memdraft.text.front_matter import FrontMatter
 
 RUNBOOK = re.compile(r"(?i)checklist|runbook|\bhow to\b|procedure|playbook|\bsteps\b|手順|步骤")
 STEP = re.compile(r"(?i)\W*(?:step|schritt|paso|étape|步骤|ステップ)\s*\d")
-SHORT_FILE = 45
+SHORT_FILE = 30
 
 
 class Surroundings(NamedTuple):
@@ -40,10 +40,10 @@ def _is_one_memory(top: Section, header: FrontMatter) -> bool:
     roles = Counter(label_of(block).role for block in body)
     if roles["why"] > 1 or roles["how"] > 1 or any(not role_of(section.title) for section in top.subsections):
         return False
-    if roles["why"] or roles["how"]:
-        return True
+    leads = sum(bool(label.text and not label.role) for label in _labels(body))
+    if roles["why"] or roles["how"] or header.text("id"):
+        return bool(roles["why"]) or (leads < 4 and body[0].kind != "list") or len(_labels(body)) < 3
     items = sum(len(block.children) for block in body if block.kind == "list")
-    leads = sum(bool(label_of(block).text) for block in body)
     return body[0].kind != "list" and body[-1].last - body[0].first < SHORT_FILE and items < 5 and leads < 3
 
 

@@ -9,7 +9,8 @@ from memdraft.ingest.words import GENERIC, IMPERATIVES, POINTERS, SUBJECTLESS
 from memdraft.text.front_matter import FrontMatter
 from memdraft.text.inline import first_clause, unbolded
 
-STAMP = re.compile(r"[\[(]?20\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?[\])]?|\[[A-Z]+-[\dA-Z-]+\](?: \w+$)?")
+WHEN = r"20\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?"
+STAMP = re.compile(rf"[\[(]{WHEN}[\])]|^\W*{WHEN}|[\s:,—–-]+{WHEN}$|\[[A-Z]+-[\dA-Z-]+\](?: \w+$)?")
 TURNING = re.compile(
     r"(?i)(?:when|whenever|if|for|in|on|before|after|while|during|never|avoid|don'?ts?|do not|forbidden|prohibited"
     r"|banned|deprecated|anti-?patterns?|non-?goals?|out of scope|not)\b|.*\b(?:to avoid|not to|must not|mistakes)\b"
@@ -44,7 +45,8 @@ def needed_context(fact: str, headings: Sequence[str]) -> str:
     if not headings:
         return ""
     nearest, opener = plain_heading(headings[-1]), first_word(fact)
-    if TURNING.match(nearest) and len(nearest) <= 2 * MAX_HEADING and (opener not in NEGATED or " " in nearest):
+    fits = len(nearest) <= (MAX_HEADING // 2 if fact.startswith("**") else MAX_HEADING)
+    if TURNING.match(nearest) and fits and (opener not in NEGATED or " " in nearest):
         return nearest
     if opener in IMPERATIVES:
         leans = re.match(r"\w+ (?:it|them)\b", fact) is not None

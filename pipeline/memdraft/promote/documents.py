@@ -68,4 +68,8 @@ def _classification(case: Case) -> Json:
 
 
 def _relations(project: Project, items: Sequence[Classification]) -> Json:
-    return {}
+    if not project.config.entities:
+        return {}
+    from memdraft.evidence.entities import entity_relations
+
+    return present(entityRelations=entity_relations(project, items))

@@ -39,6 +39,7 @@ def plan_promotion(
     for case in _open(cases):
         history.settle(case)
     match(best_first(_open(cases)), history)
+    _check_citations(project, _open(cases))
     order = ranked(_open(cases))
     least = 0 if limit is None else project.config.min_confidence
     for case in order:
@@ -71,6 +72,16 @@ def open_cases(items: Sequence[Classification], homes: Homes) -> list[Case]:
 
 def _open(cases: Sequence[Case]) -> list[Case]:
     return [case for case in cases if not case.outcome]
+
+
+def _check_citations(project: Project, cases: Sequence[Case]) -> None:
+    if citing := [case for case in cases if case.item.candidate.references]:
+        from memdraft.evidence.paths import Evidence
+
+        evidence = Evidence(project)
+        for case in citing:
+            candidate = case.item.candidate
+            case.missing = evidence.missing(candidate.references, candidate.raw_path, candidate.text)
 
 
 def _take(cases: list[Case], limit: int | None, outcome: str) -> list[Case]:

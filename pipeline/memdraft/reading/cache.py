@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,18 +9,11 @@ from pathlib import Path
 from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.ingest.sources import Note
+from memdraft.text.stamp import code_stamp
 from memdraft.text.writing import CACHE, ignored_folder, writable
 
 FOLDER = f"{CACHE}/notes"
-PACKAGE = Path(__file__).resolve().parents[1]
 SEAL = 32
-
-
-def code_stamp() -> str:
-    """Changes with any installed file. A repository cannot know it, so it cannot plant a cache that is believed."""
-    folders = [PACKAGE / name for name in (".", "text", "screen", "similar", "ingest", "classify", "reading")]
-    files = [entry for folder in folders for entry in os.scandir(folder) if entry.is_file()]
-    return repr((sys.version, sorted((entry.path, entry.stat().st_mtime_ns) for entry in files)))
 
 
 class Cache:

@@ -43,8 +43,9 @@ def first_clause(text: str) -> tuple[str, str]:
     whole = len(text) <= TITLE_WIDTH * 1.3
     for pattern, shortest, longest in ((CLAUSE_END, 18, 1.3), (SOFT_END, 30, 0 if whole else 1.2)):
         for match in re.finditer(pattern, head):
-            if _width(text[: match.start()]) >= shortest and match.start() <= TITLE_WIDTH * longest:
-                return text[: match.start()].rstrip(), text[match.end() :].lstrip()
+            title = text[: match.start()].rstrip()
+            if _width(title) >= shortest and len(title) <= TITLE_WIDTH * longest and _balanced(title):
+                return title, text[match.end() :].lstrip()
     cut = head.rfind(" ", 0, TITLE_WIDTH)
     if len(text) <= TITLE_WIDTH * 1.8 or cut < 20:
         return text if text.endswith("..") else text.rstrip(".。:：; "), ""
@@ -54,6 +55,10 @@ def first_clause(text: str) -> tuple[str, str]:
 def _masked(text: str) -> str:
     text = CODE_SPAN.sub(lambda match: "x" * len(match[0]), text)
     return re.sub(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^”]*”|（[^（）]*）', lambda match: "x" * len(match[0]), text)
+
+
+def _balanced(text: str) -> bool:
+    return text.count("{") <= text.count("}") and text.count("(") <= text.count(")")
 
 
 def _width(text: str) -> int:
