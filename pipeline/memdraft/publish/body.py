@@ -1,12 +1,144 @@
-"""The title and body of the pull request."""
+"""The title and body of the pull request, for a reviewer with two minutes. `body.md` and the job summary are it too."""
 
-from memdraft.promote.outcomes import tally
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from memdraft.canon.entry import entry_from_text
+from memdraft.model import Classification
+from memdraft.promote.outcomes import Case, tally
 from memdraft.promote.plan import Plan
-from memdraft.text.escape import for_github
-from memdraft.text.inline import counted
+from memdraft.publish.marks import Marker, box_mark
+from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal, proposals_of
+from memdraft.text.escape import for_github, for_terminal
+from memdraft.text.inline import counted, unbolded
+
+MAX_BODY = 65_536
+MAX_DECISIONS = 20_000
+FROM_DRAFTS = "../.."
+"""The way from `body.md` to the repository's root."""
+HOW_TO_SAY_NO = (
+    "**To say no** to an entry, untick it here or delete it on the branch; to all of them, close this pull request.\n"
+    "None of those is proposed again, unless you run `memdraft reopen`. Your edits on the branch are kept."
+)
+VERBS = {"retire": "Retire ", "move": "Move here: ", "restore": "Restore ", "mark": "Mark "}
 
 
-def title_and_body(plan: Plan) -> tuple[str, str]:
-    title = f"memdraft: {counted(len(plan.draft.changes), 'entry', 'entries')} for the canon"
-    rows = [f"- [x] **{for_github(change.title)}**: {for_github(change.reason)}" for change in plan.draft.changes]
-    return title, "\n".join([*rows, "", tally(plan.cases), ""])
+def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
+    """`root` is what a link to a note starts with."""
+    body = Body(proposals_of(plan), plan.cases, root)
+    return body.title(), body.text(Marker())
+
+
+class Body:
+    def __init__(self, proposals: Sequence[Proposal], cases: Sequence[Case], root: str) -> None:
+        self.cases, self.root = cases, root
+        self.rules = [proposal for proposal in proposals if proposal.op == SHOW]
+        self.changes = {proposal.id: proposal for proposal in proposals if proposal.op != SHOW}
+        ids = {proposal.id for proposal in proposals}
+        self.notes = {c.id: c.item for c in reversed(cases) if c.id in ids and c.outcome in ("proposed", "redirected")}
+
+    def title(self) -> str:
+        count = len(self.changes)
+        if not count and self.rules:
+            return f"memdraft: {counted(len(self.rules), 'rule')} to place by hand"
+        if all(proposal.op in FROM_NOTES for proposal in self.changes.values()):
+            return f"memdraft: {counted(count, 'entry', 'entries')} for the canon"
+        return f"memdraft: {counted(count, 'change')} to the canon"
+
+    def text(self, marker: Marker, notice: str = "") -> str:
+        opening = HOW_TO_SAY_NO if self.changes or self.rules else "Nothing to propose."
+        head = "\n\n".join(filter(None, [str(marker), opening, notice])) + "\n"
+        rest = tally(self.cases)
+        foot = f"\n---\nNot proposed: {rest}.\n" if rest else ""
+        head += _fitted(list(self._decisions()), MAX_DECISIONS, ("point", "points"))
+        entries = _fitted(list(self._entries()), MAX_BODY - _size(head + foot), ("entry", "entries"))
+        return head + entries + foot
+
+    def _decisions(self) -> Iterator[tuple[str, str]]:
+        heading = "## Decide first"
+        for rule in self.rules:
+            text = _sentence(rule.change.title, rule.change.text)
+            yield heading, f"- Place by hand (in `AGENTS.md`, say), as it is about the agent: {text}{self._note(rule)}"
+        for pair in self._conflicts():
+            sides = "".join(f"\n  - {_summary(side)}{self._note(side)}" for side in pair)
+            yield heading, f"- These contradict each other, so keep one:{sides}"
+        for proposal in self.changes.values():
+            title = _sentence(proposal.change.title)
+            if proposal.op == "replace":
+                yield heading, f"- {title} sends an entry to the archive: {_line(proposal.change.reason)}."
+            if proposal.missing:
+                paths = ", ".join(_code(path) for path in proposal.missing)
+                yield heading, f"- {title} cites {paths}, which the repository does not have."
+
+    def _conflicts(self) -> Iterator[list[Proposal]]:
+        pairs = (tuple(sorted((id, rival))) for id, proposal in self.changes.items() for rival in proposal.rivals)
+        return ([self.changes[id] for id in pair] for pair in dict.fromkeys(pairs) if set(pair) <= self.changes.keys())
+
+    def _entries(self) -> Iterator[tuple[str, str]]:
+        groups: dict[str, list[Proposal]] = {}
+        for proposal in self.changes.values():
+            groups.setdefault(_destination(proposal), []).append(proposal)
+        for heading, proposals in groups.items():
+            for proposal in proposals:
+                summary = f"{VERBS.get(proposal.op, '')}{_summary(proposal)} {box_mark(proposal.op, proposal.id)}"
+                why = _line(proposal.change.reason) + self._note(proposal)
+                yield heading, f"- [x] {summary}" + (f"\n  Why: {why}" if why else "")
+
+    def _note(self, proposal: Proposal) -> str:
+        if proposal.untracked:
+            return " (from an **untracked** note)"
+        item = self.notes.get(proposal.id)
+        return f" ({self._link(item)})" if item and item.candidate.raw_path and proposal.op in FROM_NOTES else ""
+
+    def _link(self, item: Classification) -> str:
+        path = item.candidate.raw_path
+        if not item.origin.lines:
+            return _code(path)
+        first, last = item.origin.lines
+        label, anchor = (f"{first}-{last}", f"L{first}-L{last}") if last > first else (f"{first}", f"L{first}")
+        return f"[{_code(f'{path}:{label}')}]({self.root}/{quote(path)}?plain=1#{anchor})"
+
+
+def _fitted(rows: list[tuple[str, str]], room: int, unit: tuple[str, str]) -> str:
+    """Rows under their headings, cut after the last that fits."""
+    parts, above = [], ""
+    for count, (heading, row) in enumerate(rows):
+        part = f"{row}\n" if heading == above else f"\n{heading}\n\n{row}\n"
+        if (room := room - _size(part)) < 200:
+            return (
+                "".join(parts) + f"\n**{counted(len(rows) - count, *unit)} left out** for lack of room: see the diff.\n"
+            )
+        parts.append(part)
+        above = heading
+    return "".join(parts)
+
+
+def _size(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _destination(proposal: Proposal) -> str:
+    change = proposal.change
+    if entry_from_text(change.text).is_page:
+        return f"## {_code(change.file.rpartition('/')[0] + '/')}"
+    return f"## {_line(change.section)} in {_code(change.file)}"
+
+
+def _summary(proposal: Proposal) -> str:
+    entry = entry_from_text(proposal.change.text)
+    rest = "" if entry.is_page else entry.visible.partition("\n")[0].partition("** — ")[2]
+    return _sentence(proposal.change.title, rest.removesuffix(f" ({entry.date})"))
+
+
+def _sentence(title: str, rest: str = "") -> str:
+    return f"**{_line(title)}**" + (f" — {_line(rest)}" if rest else "")
+
+
+def _code(text: str) -> str:
+    return _line(f"`{text.replace('`', '')}`", 600)
+
+
+def _line(text: str, width: int = 300) -> str:
+    """The canon's escapes are undone first, or they would show."""
+    text = unbolded(for_terminal(text)).replace("&lt;", "<").replace("--&gt;", "-->")
+    return for_github(text if len(text) <= width else text[:width].rpartition(" ")[0] + " …")

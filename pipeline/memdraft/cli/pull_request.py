@@ -1,0 +1,114 @@
+"""`--pr`: put changes on the rolling pull request, and say what happened."""
+
+import shlex
+from collections.abc import Callable
+
+from memdraft.canon.drafts import patch_of
+from memdraft.canon.store import Canon
+from memdraft.cli.output import print_diff, print_json, say, warn
+from memdraft.cli.reports import receipts
+from memdraft.model import Draft, Json, present
+from memdraft.project import Project
+from memdraft.promote.documents import promote_document
+from memdraft.promote.outcomes import tally
+from memdraft.promote.plan import Plan
+from memdraft.publish.actions import add_to_summary
+from memdraft.publish.git import open_git
+from memdraft.publish.rolling import Result, publish
+from memdraft.publish.update import Wish
+from memdraft.reading import Reading
+from memdraft.screen import screen
+from memdraft.text.inline import counted
+
+DONE = {
+    "created": "Opened {}",
+    "updated": "Updated {}",
+    "unchanged": "Nothing new for {}",
+    "closed": "Closed {}, as nothing is left in it.",
+    "none": "Nothing to propose.",
+}
+
+
+def publish_changes(project: Project, build: Callable[[Project, Canon], Draft], *, as_json: bool) -> None:
+    """`build` is given the remote base with all that is pending, and is called again if the run is overtaken."""
+    with open_git(project) as git:
+        result = publish(project, git, Wish(build=build))
+        if as_json:
+            changes = [change.to_json() for change in result.changes]
+            print_json({"ok": True, "title": result.title, "body": result.body, "changes": changes, "pr": _pr(result)})
+        else:
+            _report(result)
+
+
+def publish_memories(project: Project, wish: Wish, *, as_json: bool) -> Reading:
+    with open_git(project, read_only=wish.dry_run) as git:
+        result = publish(project, git, wish)
+        update = result.update
+        if as_json:
+            plan = Plan(Draft(project.today, tuple(result.changes)), update.cases, [], [])
+            document = promote_document(update.scene.project, update.reading, plan, result.title, result.body)
+            print_json(document | {"pr": _pr(result)})
+        else:
+            (_preview if wish.dry_run else _report)(result)
+        for warning in _warnings(result):
+            warn(f"warning: {warning}")
+    if not wish.dry_run:
+        add_to_summary(f"{DONE[result.action].format(result.url)}\n\n{result.body if result.url else ''}")
+    return update.reading
+
+
+def _pr(result: Result) -> Json:
+    update, scene, number = result.update, result.update.scene, result.url.rpartition("/")[2]
+    return {
+        "action": result.action,
+        **present(number=number.isdecimal() and int(number), url=result.url),
+        "branch": scene.config.branch,
+        "base": scene.base_name,
+        "dryRun": update.wish.dry_run,
+        "pushed": result.pushed and not update.wish.dry_run,
+        "refused": [proposal.id for proposal in update.pending.refused],
+        "withdrawn": [proposal.id for proposal in update.pending.withdrawn],
+        "untrackedLeftOut": 0 if update.wish.untracked else len(update.local.untracked),
+        **present(commands=update.wish.dry_run and list(map(shlex.join, result.commands))),
+    }
+
+
+def _report(result: Result) -> None:
+    update = result.update
+    if changes := result.changes:
+        say(screen(f"{counted(len(changes), 'change')} under review:\n{receipts(changes)}\n").text)
+    for label, proposals in (("Turned down", update.pending.refused), ("Withdrawn", update.pending.withdrawn)):
+        if proposals:
+            say(f"{label}: {', '.join(proposal.id for proposal in proposals)}.")
+    if update.wish.promote and (rest := tally(update.cases)):
+        waiting = any(case.outcome == "queued" for case in update.cases)
+        cause = f"The pull request is {update.scene.locked}, so they wait for the next."
+        hint = cause if update.scene.locked else "`--all` includes those waiting."
+        say(f"Not proposed: {rest}." + (f" {hint}" if waiting else ""))
+    say(DONE[result.action].format(result.url))
+
+
+def _preview(result: Result) -> None:
+    """The diff of the canon against the base, the body and the commands."""
+    base, tree = result.update.scene.base, result.update.tree
+    paths = {tree.real(path) for path in Canon(tree, result.update.scene.config).paths}
+    paths |= {change.file for change in result.changes}
+    root = f"{result.update.scene.config.canon_root}/"
+    edits = {path: tree.read(path) for path in tree.since(base) if path in paths or path.startswith(root)}
+    print_diff(patch_of(base, edits))
+    if result.action != "none":
+        say(f"\n# {result.title}\n\n{result.body}")
+    commands = "".join(f"\n  {shlex.join(command)}" for command in result.commands)
+    say(f"This was a dry run. It would run:{commands}" if commands else DONE[result.action].format(result.url))
+
+
+def _warnings(result: Result) -> list[str]:
+    update, scene = result.update, result.update.scene
+    warnings = list(scene.warnings)
+    if update.local.untracked and not (update.wish.untracked or update.wish.external):
+        notes = counted(len(update.local.untracked), "untracked or ignored note")
+        warnings.append(f"left out {notes}. Commit and push, or add --include-untracked.")
+    if update.local.unpushed and not update.wish.external:
+        notes = counted(len(update.local.unpushed), "note")
+        warnings.append(f"left out {notes} that {scene.remote.name}/{scene.base_name} does not have. Push, or pull.")
+    return warnings

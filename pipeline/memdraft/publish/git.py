@@ -1,0 +1,105 @@
+"""Run git through GitPython, with a time limit, no prompt and nothing on its standard input but what is given."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from memdraft.errors import MemdraftError
+from memdraft.project import Project
+from memdraft.screen import screen
+
+
+class Done(NamedTuple):
+    code: int
+    out: bytes
+    err: str
+
+
+def timed_out(command: str, seconds: int) -> MemdraftError:
+    return MemdraftError(f"`{command}` gave no answer in {seconds} s. Run again, or raise pr.timeout.")
+
+
+def quoted(output: str) -> str:
+    """A tool's message on one line, without any credential that it repeats."""
+    return " ".join(screen(output[-2000:]).text.split())
+
+
+class Git:
+    def __init__(self, project: Project, scratch: Path) -> None:
+        try:
+            from git.cmd import Git as Runner
+        except ImportError:
+            raise MemdraftError("git is not installed. Install it, and run again.") from None
+        self.runner, self.timeout, self.scratch = Runner(project.root), project.config.timeout, scratch
+        self.runner.update_environment(GIT_TERMINAL_PROMPT="0", GIT_OPTIONAL_LOCKS="0")
+        self.unwritten: dict[str, bytes] = {}
+        """Blobs that have a name, and reach the object store only with a commit."""
+
+    def run(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> Done:
+        # GitPython's own time limit needs POSIX, so the process is waited for here.
+        process = self.runner.execute(["git", *arguments], istream=subprocess.PIPE, as_process=True, env=env)  # type: ignore[call-overload]
+        try:
+            out, err = process.communicate(input, self.timeout)
+        except subprocess.TimeoutExpired:
+            process.terminate()
+            raise timed_out(f"git {arguments[0]}", self.timeout) from None
+        return Done(process.returncode, out, err.decode("utf-8", "replace"))
+
+    def text(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        done = self.run(*arguments, input=input, env=env)
+        if done.code:
+            raise MemdraftError(f"`git {arguments[0]}` failed: {quoted(done.err)} Mend that, and run again.")
+        return done.out.decode("utf-8", "surrogateescape").removesuffix("\n")
+
+    def answer(self, *arguments: str) -> str:
+        """The output of a question to which git may have no answer."""
+        done = self.run(*arguments)
+        return "" if done.code else done.out.decode("utf-8", "replace").strip()
+
+    def has(self, commit: str) -> bool:
+        return not self.run("cat-file", "-e", f"{commit}^{{commit}}").code
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return not self.run("merge-base", "--is-ancestor", older, newer).code
+
+    def is_shallow(self) -> bool:
+        return self.answer("rev-parse", "--is-shallow-repository") == "true"
+
+    def blob(self, name: str, limit: int) -> bytes | None:
+        """None when it is over the limit."""
+        if name in self.unwritten:
+            return self.unwritten[name]
+        return None if self.runner.get_object_header(name)[2] > limit else self.runner.get_object_data(name)[3]
+
+    def name_blob(self, data: bytes, like: str) -> str:
+        """`like` is any object's name, which tells the repository's hash function."""
+        name = hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0" % len(data) + data).hexdigest()
+        self.unwritten[name] = data
+        return name
+
+    def keep_objects_apart(self) -> None:
+        """Send whatever is fetched to the scratch folder."""
+        own = os.path.join(str(self.runner.working_dir), self.text("rev-parse", "--git-path", "objects"))
+        (self.scratch / "objects/info").mkdir(parents=True)
+        (self.scratch / "objects/info/alternates").write_bytes(os.fsencode(own) + b"\n")
+        self.runner.update_environment(GIT_OBJECT_DIRECTORY=str(self.scratch / "objects"))
+
+
+@contextmanager
+def open_git(project: Project, *, read_only: bool = False) -> Iterator[Git]:
+    """A shallow clone records how deep it is, so there even a read-only run must keep what it fetches."""
+    if not (project.root / ".git").exists():
+        raise MemdraftError("this folder is not a git repository. Run `git init` and add a remote, or leave out --pr.")
+    with tempfile.TemporaryDirectory(prefix="memdraft-", ignore_cleanup_errors=True) as scratch:
+        git = Git(project, Path(scratch))
+        try:
+            if read_only and not git.is_shallow():
+                git.keep_objects_apart()
+            yield git
+        finally:
+            git.runner.clear_cache()

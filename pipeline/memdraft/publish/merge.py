@@ -1,0 +1,65 @@
+"""Carry people's work on the branch over to the tree that memdraft would build."""
+
+from memdraft.canon.layout import archive_path, is_page, own_files
+from memdraft.canon.ledger import LEDGER
+from memdraft.config import Config
+from memdraft.errors import FileError
+from memdraft.publish.branch import Branch
+from memdraft.publish.entry_merge import Conflict, either, merge_entries
+from memdraft.publish.pending import replay, without_orphans
+from memdraft.publish.snapshot import FILE, Blob, Snapshot
+from memdraft.tree import MARKDOWN, is_under
+
+TEXT_MODES = (FILE, "100755")
+
+
+def conflict(path: str) -> FileError:
+    cure = "Merge the base into the rolling branch, settle this file, push, and run again. Nothing was pushed."
+    return FileError(path, f"a person's edit on the rolling branch conflicts with the base branch. {cure}")
+
+
+class Handiwork:
+    """How a branch differs from what memdraft alone would have put on it."""
+
+    def __init__(self, branch: Branch) -> None:
+        written = [proposal for proposal in branch.manifest.proposals if proposal.change.text]
+        self.expected = without_orphans(replay(branch.start, branch.config, written), branch.config)
+        self.found = without_orphans(branch.tip, branch.config)
+        self.paths = [path for path in self.found.since(self.expected) if path != self.found.real(LEDGER)]
+
+    def laid_over(self, tree: Snapshot, config: Config) -> Snapshot:
+        return tree.changed({path: self._file(path, tree, config) for path in self.paths})
+
+    def _file(self, path: str, tree: Snapshot, config: Config) -> Blob | None:
+        trees = self.expected, self.found, tree
+        blobs = [side.blobs.get(path) for side in trees]
+        try:
+            return either(*blobs)
+        except Conflict:
+            if any(blob and blob.mode not in TEXT_MODES for blob in blobs):
+                raise conflict(path) from None
+        try:
+            texts = [side.read(path) for side in trees]
+            data = merge_entries(path, *texts) if _lists_entries(path, tree, config) else _merge_lines(tree, texts)
+            mode = either(*(blob.mode if blob else FILE for blob in blobs))
+        except Conflict:
+            raise conflict(path) from None
+        return None if data is None else Blob(mode, tree.git.name_blob(data, tree.commit))
+
+
+def _lists_entries(path: str, tree: Snapshot, config: Config) -> bool:
+    own = [tree.real(name) for file in own_files(config) for name in (file, archive_path(file))]
+    inside = is_under(path, tree.real(config.canon_root)) and path.lower().endswith(MARKDOWN)
+    return (inside or path in own) and not is_page(config, path)
+
+
+def _merge_lines(tree: Snapshot, texts: list[bytes | None]) -> bytes:
+    files = ancestor, ours, theirs = [tree.git.scratch / name for name in ("ancestor", "ours", "theirs")]
+    for file, text in zip(files, texts, strict=True):
+        if text is None:
+            raise Conflict
+        file.write_bytes(text)
+    done = tree.git.run("merge-file", "--stdout", str(ours), str(ancestor), str(theirs))
+    if done.code:
+        raise Conflict
+    return done.out

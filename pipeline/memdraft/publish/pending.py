@@ -1,0 +1,89 @@
+"""What the pull request holds, as data that can be played on any base."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from memdraft.canon.edit import Edits, edited_files
+from memdraft.canon.layout import is_page
+from memdraft.canon.ledger import LEDGER, Key, Ledger
+from memdraft.canon.splice import Splice
+from memdraft.canon.store import Canon
+from memdraft.config import Config
+from memdraft.model import Answer, Draft, Json, present
+from memdraft.publish.manifest import Manifest
+from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal
+from memdraft.publish.snapshot import Snapshot
+
+Rows = dict[Key, Json | None]
+ARCHIVING = ("replace", "retire", "move")
+
+
+class Pending:
+    def __init__(self, manifest: Manifest, rows: Rows) -> None:
+        self.proposals = {proposal.id: proposal for proposal in manifest.proposals}
+        self.spent, self.after = manifest.spent, manifest.after
+        self.rows = dict(rows)
+        """The ledger lines that differ from the base's; None for one that a person took out."""
+        self.refused: list[Proposal] = []
+        self.withdrawn: list[Proposal] = []
+
+    @property
+    def manifest(self) -> Manifest:
+        return Manifest(list(self.proposals.values()), self.spent, self.after)
+
+    def add(self, proposals: Iterable[Proposal], answers: Iterable[Answer], ledger: Ledger) -> None:
+        self.proposals |= {proposal.id: proposal for proposal in proposals}
+        for answer in answers:
+            key = answer.id, answer.op
+            self.rows[key] = (self.rows.get(key) or ledger.rows.get(key, {})) | present(**answer._asdict())
+
+    def drop(self, proposal: Proposal) -> None:
+        del self.proposals[proposal.id]
+        if proposal.op not in ("move", "mark"):
+            for id in (proposal.id, proposal.change.replaces):
+                self.rows.pop((id, ""), None)
+
+    def withdraw(self, proposal: Proposal) -> None:
+        self.drop(proposal)
+        self.withdrawn.append(proposal)
+
+    def refuse(self, proposal: Proposal, number: int) -> None:
+        """A refused rewording keeps its entry's line `proposed`, under the new words' hash."""
+        op = "" if proposal.op in FROM_NOTES else proposal.op
+        state = "proposed" if proposal.id == proposal.change.replaces else "rejected"
+        row = self.rows.get((proposal.id, op)) or {}
+        self.drop(proposal)
+        self.rows[proposal.id, op] = row | present(id=proposal.id, state=state, op=op, pr=number)
+        self.spent += proposal.op in ("add", "replace")
+        self.refused.append(proposal)
+
+    def with_ledger(self, tree: Snapshot, ledger: Ledger) -> Snapshot:
+        rows = {key: row for key, row in {**ledger.rows, **self.rows}.items() if row}
+        newline = "\r\n" if b"\r\n" in (tree.read(LEDGER) or b"") else "\n"
+        return tree if rows == ledger.rows else tree.edited({LEDGER: Ledger(rows).to_bytes(newline)})
+
+
+def replay(tree: Snapshot, config: Config, proposals: Iterable[Proposal]) -> Snapshot:
+    """Each change is played under the date on which it was proposed, so a later day gives the same bytes."""
+    changes = sorted((proposal for proposal in proposals if proposal.op != SHOW), key=_day)
+    for day, group in groupby(changes, _day):
+        draft = Draft(day, tuple(proposal.change for proposal in group))
+        tree = tree.edited(edited_files(Canon(tree, config), draft))
+    return without_orphans(tree, config) if changes else tree
+
+
+def _day(proposal: Proposal) -> str:
+    """Only an archive records the day. All else is played at once, so that it is sorted together."""
+    return proposal.date if proposal.op in ARCHIVING else ""
+
+
+def without_orphans(tree: Snapshot, config: Config) -> Snapshot:
+    """Clear the comments whose entries a person has deleted."""
+    edits: Edits = {}
+    for path, document in Canon(tree, config).documents.items():
+        splice = Splice(document)
+        for line in (line for line, keys in document.orphans if "id" in keys and "decay" in keys):
+            splice.remove(line, line)
+        if splice.removed:
+            edits[path] = None if is_page(config, path) else splice.result()
+    return tree.edited(edits)

@@ -1,0 +1,60 @@
+"""One line of the pull request: a change, and what a reviewer should know of it."""
+
+import hashlib
+from typing import NamedTuple
+
+from memdraft.canon.entry import entry_from_text
+from memdraft.model import Change
+from memdraft.promote.compose import title_and_description
+from memdraft.promote.outcomes import Case
+from memdraft.promote.plan import Plan
+
+SHOW = "show"
+"""The `op` of a rule on the agent's conduct, which is listed and changes no file."""
+FROM_NOTES = ("add", "replace", SHOW)
+
+
+class Proposal(NamedTuple):
+    change: Change
+    date: str
+    seal: str = ""
+    """A hash of the change as first proposed, which tells whether a person has edited it."""
+    untracked: bool = False
+    rivals: tuple[str, ...] = ()
+    """The ids of the proposals that it contradicts."""
+    missing: tuple[str, ...] = ()
+    edited: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.change.id
+
+    @property
+    def op(self) -> str:
+        return self.change.op
+
+
+def seal_of(change: Change) -> str:
+    entry = entry_from_text(change.text)
+    parts = (change.file, "" if entry.is_page else change.section.casefold(), entry.text)
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:8]
+
+
+def propose(change: Change, date: str) -> Proposal:
+    """The title is the one that will be read back from the branch."""
+    return Proposal(change._replace(title=entry_from_text(change.text).title), date, seal_of(change))
+
+
+def from_case(case: Case, change: Change, date: str) -> Proposal:
+    return propose(change, date)._replace(rivals=tuple(rival.id for rival in case.rivals), missing=case.missing[:3])
+
+
+def shown(case: Case, date: str) -> Proposal:
+    title, rest = title_and_description(case.item)
+    return Proposal(Change(SHOW, case.id, "", "", title, rest.strip()[:300], ""), date)
+
+
+def proposals_of(plan: Plan) -> list[Proposal]:
+    date, cases = plan.draft.date, {case.id: case for case in plan.proposed}
+    changes = [from_case(cases[c.id], c, date) if c.id in cases else propose(c, date) for c in plan.draft.changes]
+    return [*changes, *(shown(case, date) for case in plan.shown)]

@@ -1,0 +1,117 @@
+"""Bring the rolling pull request up to date: push, then open, edit or close it. A run that is overtaken plans again."""
+
+import time
+from typing import NamedTuple
+
+from memdraft.errors import MemdraftError
+from memdraft.model import Change
+from memdraft.project import Project
+from memdraft.publish.additions import is_untracked
+from memdraft.publish.body import Body
+from memdraft.publish.git import Git
+from memdraft.publish.manifest import commit_message
+from memdraft.publish.marks import Marker, marker_of, says_the_same
+from memdraft.publish.proposal import SHOW, Proposal
+from memdraft.publish.remote import Overtaken, Remote
+from memdraft.publish.scene import Scene
+from memdraft.publish.update import Update, Wish
+from memdraft.screen import screen
+from memdraft.text.inline import digest
+
+ATTEMPTS = 12
+EMPTIED = (
+    "memdraft closed this because nothing is left in it: each entry was turned down, withdrawn with its note, or has "
+    "reached the base branch. Closing it rejects nothing more, and new notes will open a new pull request."
+)
+
+
+class Result(NamedTuple):
+    update: Update
+    action: str
+    """created, updated, closed, unchanged, or none where there is no request and no need of one"""
+    url: str
+    title: str
+    body: str
+    pushed: bool
+    commands: list[list[str]]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [proposal.change for proposal in self.update.pending.proposals.values() if proposal.op != SHOW]
+
+
+def publish(project: Project, git: Git, wish: Wish) -> Result:
+    remote, pushed = Remote(git, project.config.remote), False
+    for attempt in range(ATTEMPTS):
+        try:
+            result = _planned(Update(Scene(project, remote, need_gh=not wish.dry_run), wish))
+            if wish.dry_run:
+                return result
+            tip = _push(result) if result.pushed else result.update.scene.tip
+            pushed |= result.pushed
+            return result._replace(url=_tell_github(result, tip), pushed=pushed)
+        except Overtaken:
+            time.sleep(0.05 * attempt)
+    raise MemdraftError("the branch or the pull request kept changing during this run. Nothing is lost: run again.")
+
+
+def _planned(update: Update) -> Result:
+    scene, request, pushed = update.scene, update.scene.open, update.needs_push
+    title, body = _words(update)
+    commands = [scene.remote.push_command(scene.config.branch, scene.tip, "COMMIT")] if pushed else []
+    if not request:
+        action = "none" if update.is_empty else "created"
+        commands += [] if update.is_empty else [scene.github.create_command(scene.base_name, title)]
+        return Result(update, action, "", title, body, pushed, commands)
+    title = title if request.title.startswith("memdraft: ") or not request.title else request.title
+    if title != request.title or not says_the_same(body, request.body):
+        commands.append(scene.github.update_command(request.number, title))
+    if update.is_empty:
+        commands.append(scene.github.close_command(request.number, EMPTIED))
+    action = "closed" if update.is_empty else "updated" if commands else "unchanged"
+    return Result(update, action, request.url, title, body, pushed, commands)
+
+
+def _words(update: Update) -> tuple[str, str]:
+    scene = update.scene
+    proposals = [_screened(proposal, scene) for proposal in update.pending.proposals.values()]
+    body = Body(proposals, update.cases, f"{scene.github.web}/blob/{scene.base.commit}")
+    notice = f"This pull request is {scene.locked}, so new entries wait for the next." if scene.locked else ""
+    return body.title(), body.text(_marker(update), notice)
+
+
+def _screened(proposal: Proposal, scene: Scene) -> Proposal:
+    """Text that was read from the branch or the canon has not been through the screen."""
+    change, allow = proposal.change, scene.config.allow
+    title, text = screen(change.title, allow).text, screen(change.text, allow).text
+    return proposal._replace(change=change._replace(title=title or change.id, text=text))
+
+
+def _marker(update: Update) -> Marker:
+    """A request that is emptied without anyone's no holds nothing back."""
+    scene = update.scene
+    if update.is_empty and not update.pending.spent:
+        return Marker()
+    queued = [case for case in update.cases if case.outcome == "queued" and is_untracked(case.item, scene)]
+    earlier = marker_of(scene.open.body).waiting if scene.open and not update.wish.untracked else ()
+    return Marker(scene.base.commit, tuple(sorted({*earlier, *(digest(case.id) for case in queued)})))
+
+
+def _push(result: Result) -> str:
+    update, scene = result.update, result.update.scene
+    tree = update.tree.write_tree(scene.base)
+    title = Body(list(update.pending.proposals.values()), [], "").title()
+    commit = scene.remote.commit(tree, update.parents(), commit_message(title, update.pending.manifest, tree))
+    scene.confirm(scene.tip)
+    scene.remote.push(scene.config.branch, scene.tip, commit)
+    return commit
+
+
+def _tell_github(result: Result, tip: str) -> str:
+    """The body is read once more just before it is rewritten, so that a box unticked meanwhile is not lost."""
+    scene, output = result.update.scene, ""
+    if commands := [command for command in result.commands if command[0] == "gh"]:
+        scene.confirm(tip)
+    for command in commands:
+        output = scene.github.run(command, result.body)
+    return result.url or output.rpartition("\n")[2]

@@ -1,0 +1,96 @@
+"""What the remote and GitHub have at one moment: the base, the rolling branch and its pull requests."""
+
+import re
+
+from memdraft.canon.store import Canon
+from memdraft.errors import ConfigError, MemdraftError
+from memdraft.project import Project
+from memdraft.publish.branch import Branch
+from memdraft.publish.github import GitHub, Request
+from memdraft.publish.marks import unticked
+from memdraft.publish.remote import Overtaken, Remote
+from memdraft.publish.snapshot import Snapshot
+
+RECENT = 10
+
+
+class Scene:
+    def __init__(self, local: Project, remote: Remote, *, need_gh: bool = True) -> None:
+        self.local, self.remote = local, remote
+        self.warnings: list[str] = []
+        self._open_base(local.config.base or remote.default_branch())
+        if self.project.config.base not in ("", self.base_name):
+            self._open_base(self.project.config.base)
+        self.config = self.project.config
+        self.canon = Canon(self.base, self.config)
+        self._check_branch_name()
+        self.github = GitHub(self.project, remote.url)
+        self.requests = self._requests(need_gh)
+        self.open = next((request for request in self.requests if request.state == "OPEN"), None)
+        self.finished = [request for request in self.requests if request.state != "OPEN"]
+        pulls = [f"refs/pull/{request.number}/head" for request in self.finished[:RECENT]]
+        self.refs = remote.refs(self._ref(self.base_name), self._ref(self.config.branch), *pulls)
+        self.tip = self.refs.get(self._ref(self.config.branch), "")
+        if self.refs.get(self._ref(self.base_name)) != self.base.commit:
+            raise Overtaken
+
+    @property
+    def locked(self) -> str:
+        """Why the open request takes no additions, if so."""
+        if self.open and self.open.approved:
+            return "approved"
+        return "marked ready" if self.open and self.config.draft_pr and not self.open.draft else ""
+
+    def branch(self) -> Branch | None:
+        """The rolling branch, unless it is only what a finished request left behind."""
+        last = self._head(self.finished[0]) if self.finished and not self.open else ""
+        if self.tip in ("", last):
+            return None
+        git, start = self.remote.git, self.remote.fork_point(self.base.commit, self.tip)
+        pushed_late = last and git.is_ancestor(last, self.tip) and not git.is_ancestor(last, start)
+        return Branch(self.base, last if pushed_late else start, self.tip)
+
+    def branch_of(self, request: Request) -> Branch | None:
+        """The branch as it was when the request was closed."""
+        head = self._head(request)
+        if not head or not self.remote.fetch_files(head):
+            return None
+        return Branch(self.base, self.remote.fork_point(self.base.commit, head), head)
+
+    def confirm(self, tip: str) -> None:
+        """Give way if a person or another run has answered or pushed since this was read."""
+        ref = self._ref(self.config.branch)
+        if _answers(self.github.requests()) != _answers(self.requests) or self.remote.refs(ref).get(ref, "") != tip:
+            raise Overtaken
+
+    def _head(self, request: Request) -> str:
+        head = self.refs.get(f"refs/pull/{request.number}/head") or request.head
+        return head if re.fullmatch(r"[0-9a-f]{40,64}", head) else ""
+
+    def _ref(self, branch: str) -> str:
+        return f"refs/heads/{branch}"
+
+    def _open_base(self, name: str) -> None:
+        if not (commit := self.remote.refs(self._ref(name)).get(self._ref(name))):
+            raise MemdraftError(f"'{self.remote.name}' has no branch '{name}'. Push it, or correct pr.base.")
+        self.remote.fetch(commit)
+        self.base_name, self.base = name, Snapshot(self.remote.git, commit)
+        self.project = self.local.at(self.base)
+
+    def _check_branch_name(self) -> None:
+        name = self.config.branch
+        if name == self.base_name or name[0] == "-" or self.remote.git.run("check-ref-format", self._ref(name)).code:
+            raise ConfigError(f"pr.branch is '{name}'. Set it to a valid branch name that is not the base's.")
+
+    def _requests(self, needed: bool) -> list[Request]:
+        try:
+            return self.github.requests()
+        except MemdraftError as error:
+            if needed:
+                raise
+            self.warnings.append(f"{error} This goes on as if there were no pull request yet.")
+            return []
+
+
+def _answers(requests: list[Request]) -> list[object]:
+    return [(r.number, r.state, r.draft, r.approved, unticked(r.body)) for r in requests]
