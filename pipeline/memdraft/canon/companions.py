@@ -11,11 +11,13 @@ Open = Callable[[str], Splice]
 
 
 def update_companions(root: str, open_splice: Open, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+    """An entry that only moves keeps its policy row, which a person may have edited."""
     folder = f"{root}/{RUNBOOKS}"
     new, old = ([e for e in entries if e.is_page and e.file.startswith(f"{folder}/")] for entries in (added, removed))
     if new or old:
         _update_index(open_splice(f"{folder}/README.md"), new, old)
-    new, old = ([entry for entry in entries if policy_cells(entry)] for entries in (added, removed))
+    staying = {policy_cells(entry) for entry in added} & {policy_cells(entry) for entry in removed} | {""}
+    new, old = ([entry for entry in entries if policy_cells(entry) not in staying] for entries in (added, removed))
     if new or old:
         _update_policies(open_splice(f"{root}/{POLICIES}"), new, old)
 
@@ -39,13 +41,15 @@ def _link(page: Entry) -> str:
 
 def _update_policies(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
     policies = read_policies(splice.document)
+    gone, wanted = {entry.id for entry in removed}, tuple(f"{policy_cells(entry)} |" for entry in added)
     for policy in policies:
-        if policy.entry in {entry.id for entry in removed}:
+        if policy.entry in gone and not splice.document.lines[policy.line - 1].endswith(wanted):
             splice.remove(policy.line, policy.line)
     covered = {policy.entry for policy in policies if policy.line not in splice.removed}
     start = max((int(policy.id.partition("-")[2]) for policy in policies), default=0) + 1
     missing = [entry for entry in added if entry.id not in covered]
     if rows := [f"| GP-{number:03} | {policy_cells(entry)} |" for number, entry in enumerate(missing, start)]:
         lines = splice.document.lines
-        last = max((number for number, line in enumerate(lines, 1) if line.startswith("|")), default=0)
+        code = splice.document.code
+        last = max((n for n, line in enumerate(lines, 1) if line.startswith("|") and not code[n - 1]), default=0)
         splice.insert(last or len(lines), "\n".join(rows if last else ["", TABLE_HEAD, *rows]))

@@ -2,8 +2,11 @@
 
 import json
 import shutil
+from collections.abc import Callable
 
+from memdraft.canon.backups import backups
 from memdraft.canon.edit import OPERATIONS, Edits, edited_files
+from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.model import Draft
@@ -18,6 +21,11 @@ CURRENT = f"{DRAFTS}/draft.json"
 
 def patch_of(tree: Tree, edits: Edits) -> bytes:
     return b"".join(file_patch(path, tree.read(path), edits[path]) for path in sorted(edits))
+
+
+def canon_patch(tree: Tree, edits: Edits) -> bytes:
+    """The diff that people read: without the ledger."""
+    return patch_of(tree, {path: data for path, data in edits.items() if path != LEDGER})
 
 
 def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
@@ -35,6 +43,17 @@ def apply_draft(project: Project, draft: Draft) -> Edits:
     """Play a draft on the working tree as it is now."""
     with locked(project.root):
         return _write(project, Canon(project.tree, project.config), draft)
+
+
+def apply_built(project: Project, build: Callable[[Project, Canon], Draft]) -> tuple[Draft, bytes, list[str]]:
+    """Build a draft and play it, with no other writer in between. Returns it with its diff and the backups."""
+    with locked(project.root):
+        canon = Canon(project.tree, project.config)
+        draft = build(project, canon)
+        edits = edited_files(canon, draft)
+        patch, saved = canon_patch(project.tree, edits), backups(canon, draft, edits)
+        write_files(project.root, saved | edits)
+    return draft, patch, [path for path in saved if path.endswith(".bak")]
 
 
 def apply_current(project: Project) -> Draft:

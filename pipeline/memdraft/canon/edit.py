@@ -5,9 +5,9 @@
 | add | where the entry goes | the entry |
 | replace | where the new entry goes; the one named by `replaces` is archived | the new entry |
 | retire | where the entry is; it is archived with `reason` | the entry, to be shown |
-| move | the new home; the entry is archived from its old one | the entry as it will stand there |
+| move | the new home; the entry is archived from its old one | the entry, to be shown |
 | restore | where the entry returns to; it leaves its archive | the entry as it will stand there |
-| mark | where the entry is; only its comment changes | the entry with its new comment |
+| mark | where the entry is; only its comment changes | the entry, whose `MARKS` are taken |
 
 Entries are found by id and each step is skipped when it is already done. So a draft can be played on a canon that
 has changed since it was planned, or again after a crash.
@@ -15,19 +15,18 @@ has changed since it was planned, or again after a crash.
 
 from collections.abc import Callable
 
-from memdraft.canon.archive import archived, unarchived
-from memdraft.canon.companions import update_companions
-from memdraft.canon.document import Document
+from memdraft.canon.archive import archived, unarchived, was_moved
 from memdraft.canon.entry import Entry, entry_from_text
-from memdraft.canon.layout import archive_path, document_title, is_archive
+from memdraft.canon.layout import archive_path
 from memdraft.canon.ledger import LEDGER
-from memdraft.canon.splice import Splice
 from memdraft.canon.store import Canon
-from memdraft.errors import FileError
+from memdraft.canon.workbench import Workbench
 from memdraft.model import Change, Draft
 from memdraft.tree import Overlay
 
 Edits = dict[str, bytes | None]
+MARKS = ("ref", "last", "decay", "dormant", "from")
+"""The keys that `mark` sets. Others stay as they are by then, such as a `pin` that a person has added."""
 
 
 def edited_files(canon: Canon, draft: Draft) -> Edits:
@@ -39,11 +38,11 @@ def edited_files(canon: Canon, draft: Draft) -> Edits:
     editor, touched = Editor(canon, draft.date), set[str]()
     for change in draft.changes:
         if touched & (ids := {change.id, change.replaces} - {""}):
-            edits |= editor.result()
+            edits |= editor.bench.result()
             editor, touched = Editor(Canon(Overlay(canon.tree, dict(edits)), canon.config), draft.date), set()
         touched |= ids
         OPERATIONS[change.op](editor, change)
-    edits |= editor.result()
+    edits |= editor.bench.result()
     if draft.answers:
         newline = "\r\n" if b"\r\n" in (canon.tree.read(LEDGER) or b"") else "\n"
         edits[LEDGER] = canon.ledger.updated(draft.answers).to_bytes(newline)
@@ -51,14 +50,10 @@ def edited_files(canon: Canon, draft: Draft) -> Edits:
 
 
 class Editor:
-    """Collects changes to different entries, so that each document is read and spliced once."""
+    """Plays changes to different entries. Entries that people typed may share an id."""
 
     def __init__(self, canon: Canon, date: str) -> None:
-        self.canon, self.date = canon, date
-        self.splices: dict[str, Splice] = {}
-        self.pages: Edits = {}
-        self.added: list[Entry] = []
-        self.removed: list[Entry] = []
+        self.bench, self.date = Workbench(canon), date
         self.live: dict[str, list[Entry]] = {}
         self.stored: dict[str, list[Entry]] = {}
         for index, entries in ((self.live, canon.entries), (self.stored, canon.archived)):
@@ -67,92 +62,87 @@ class Editor:
 
     def add(self, change: Change) -> None:
         if change.id not in self.live:
-            self._put(_entry_of(change))
+            self.bench.put(_entry_of(change))
 
     def replace(self, change: Change) -> None:
         new = _entry_of(change)
-        old = next((entry for entry in self.live.get(change.replaces, ()) if entry.visible != new.visible), None)
-        if old:
+        others = (e for e in self.live.get(change.replaces, ()) if e.visible != new.visible or e.id != change.id)
+        if old := next(others, None):
             self._archive(old, f"Replaced by **{change.title}**.", change.id)
         if all(entry is old for entry in self.live.get(change.id, ())):
-            self._put(new)
+            self.bench.put(new, old)
 
     def retire(self, change: Change) -> None:
-        if entry := self._find(change):
+        entry, wanted = self._find(change), _entry_of(change)
+        stored = [unarchived(copy) for copy in self.stored.get(change.id, ()) if not was_moved(copy)]
+        done = any(_same(copy, wanted) for copy in stored)
+        if entry and (_same(entry, wanted) or not done):
             self._archive(entry, change.reason)
 
     def move(self, change: Change) -> None:
+        """Of several entries with one id, the reason (see `moved_from`) says which is meant."""
         entries = self.live.get(change.id, [])
-        away = [entry for entry in entries if not _is_at(entry, change)]
-        if away:
-            self._archive(away[0], f"Moved to {change.file} § {change.section}.", change.id)
-        if away and len(away) == len(entries):
-            self._put(_entry_of(change))
+        named = [entry for entry in entries if change.reason == moved_from(entry)]
+        entry = _likeliest(named or (entries if len(entries) == 1 else []), _entry_of(change))
+        if entry and not _is_at(entry, change.file, change.section):
+            new = entry._replace(file=change.file, section=change.section)
+            if not any(_same(other, new) and other.meta == new.meta for other in entries):
+                self.bench.put(new, entry, by_date=True)
+            self._archive(entry, f"Moved to {home(new)}.", change.id)
 
     def restore(self, change: Change) -> None:
         wanted = _entry_of(change)
-        for entry in self.stored.get(change.id, ()):
-            if unarchived(entry).visible == wanted.visible:
-                self._take(entry)
-        self.add(change)
+        copies = [copy for copy in self.stored.get(change.id, ()) if _same(unarchived(copy), wanted)]
+        if copy := next((copy for copy in copies if not was_moved(copy)), None):
+            if not any(_same(entry, wanted) for entry in self.live.get(change.id, ())):
+                self.bench.put(wanted, copy, by_date=True)
+            self.bench.take(copy)
 
     def mark(self, change: Change) -> None:
         if entry := self._find(change):
-            self.splice(entry.file).set_comment(entry, _entry_of(change).meta)
-
-    def splice(self, path: str) -> Splice:
-        if path not in self.splices:
-            document = self.canon.documents.get(path) or self.canon.read(path)
-            self.splices[path] = Splice(document or Document(path, f"# {document_title(path)}\n".encode()))
-        return self.splices[path]
-
-    def result(self) -> Edits:
-        update_companions(self.canon.config.canon_root, self.splice, self.added, self.removed)
-        changed = {path: s for path, s in self.splices.items() if s.added or s.inserted or s.removed}
-        edits = {path: splice.result() for path, splice in changed.items()} | self.pages
-        losing = {entry.file for entry in self.removed}
-        return {path: edits[path] for path in sorted(edits, key=lambda path: path in losing)}
+            marks = _entry_of(change).meta
+            kept = {key: value for key, value in entry.meta.items() if key in marks or key not in MARKS}
+            self.bench.set_comment(entry, kept | {key: marks[key] for key in MARKS if key in marks})
 
     def _find(self, change: Change) -> Entry | None:
-        entries = self.live.get(change.id, [])
-        return next((entry for entry in entries if _is_at(entry, change)), entries[0] if entries else None)
+        return _likeliest(self.live.get(change.id, []), _entry_of(change))
 
     def _archive(self, entry: Entry, reason: str, successor: str = "") -> None:
-        copies = [unarchived(stored) for stored in self.stored.get(entry.id, ())]
-        if not any(copy.visible == entry.visible and copy.section == entry.section for copy in copies):
-            path = archive_path(entry.file)
-            while entry.is_page and self._exists(path):
-                path = archive_path(path)
-            self._put(archived(entry, path, self.date, reason, successor))
-        self._take(entry)
+        path = archive_path(entry.file)
+        while entry.is_page and self.bench.exists(path):
+            path = archive_path(path)
+        new = archived(entry, path, self.date, reason, successor)
+        alike = (c for c in self.stored.get(entry.id, ()) if c.value("replaced-by") == successor)
+        if not any(_same(unarchived(copy), entry) and was_moved(copy) == was_moved(new) for copy in alike):
+            self.bench.put(new, entry)
+        self.bench.take(entry)
 
-    def _put(self, entry: Entry) -> None:
-        if not is_archive(entry.file):
-            self.added.append(entry)
-        if not entry.is_page:
-            self.splice(entry.file).add(entry.section, entry)
-        elif self._exists(entry.file):
-            raise FileError(entry.file, "this page has been created since the draft was made. Plan it again.")
-        else:
-            self.pages[entry.file] = f"{entry.text}\n".encode()
 
-    def _take(self, entry: Entry) -> None:
-        self.removed.append(entry)
-        if entry.is_page:
-            self.pages[entry.file] = None
-        else:
-            self.splice(entry.file).remove(entry.first, entry.last)
+def home(entry: Entry) -> str:
+    return entry.file if entry.is_page or not entry.section else f"{entry.file} § {entry.section}"
 
-    def _exists(self, path: str) -> bool:
-        return (self.pages[path] if path in self.pages else self.canon.tree.read(path)) is not None
+
+def moved_from(entry: Entry) -> str:
+    return f"from {home(entry)}"
 
 
 def _entry_of(change: Change) -> Entry:
     return entry_from_text(change.text, change.file, change.section)
 
 
-def _is_at(entry: Entry, change: Change) -> bool:
-    return entry.file == change.file and (entry.is_page or entry.section.casefold() == change.section.casefold())
+def _likeliest(entries: list[Entry], wanted: Entry) -> Entry | None:
+    def likeness(entry: Entry) -> tuple[bool, bool]:
+        return entry.visible == wanted.visible, _is_at(entry, wanted.file, wanted.section)
+
+    return max(entries, key=likeness, default=None)
+
+
+def _same(entry: Entry, other: Entry) -> bool:
+    return entry.visible == other.visible and _is_at(entry, other.file, other.section)
+
+
+def _is_at(entry: Entry, file: str, section: str) -> bool:
+    return entry.file == file and (entry.is_page or entry.section.casefold() == section.casefold())
 
 
 OPERATIONS: dict[str, Callable[[Editor, Change], None]] = {

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from memdraft.text.inline import CODE_SPAN, bold_lead, first_clause, memory_id
 
-COMMENT = re.compile(r"\s*<!--\s*((?:[\w-]+:[^|]*\|\s*)*?(?:ref|id):.*?)\s*-->\s*$")
+BULLETS = ("- ", "* ", "+ ", "-\t", "*\t", "+\t")
 OPENING = re.compile(r"(?:[-*+]\s+|#+\s+)?(?:\[([a-z-]{2,})\]\s+)?")
 TRAILING_DATE = re.compile(r" ?\((\d{4}-\d\d-\d\d)\)\s*$")
-SCOPE = re.compile(r"(?m)^\s*Applies to (`.*`)\.$")
-AFTER_FACT = re.compile(r"(?m)^\s*(?:Why:|How:|See `|Applies to `|_Retired )")
+SCOPE = re.compile(r"(?m)^[ \t]*Applies to (`.*`)\.$")
+AFTER_FACT = re.compile(r"(?m)^[ \t]*(?:Why:|How:|See `|Applies to `|_Retired )")
 
 
 class Entry(NamedTuple):
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
     @property
     def is_page(self) -> bool:
-        return not self.visible.startswith(("- ", "* ", "+ "))
+        return not self.visible.startswith(BULLETS)
 
     @property
     def text(self) -> str:
@@ -58,6 +58,14 @@ class Entry(NamedTuple):
         return "\n".join([". ".join(filter(None, lead)) if lead else line, rest]).strip()
 
     @property
+    def body(self) -> str:
+        """All that follows its title, with no indent."""
+        line, rest = self._opening()[1], self.visible.partition("\n")[2]
+        if self.is_page:
+            return rest.strip()
+        return "\n".join([(bold_lead(line) or first_clause(line))[1], re.sub(r"(?m)^  ?", "", rest)]).strip()
+
+    @property
     def scope(self) -> tuple[str, ...]:
         found = SCOPE.search(self.visible)
         return tuple(span[2] for span in CODE_SPAN.finditer(found[1])) if found else ()
@@ -82,30 +90,36 @@ class Entry(NamedTuple):
 
 
 def parse_comment(line: str) -> dict[str, str] | None:
-    if "<!--" not in line or not (match := COMMENT.match(line)):
+    """The keys of a line that is a tracking comment. Any other comment is a person's own."""
+    if "<!--" not in line or not (line := line.strip()).startswith("<!--") or line.find("-->") != len(line) - 3:
         return None
-    pairs = (part.partition(":") for part in match[1].split("|"))
-    return {key.strip(): value.strip() for key, _, value in pairs if key.strip()}
+    pairs = [part.partition(":") for part in line[4:-3].split("|")]
+    meta = {key.strip(): value.strip() for key, _, value in pairs if key.strip()}
+    return meta if pairs[0][1] and ("ref" in meta or "id" in meta) else None
 
 
 def entry_from_text(text: str, file: str = "", section: str = "") -> Entry:
     """The entry that a change carries as its text."""
-    visible, _, last = text.rstrip().rpartition("\n")
+    visible, _, last = text.rstrip("\n").rpartition("\n")
     meta = parse_comment(last)
-    return Entry(file, section, 0, 0, visible.rstrip() if meta else text.rstrip(), meta or {})
+    return Entry(file, section, 0, 0, (visible if meta else text).rstrip("\n"), meta or {})
 
 
 def with_comment(visible: str, meta: Mapping[str, str]) -> str:
     if not meta:
         return visible
-    gap = "\n  " if visible.startswith(("- ", "* ", "+ ")) else "\n\n"
+    gap = "\n  " if visible.startswith(BULLETS) else "\n\n"
     return f"{visible}{gap}<!-- {' | '.join(f'{key}:{value}' for key, value in meta.items())} -->"
 
 
 def encoded(value: str) -> str:
     """A value that cannot end its comment or its key."""
-    return re.sub(r"[%|,<>\r\n]|^\s|\s$", lambda match: f"%{ord(match[0]) % 256:02X}", value)
+    return re.sub(r"[%|,<>\r\n]|^\s|\s$", lambda match: "%" + match[0].encode().hex("%").upper(), value)
 
 
 def decoded(value: str) -> str:
-    return re.sub(r"%([0-7][0-9A-F])", lambda match: chr(int(match[1], 16)), value) if "%" in value else value
+    return re.sub(r"(?:%[0-9A-F]{2})+", _unescaped, value) if "%" in value else value
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    return bytes.fromhex(match[0].replace("%", "")).decode("utf-8", "replace")

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memdraft.canon.document import Document
-from memdraft.canon.entry import Entry, with_comment
+from memdraft.canon.document import HEADING, RULE, Document
+from memdraft.canon.entry import BULLETS, Entry, with_comment
 from memdraft.errors import FileError
 from memdraft.text.fences import code_lines
+from memdraft.text.front_matter import header_length
 
 
 class Splice:
@@ -17,9 +18,22 @@ class Splice:
         self.added: dict[str, list[Entry]] = defaultdict(list)
         self.inserted: dict[int, list[str]] = defaultdict(list)
         self.removed: set[int] = set()
+        self.seams: set[int] = set()
+        """Lines that get a new neighbour above, and must not run into it."""
 
-    def add(self, section: str, entry: Entry) -> None:
-        self.added[section].append(entry)
+    def add(self, section: str, entry: Entry, *, by_date: bool = False) -> None:
+        """At the top of its section, or `by_date` below the entries that are newer."""
+        newer = [e for e in self._entries_in(section) if e.date > entry.date] if by_date and entry.date else []
+        if newer:
+            self.insert(newer[-1].last, entry.text)
+            self.seams.add(newer[-1].last + 1)
+        else:
+            spelling = next((name for name in self.added if name.casefold() == section.casefold()), section)
+            self.added[spelling].append(entry)
+
+    def take(self, entry: Entry) -> None:
+        self.remove(entry.first, entry.last)
+        self.seams.add(entry.last + 1)
 
     def insert(self, after: int, text: str) -> None:
         self.inserted[after] += text.split("\n")
@@ -29,50 +43,67 @@ class Splice:
 
     def set_comment(self, entry: Entry, meta: dict[str, str]) -> None:
         """Rewrite an entry's comment alone, or give it one."""
-        *gap, comment = with_comment(entry.visible, meta)[len(entry.visible) + 1 :].split("\n")
-        lines = range(entry.last, entry.first - 1, -1)
-        old = next((n for n in lines if self.document.lines[n - 1].lstrip().startswith("<!--")), 0) if entry.meta else 0
-        self.remove(old, old)
-        self.insert(old or entry.last, "\n".join([comment] if old else [*gap, comment]))
+        new = with_comment(entry.visible, meta)[len(entry.visible) + 1 :]
+        if old := self.document.comment_lines.get(entry.first):
+            self.remove(old, old)
+            new = self.document.lines[old - 1].partition("<")[0] + new.strip()
+        self.insert(old or entry.last, new)
 
     def result(self) -> bytes:
         document, end = self.document, len(self.document.raw)
+        inserted = defaultdict(list, {after: list(lines) for after, lines in self.inserted.items()})
         appended: list[str] = []
         for section, entries in self.added.items():
             lines = "\n".join(entry.text for entry in _newest_first(entries)).split("\n")
-            if (after := self._insertion(section, lines)) is None:
-                appended += ["", f"## {section}", "", *lines]
+            if span := self._span(section):
+                after, lines = self._insertion(section, *span, lines)
+                inserted[after] += lines
             else:
-                self.inserted[after] += lines
-        self.inserted[end] += appended[1:] if not end or not document.lines[-1].strip() else appended
-        if self.inserted[end] and code_lines([*document.lines, "", "# end"])[-1]:
+                appended += ["", f"## {section}", "", *lines]
+        ends_blank = not inserted[end] and not "".join(document.lines[-1:]).strip()
+        inserted[end] += appended[1:] if ends_blank else appended
+        if inserted[end] and code_lines([*document.lines, "", "# end"])[-1]:
             raise FileError(document.path, "a code fence is never closed, so nothing can follow it. Close it.", end)
-        return self._joined().encode(document.encoding, "xmlcharrefreplace")
+        return self._joined(inserted).encode(document.encoding, "xmlcharrefreplace")
 
-    def _insertion(self, section: str, lines: list[str]) -> int | None:
-        """The line after which a section's new entries go; `lines` gains the blank lines needed there."""
+    def _span(self, section: str) -> tuple[int, int] | None:
+        """The lines of a section's heading and of the next. A section goes before a title of the same name."""
         document = self.document
-        start = next((n for n, text in document.headings if text.casefold() == section.casefold()), None)
-        if start is None:
+        starts = [n for n, text in document.headings if text.casefold() == section.casefold()]
+        starts = sorted(starts, key=lambda n: document.lines[n - 1].startswith("# "))
+        if section and not starts:
             return None
-        end = next((n for n, _ in document.headings if n > start), len(document.lines) + 1)
-        if first := next((entry.first for entry in document.entries if start < entry.first < end), None):
-            return first - 1
-        after = next(n for n in range(end - 1, start - 1, -1) if document.lines[n - 1].strip())
-        lines.insert(0, "")
-        if after == end - 1 and end <= len(document.lines):
-            lines.append("")
-        return after
+        start = starts[0] if section else header_length(document.lines)
+        return start, next((n for n, _ in document.headings if n > start), len(document.lines) + 1)
 
-    def _joined(self) -> str:
+    def _entries_in(self, section: str) -> list[Entry]:
+        start, end = self._span(section) or (0, 0)
+        return [entry for entry in self.document.entries if start < entry.first < end]
+
+    def _insertion(self, section: str, start: int, end: int, new: list[str]) -> tuple[int, list[str]]:
+        """The line after which a section's new entries go, and their lines with the blank ones needed there."""
+        lines = self.document.lines
+        if entries := self._entries_in(section):
+            return entries[0].first - 1, new
+        after = next((n for n in range(end - 1, start, -1) if lines[n - 1].strip()), start)
+        after, new = (after + 1, new) if after + 1 < end else (after, ["", *new] if after else new)
+        return after, [*new, ""] if after == end - 1 and end <= len(lines) else new
+
+    def _joined(self, inserted: dict[int, list[str]]) -> str:
         document, newline = self.document, self.document.newline
-        parts = [line + newline for line in self.inserted.get(0, ())]
+        parts = [line + newline for line in inserted.get(0, ())]
         for number, line in enumerate(document.raw, 1):
-            new = self.inserted.get(number, ())
+            new = inserted.get(number, ())
             if number not in self.removed:
+                if number in self.seams and parts and parts[-1].strip() and not _stands_alone(line.rstrip()):
+                    parts.append(newline)
                 parts.append(line + newline if new and not line.endswith(("\n", "\r")) else line)
             parts += [text + newline for text in new]
         return document.mark + "".join(parts)
+
+
+def _stands_alone(line: str) -> bool:
+    return not line or bool(HEADING.match(line)) or (line.startswith(BULLETS) and not RULE.match(line))
 
 
 def _newest_first(entries: Sequence[Entry]) -> list[Entry]:

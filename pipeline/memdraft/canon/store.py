@@ -8,6 +8,7 @@ from memdraft.canon.layout import LIBRARY, RUNBOOKS, archive_path, is_archive, i
 from memdraft.canon.ledger import Ledger, read_ledger
 from memdraft.config import Config
 from memdraft.ingest.sources import note_places
+from memdraft.text.writing import is_safe_path
 from memdraft.tree import MARKDOWN, Tree, is_under
 
 
@@ -19,10 +20,18 @@ class Canon:
 
     @cached_property
     def paths(self) -> list[str]:
-        root = self.config.canon_root
         own = [path for file in own_files(self.config) for path in (file, archive_path(file))]
-        listed = [path for path in self.tree.files(root) if path.lower().endswith(MARKDOWN) and path.isprintable()]
-        return sorted({*listed, *own} - {f"{root}/{RUNBOOKS}/README.md", f"{root}/TOOLS.md"})
+        return sorted({*filter(self._is_document, self.tree.files(self.config.canon_root)), *own})
+
+    def may_hold(self, path: str) -> bool:
+        """Whether an entry that is put into this file would be read as one."""
+        inside = is_safe_path(path) and is_under(path, self.config.canon_root) and self._is_document(path)
+        return path in own_files(self.config) or (inside and not self._holds_notes(path))
+
+    def _is_document(self, path: str) -> bool:
+        root = self.config.canon_root
+        others = (f"{root}/{RUNBOOKS}/README.md", f"{root}/TOOLS.md")
+        return path.lower().endswith(MARKDOWN) and path.isprintable() and path not in others
 
     @cached_property
     def documents(self) -> dict[str, Document]:

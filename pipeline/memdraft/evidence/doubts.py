@@ -13,7 +13,10 @@ BEFORE = (
     r"(?i)\b(?:e\.g|for (?:example|instance)|examples?|such as|like|say|creat\w+|generat\w+|writes?|written|outputs?"
     r"|no longer|removed|deleted|formerly|used to|old|renamed|moved from|there is no|not in)\b"
 )
-AFTER = r"(?i)\W*(?:(?:was|were|is|has been) (?:removed|deleted|renamed|moved|gone|generated|created)|no longer|does not exist)"
+AFTER = (
+    r"(?i)\W*(?:(?:was|were|is|has been) (?:removed|deleted|renamed|moved|gone|generated|created)"
+    r"|no longer|does not exist)"
+)
 
 
 def looks_real(path: str) -> bool:

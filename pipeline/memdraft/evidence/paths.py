@@ -65,7 +65,7 @@ class Evidence:
         """Whether it starts in this repository. `and/or`, `owner/repo` and another project's files do not."""
         first, folder = path.partition("/")[0], path.rpartition("/")[0]
         is_file = bool(re.search(r"\w\.[A-Za-z][A-Za-z0-9]{0,6}$", path))
-        if not folder or not (is_file or reference.endswith("/") or folder in self.listing.folders and "/" in folder):
+        if not folder or not (is_file or reference.endswith("/") or (folder in self.listing.folders and "/" in folder)):
             return False
         homes = [home for home in self.listing.ending_with(first) if home in self.listing.folders]
         if any(self.listing.is_ignored(home + path[len(first) :]) for home in homes):

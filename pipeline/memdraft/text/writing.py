@@ -1,5 +1,6 @@
 """Writes that stay inside the repository, happen whole or not at all, and take turns."""
 
+import errno
 import os
 import sys
 import time
@@ -35,16 +36,19 @@ def write_files(root: Path, files: Mapping[str, bytes | None], *, durable: bool 
     Two writers of one file must hold `locked`: the staged copy has a fixed name, so that a killed run leaves no litter.
     """
     places = {path: writable(root, path) for path in files}
-    staged = {path: real.with_name(f".{real.name}.memdraft-tmp") for path, real in places.items()}
+    staged: dict[str, Path] = {}
     path = ""
     try:
         for path, data in files.items():
-            _stage(places[path], staged[path], data, durable)
-        for path, data in files.items():
-            if data is None:
-                places[path].unlink(missing_ok=True)
-            else:
+            _refuse_read_only(places[path])
+            if data is not None:
+                staged[path] = _staging_place(root, places[path])
+                _stage(places[path], staged[path], data, durable)
+        for path in files:
+            if path in staged:
                 os.replace(staged[path], places[path])
+            else:
+                places[path].unlink(missing_ok=True)
     except OSError as error:
         for leftover in staged.values():
             with suppress(OSError):
@@ -53,33 +57,49 @@ def write_files(root: Path, files: Mapping[str, bytes | None], *, durable: bool 
 
 
 def _unwritable(path: str, error: OSError) -> FileError:
-    return FileError(path, f"cannot be written ({error.strerror}). Free some space or make it writable, and run again.")
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    cure = "Free some space" if full else "Make it writable"
+    return FileError(path, f"cannot be written ({error.strerror}). {cure}, and run again.")
 
 
-def _stage(real: Path, staged: Path, data: bytes | None, durable: bool) -> None:
-    mode = real.stat().st_mode if real.exists() else None
-    if mode is not None and not mode & 0o200:
-        raise PermissionError(13, "the file is read-only")
-    if data is None:
-        return
+def _refuse_read_only(real: Path) -> None:
+    """Renaming over a file would take no notice of its permissions."""
+    if real.exists() and not real.stat().st_mode & 0o200:
+        raise PermissionError(errno.EACCES, "the file is read-only")
+    if real.parent.exists() and not os.access(real.parent, os.W_OK):
+        raise PermissionError(errno.EACCES, "its folder is read-only")
+
+
+def _staging_place(root: Path, real: Path) -> Path:
+    """In the cache where there is one on the same disk, so that git never sees a half-written copy."""
     real.parent.mkdir(parents=True, exist_ok=True)
+    cache = root / CACHE
+    if cache.is_dir() and os.path.realpath(cache) == str(cache) and cache.stat().st_dev == real.parent.stat().st_dev:
+        import hashlib
+
+        return cache / f"{hashlib.sha256(bytes(real)).hexdigest()[:16]}.memdraft-tmp"
+    return real.with_name(f".{real.name}.memdraft-tmp")
+
+
+def _stage(real: Path, staged: Path, data: bytes, durable: bool) -> None:
     staged.unlink(missing_ok=True)
     with open(staged, "xb") as file:
         file.write(data)
         if durable:
             file.flush()
             os.fsync(file.fileno())
-    if mode is not None:
-        staged.chmod(mode)
+    if real.exists():
+        staged.chmod(real.stat().st_mode)
 
 
 def ignored_folder(root: Path, path: str) -> Path:
-    """Create a folder that git ignores by itself."""
+    """Create a folder that git ignores by itself. A killed run may have left its `.gitignore` empty."""
     folder = writable(root, path)
+    rules = folder / ".gitignore"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError), open(folder / ".gitignore", "xb") as file:
-            file.write(b"*\n")
+        if not rules.is_symlink() and not (rules.exists() and rules.stat().st_size):
+            rules.write_bytes(b"*\n")
     except OSError as error:
         raise _unwritable(path, error) from None
     return folder

@@ -1,0 +1,65 @@
+import click
+
+from memdraft.canon.store import Canon
+from memdraft.cli.options import project_command
+from memdraft.cli.output import say, warn
+from memdraft.cli.reports import finish, read
+from memdraft.cli.sinks import Sink, carry_out, sink_options
+from memdraft.model import Draft, Json
+from memdraft.project import Project
+from memdraft.promote.decay import Decay, plan_decay
+from memdraft.reading import Reading
+from memdraft.screen import screen
+
+NO_USE = "No use has ever been logged here, so nothing is proposed for its age. `search` and `brief` log uses."
+
+
+@project_command("decay", "memdraft decay", "memdraft decay --pr")
+@click.option("--all", "refused_too", is_flag=True, help="Also propose what a person has refused before.")
+@sink_options
+def command(project: Project, refused_too: bool, sink: Sink) -> None:
+    """Count each entry's uses, and propose unused entries as dormant and later for the archive.
+
+    Pinned entries, decisions, principles and entries whose cited files still exist do not age. An entry whose Cursor
+    or Copilot rule was deleted is proposed for retirement.
+    """
+    runs: list[tuple[Decay, Reading]] = []
+
+    def build(project: Project, canon: Canon) -> Draft:
+        reading = read(project, store=False)
+        runs.append((plan_decay(project, canon, reading, refused_too=refused_too), reading))
+        return runs[-1][0].draft
+
+    carry_out(project, build, sink, "Nothing to propose.", lambda: _details(*runs[-1]))
+    for decay, reading in runs[-1:]:
+        if not sink.as_json or sink.pr:
+            _announce(decay, sink)
+        finish(reading)
+
+
+def _details(decay: Decay, reading: Reading) -> Json:
+    problems = [problem.to_json() for problem in reading.problems]
+    return {"ok": not problems, "useLogged": decay.use_logged, "notices": _notices(decay), "problems": problems}
+
+
+def _notices(decay: Decay) -> list[Json]:
+    return [
+        {
+            "id": entry.id,
+            "title": screen(entry.title).text,
+            "file": entry.file,
+            "state": fate.next_state,
+            "on": fate.due,
+        }
+        for entry, fate in decay.notices
+    ]
+
+
+def _announce(decay: Decay, sink: Sink) -> None:
+    write = warn if sink.as_json else say
+    if not decay.use_logged:
+        write(NO_USE)
+    if decay.notices:
+        write("Due soon, unless used or pinned (`pin:P0` in the entry's comment):")
+    for notice in _notices(decay):
+        write("- {state} from {on}: {title} ({file})".format_map(notice))

@@ -1,0 +1,87 @@
+"""Find the one entry that a person names."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memdraft.canon.edit import home
+from memdraft.canon.entry import Entry
+from memdraft.canon.store import Canon
+from memdraft.errors import MemdraftError
+from memdraft.screen import screen
+
+LISTED = 5
+
+
+class Name(NamedTuple):
+    """Whatever is given must fit. `id` may also be a place, `FILE:LINE`."""
+
+    id: str = ""
+    file: str = ""
+    section: str = ""
+    title: str = ""
+
+    def fits(self, entry: Entry, stored: Entry | None = None) -> bool:
+        """`stored` is the entry as its archive has it."""
+        places = (entry, stored) if stored else (entry,)
+        return (
+            (not self.id or self.id == entry.id or self._points_at(stored or entry))
+            and (not self.file or any(_is_file(place.file, self.file) for place in places))
+            and (not self.section or _plain(self.section) == _plain(entry.section))
+            and (not self.title or _plain(self.title) == _plain(entry.title))
+        )
+
+    def _points_at(self, entry: Entry) -> bool:
+        file, _, line = self.id.rpartition(":")
+        return (
+            line.isdecimal()
+            and len(line) < 10
+            and _is_file(entry.file, file)
+            and entry.first <= int(line) <= entry.last
+        )
+
+
+def only(matches: Sequence[Entry], name: Name, entries: Sequence[Entry], where: str) -> Entry:
+    """The one match. `entries` are all those that could have been meant, and `where` says where they are."""
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise _listing(f"{len(matches)} entries in {where} match. Name one by its id or its FILE:LINE:", matches[:20])
+    if not entries:
+        raise MemdraftError(f"there are no entries in {where}.")
+    raise _listing(f"no entry in {where} matches. The nearest are:", _nearest(name, entries))
+
+
+def document_named(canon: Canon, given: str) -> str:
+    """The one document whose path ends so; else the path as it was given."""
+    paths = [path for path in canon.documents if _is_file(path, given)]
+    return paths[0] if len(paths) == 1 else given.replace("\\", "/").removeprefix("./")
+
+
+def _listing(message: str, entries: Sequence[Entry]) -> MemdraftError:
+    rows = [
+        f"  {entry.title}\n    {entry.id}  {home(entry._replace(file=f'{entry.file}:{entry.first}'))}"
+        for entry in entries
+    ]
+    return MemdraftError(screen("\n".join([message, *rows])).text)
+
+
+def _nearest(name: Name, entries: Sequence[Entry]) -> list[Entry]:
+    from difflib import SequenceMatcher
+
+    wanted = _plain(name.title or name.id or name.section or name.file)[:200]
+
+    def closeness(entry: Entry) -> tuple[float, bool]:
+        texts = [_plain(entry.title)[:200], entry.id] if name.title or name.id else [_plain(entry.section), entry.file]
+        score = max((wanted in text) + SequenceMatcher(None, wanted, text).ratio() for text in texts)
+        return score, _is_file(entry.file, name.file)
+
+    return sorted(entries, key=closeness, reverse=True)[:LISTED]
+
+
+def _is_file(path: str, given: str) -> bool:
+    """The end of a path is enough."""
+    return f"/{path}".endswith("/" + given.replace("\\", "/").removeprefix("./"))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("`", "").replace("**", "").casefold().split()).rstrip(".")

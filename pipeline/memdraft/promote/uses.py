@@ -1,0 +1,38 @@
+"""Fold an entry's uses into its comment. Folding the same uses again changes nothing."""
+
+from collections.abc import Sequence
+
+from memdraft.canon.entry import Entry, encoded
+from memdraft.canon.usage import as_day
+from memdraft.model import Classification
+
+
+def promoted_on(entry: Entry) -> str:
+    """Nothing where the entry does not say."""
+    return as_day(entry.value("added")) or as_day(entry.date)
+
+
+def last_used(entry: Entry) -> str:
+    return as_day(entry.value("last"))
+
+
+def use_count(entry: Entry) -> int:
+    count = entry.value("ref")
+    return int(count) if count.isdecimal() and len(count) < 10 else 0
+
+
+def with_uses(entry: Entry, days: Sequence[str], memories: Sequence[Classification], today: str) -> Entry:
+    """`days` are from the log, and `memories` are those that say the same as the entry.
+
+    A note joins `from` when it is counted, on its own date or else today. Its later memories count by their dates.
+    """
+    known = entry.values("from")
+    new = {item.candidate.raw_path: item for item in memories if item.candidate.raw_path not in known}
+    dated = [item.origin.date for item in memories if item.origin.date > promoted_on(entry)]
+    fresh = {day for day in (*days, *dated) if last_used(entry) < day <= today}
+    noted = [min(item.origin.date or today, today) for item in new.values() if item.origin.date not in fresh]
+    if not (fresh or new):
+        return entry
+    last = max([last_used(entry), *fresh, *noted])
+    used = entry.changed(ref=str(use_count(entry) + len(fresh) + len(noted)), last=last)
+    return used._replace(meta=used.meta | {"from": ",".join(map(encoded, [*known, *sorted(new)]))}) if new else used

@@ -1,0 +1,114 @@
+"""What is true now, and what was before: from the canon, its archives and keyed working memory."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from memdraft.canon.archive import retirement, unarchived, was_moved
+from memdraft.canon.entry import Entry
+from memdraft.canon.store import Canon
+from memdraft.model import Json, present
+from memdraft.project import Project
+from memdraft.screen import screen
+from memdraft.working.keyed import Keyed, keyed_history
+
+
+class Fact(NamedTuple):
+    id: str
+    """An entry's id, or a key."""
+    text: str
+    reviewed: bool
+    path: str
+    line: int
+    section: str
+    since: str
+    current: bool
+    until: str = ""
+    replaced_by: "Fact | None" = None
+    reason: str = ""
+
+    def holds_on(self, day: str) -> bool:
+        """A fact with no date is taken to have held from the start."""
+        return self.since <= day and (self.current or day < self.until)
+
+
+def facts_document(project: Project, topic: str = "", *, history: bool = False, as_of: str = "") -> Json:
+    """A fact is on the topic if it has all its words, or if it replaced or was replaced by one that does."""
+    facts = [*_from_canon(Canon(project.tree, project.config)), *_from_keys(keyed_history(project))]
+    chosen = _on_topic(facts, topic) if topic.strip() else facts
+    if history:
+        chosen = [fact for fact in chosen if not as_of or fact.since <= as_of]
+    else:
+        chosen = [fact for fact in chosen if (fact.holds_on(as_of) if as_of else fact.current)]
+    rows = [_row(project, fact) for fact in sorted(chosen, key=lambda fact: (not fact.reviewed, not fact.current))]
+    return {"ok": True, **present(topic=topic, asOf=as_of), "count": len(rows), "facts": rows}
+
+
+def _from_canon(canon: Canon) -> list[Fact]:
+    """Newest first, so that each retired entry finds the version that followed it."""
+    facts = [_fact(entry, entry, True) for entry in canon.entries]
+    following = {fact.id: fact for fact in reversed(facts)}
+    stored = [copy for copy in canon.archived if not was_moved(copy)]
+    for copy in sorted(stored, key=lambda copy: (copy.value("retired"), not copy.value("replaced-by")), reverse=True):
+        successor = following.get(copy.value("replaced-by"))
+        fact = _fact(unarchived(copy), copy, False)
+        following[fact.id] = fact._replace(until=copy.value("retired"), replaced_by=successor, reason=retirement(copy))
+        facts.append(following[fact.id])
+    return facts
+
+
+def _fact(entry: Entry, stored: Entry, current: bool) -> Fact:
+    """A replacement holds from the day that its predecessor left; anything else from its note's date."""
+    since = (entry.value("replaces") and entry.value("added")) or entry.date
+    text = entry.title if entry.is_page else " ".join(entry.fact.split())
+    return Fact(entry.id, text, True, stored.file, stored.first, "" if entry.is_page else entry.section, since, current)
+
+
+def _from_keys(values: Sequence[Keyed]) -> Iterator[Fact]:
+    by_key: dict[str, list[Keyed]] = {}
+    for value in values:
+        by_key.setdefault(value.key.lower(), []).append(value)
+    for key in sorted(by_key):
+        newest, *older = sorted(by_key[key], key=lambda value: (value.current, value), reverse=True)
+        yield (fact := _keyed(newest))
+        for after, value in pairwise([newest, *older]):
+            yield (fact := _keyed(value)._replace(until=after.date, replaced_by=fact))
+
+
+def _keyed(value: Keyed) -> Fact:
+    return Fact(value.key, f"{value.key} = {value.value}", False, value.path, value.line, "", value.date, value.current)
+
+
+def _on_topic(facts: Sequence[Fact], topic: str) -> list[Fact]:
+    """Each word may be the start of one in the text, and in the plural. Scripts without spaces match anywhere."""
+    words = [word.removesuffix("s") if len(word) > 3 else word for word in topic.casefold().split()]
+    patterns = [re.compile(("(?<![a-z0-9])" if word[0].isascii() else "") + re.escape(word)) for word in words]
+    matching = (
+        f for f in facts if f.id == topic or all(p.search(f"{f.section} {f.text}".casefold()) for p in patterns)
+    )
+    lines = {_latest(fact) for fact in matching}
+    return [fact for fact in facts if _latest(fact) in lines]
+
+
+def _latest(fact: Fact) -> tuple[str, int]:
+    while fact.replaced_by:
+        fact = fact.replaced_by
+    return fact.path, fact.line
+
+
+def _row(project: Project, fact: Fact) -> Json:
+    def safe(text: str) -> str:
+        return screen(text, project.config.allow).text
+
+    successor = fact.replaced_by and {"id": fact.replaced_by.id, "text": safe(fact.replaced_by.text)}
+    return {
+        "id": fact.id,
+        "text": safe(fact.text),
+        "reviewed": fact.reviewed,
+        "current": fact.current,
+        "path": fact.path,
+        "line": fact.line,
+        **present(section=fact.section, since=fact.since, until=fact.until, replacedBy=successor),
+        **present(reason=not successor and fact.reason and safe(fact.reason)),
+    }
