@@ -19,6 +19,21 @@ FAILURES = "workspace/memory/canon/failures.md"
 LEDGER = ".memdraft/ledger.jsonl"
 MEMDRAFT = [sys.executable, "-m", "memdraft"]
 
+CANDIDATE = {
+    "schemaVersion": 1,
+    "id": "abort",
+    "source": "manual",
+    "fact": "Auth handlers must forward AbortSignal.",
+    "suggestedType": "project",
+    "confidence": 0.7,
+    "references": [],
+}
+
+
+def distinct_rules(count):
+    """Rules that neither repeat nor contradict each other."""
+    return [f"Module `part_{n}` must call `setup_{n}()` before `run_{n}()`." for n in range(count)]
+
 
 class Repo:
     def __init__(self, root):
@@ -64,7 +79,7 @@ class Repo:
         env = {"MEMDRAFT_DEBUG": None, **({"MEMDRAFT_TODAY": today} if today else {})}
         result = CliRunner().invoke(main, ["-C", str(self.root), *map(str, arguments)], input=input, env=env)
         assert "a fault of its own" not in result.output, "run the command with MEMDRAFT_DEBUG=1 to see the traceback"
-        assert result.exit_code == code, result.output or result.exception
+        assert result.exit_code in (code if isinstance(code, tuple) else (code,)), result.output or result.exception
         return result
 
     def json(self, *arguments, **options):

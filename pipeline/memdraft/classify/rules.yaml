@@ -35,6 +35,11 @@ rules:
     kind: status
     maxWords: 9
     text: '^(?!when|if|make|ensure)[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete)(?: now| again| today| on \w+)?\W*$'
+  - name: reading
+    kind: snapshot
+    maxWords: 9
+    text: '^[\w -]{1,40} (?:is|are|takes|has) (?:now |currently |at |about |around |~)*\d[\d,.]* ?(?:%|[kmg]i?b|lines|tests|files)\W*$'
+    unless: 'limit|max|min|cap|budget|threshold|quota|target|default|floor|gate|chunk|buffer|page|heap|must'
   - name: folder-tree
     kind: trivia
     shape: code

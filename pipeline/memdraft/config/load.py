@@ -52,9 +52,9 @@ def _parse(path: str, text: str) -> Any:
 
 def load_json(path: str, text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=int)  # `int` refuses NaN and Infinity, which JSON does not have.
     except (ValueError, RecursionError) as error:
-        problem, line = getattr(error, "msg", "too deep or too large"), getattr(error, "lineno", None)
+        problem, line = getattr(error, "msg", "too deep, or a number out of range"), getattr(error, "lineno", None)
         raise FileError(path, f"this is not valid JSON ({problem}). Mend the syntax.", line) from None
 
 

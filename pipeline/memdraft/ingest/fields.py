@@ -29,7 +29,7 @@ def read_fields(blocks: Sequence[Block]) -> Fields:
             continues = label.role == "detail" and role != "meta" and not by_heading
             role = role if continues else label.role if label.role in parts else "fact"
             labels += [field_name(label.text)] if label.role else []
-            if label.role in ("why", "how", "main") and not parts[role]:
+            if (label.role in ("why", "how", "main") and not parts[role]) or label.text == "Details":
                 block = block._replace(kind="paragraph", text=label.rest)
         elif role == "meta" and not by_heading and block.kind == "paragraph":
             role = "fact"

@@ -94,7 +94,7 @@ def _illustrates(below: list[Block], listing: Block) -> bool:
     if len(listing.children) == 1 or not below:
         return True
     last, example = to_markdown(listing.children[-1].children), to_markdown(below)
-    names = re.findall(r"`(\w[\w.]{3,})", last)
+    names = re.findall(r"`(\w+[._(A-Z][\w.]*)", last)
     return last.endswith(":") or below[0].kind == "code" or any(name in example for name in names)
 
 

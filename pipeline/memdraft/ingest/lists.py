@@ -49,7 +49,7 @@ def is_set_of_claims(block: Block, headings: Headings) -> bool:
     if not above.rstrip("*_ ").endswith((":", "：")):
         return standing > 0 or len(block.children) < 3 or not headings
     fields = sum(label_of(item).role in ("why", "how", "detail") for item in block.children)
-    return standing * 3 >= len(block.children) * 2 and len(block.children) > 1 and not fields and not _is_open(above)
+    return standing * 3 >= len(block.children) * 2 and not fields and not _is_open(above)
 
 
 def _describes_heading(block: Block) -> bool:

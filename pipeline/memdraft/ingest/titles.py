@@ -29,6 +29,13 @@ def plain_heading(text: str) -> str:
     return text[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", text) else text
 
 
+def topic(heading: str) -> str:
+    """A heading without the words at its ends that name no subject: "Testing" of "Testing Best Practices"."""
+    words = heading.split()
+    named = [position for position, word in enumerate(words) if topic_words(word)]
+    return " ".join(words[named[0] : named[-1] + 1]).strip(":,") if named and "(" not in heading else heading
+
+
 def topic_words(heading: str) -> list[str]:
     return [word for word in re.findall(r"[^\W\d_][\w+#'-]*", heading.lower()) if word not in GENERIC]
 
@@ -58,7 +65,7 @@ def needed_context(fact: str, headings: Sequence[str]) -> str:
 def file_title(header: FrontMatter) -> str:
     """The title of a one-memory file. A `name` that is only a slug gives way to a short description."""
     name = header.text("title", "name")
-    if " " in name or not re.search("[-_]", name):
+    if " " in name or not re.search("[a-z][-_]|[-_][a-z]", name):
         return name
     clause = first_clause(header.text("description"))[0]
     if clause and not clause.endswith("…") and len(clause) <= MAX_HEADING:

@@ -60,5 +60,6 @@ GENERIC = frozenset(
     key knowledge known learned learning learnings lesson lessons log long-term main memories memory misc my new note
     notes of on other our overview pattern patterns pitfalls points practice practices preferences principles project
     quick recent reference remember repo repository requirements rule rules session shared specific standard standards
-    status style summary team technical the things tips to today traps useful user workspace""".split()
+    status style summary team technical the things tips to today traps useful user workspace open problems found or must know what i we learnt
+    通用 规范 规则 注意事项 其他 基本""".split()
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memdraft.canon.entry import encoded, with_comment
-from memdraft.ingest.titles import subject, topic_words
+from memdraft.ingest.titles import subject, topic, topic_words
 from memdraft.kinds import KINDS
 from memdraft.model import Classification
 from memdraft.text.escape import for_canon
@@ -41,10 +41,15 @@ def _with_heading(item: Classification, title: str) -> str:
     """A fact carries the heading that it needs, and a short one also a heading whose subject it does not name."""
     origin, fact = item.origin, item.candidate.fact
     heading = origin.context
-    if not heading and fact.count(" ") < SHORT_FACT and len(near := subject(origin.headings[-2:])) <= 40:
-        said = f"{title} {fact}".lower()
-        heading = "" if any(word[:5] in said for word in topic_words(near)) else near
+    if not heading and not _is_titled(item) and len(near := topic(subject(origin.headings[-2:]))) <= 40:
+        is_name = bool(re.search(r"[a-z][A-Z]|[`_]", near)) or " " not in title
+        said = any((word if is_name else word[:5]) in f"{title} {fact}".lower() for word in topic_words(near))
+        heading = near if not said and (is_name or fact.count(" ") < SHORT_FACT) else ""
     return f"{heading}: {title}" if heading and heading.lower() not in title.lower() else title
+
+
+def _is_titled(item: Classification) -> bool:
+    return bool(item.origin.title) and not item.candidate.fact.startswith(f"**{item.origin.title}")
 
 
 def entry_text(

@@ -17,12 +17,12 @@ MARKS = (
 def decode_exact(path: str, data: bytes) -> tuple[str, str]:
     """The text and its encoding, such that encoding it again gives the same bytes. A BOM stays in the text."""
     encoding = _wide_encoding(data) or "utf-8"
+    if encoding == "utf-8" and b"\0" in data:
+        raise FileError(path, "this is a binary file, not text. Remove it, or save it as UTF-8.")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         text, encoding = _as_windows_1252(path, data, encoding, error), "cp1252"
-    if "\0" in text:
-        raise FileError(path, "this is a binary file, not text. Remove it, or save it as UTF-8.")
     return text, encoding
 
 

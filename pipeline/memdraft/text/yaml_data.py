@@ -15,6 +15,7 @@ TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 def load_yaml(path: str, text: str) -> Any:
     try:
         refuse_bombs(text)
+        _refuse_repeated_keys(yaml.compose(text, TEXT_LOADER))
         return yaml.load(text, TYPED_LOADER)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
@@ -32,3 +33,22 @@ def refuse_bombs(text: str) -> None:
         if depth > MAX_DEPTH or aliases > MAX_ALIASES:
             problem = f"more than {MAX_DEPTH} levels or {MAX_ALIASES} aliases"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
+
+
+def _refuse_repeated_keys(root: yaml.Node | None) -> None:
+    """PyYAML would keep the last and drop the others without a word."""
+    nodes, visited = [root], set()
+    while nodes:
+        node = nodes.pop()
+        if id(node) in visited or not isinstance(node, yaml.CollectionNode):
+            continue
+        visited.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+            continue
+        keys = set()
+        for key, value in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in keys:
+                raise yaml.MarkedYAMLError(problem=f"the key '{key.value}' is there twice", problem_mark=key.start_mark)
+            keys.add(key.value if isinstance(key, yaml.ScalarNode) else None)
+            nodes.append(value)
