@@ -72,7 +72,7 @@ def read_bullets(path: str, data: bytes, allow: Collection[str]) -> list[Bullet]
 
 
 def _parts(visible: str) -> tuple[str, str, dict[str, str]]:
-    lines, marks = visible.split("\n"), {}
+    lines, marks = visible.split("\n"), dict[str, str]()
     for number, code in enumerate(code_lines(lines)):
         if not code and "<!--" in lines[number] and (found := MARKS.search(" ".join(lines[number].split()))):
             pairs = (part.partition(":") for part in found[1].split("|"))

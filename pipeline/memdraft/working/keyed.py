@@ -29,6 +29,8 @@ class Keyed(NamedTuple):
     last_line: int
     priority: str = ""
     current: bool = True
+    in_notes: bool = False
+    """Whether it is still among the notes, and not in the history or a captured result."""
 
     @property
     def date(self) -> str:
@@ -68,6 +70,7 @@ def _keyed(bullet: Bullet, role: str, rules: Rules) -> Keyed:
         last_line=bullet.last,
         priority=marks.get("priority", ""),
         current=role != "history",
+        in_notes=role != "history",
     )
 
 

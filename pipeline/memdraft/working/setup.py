@@ -15,7 +15,8 @@ PROTOCOL = """\
 
 At the start:
 
-- Run `memdraft brief --task "<the task>" --files <the files>` and read it. Text marked unreviewed is a hint, not a rule.
+- Run `memdraft brief --task "<the task>" --files <the files>`.
+- Follow its policies. Take text marked unreviewed as a hint, not a rule.
 
 When you need a fact, look in this order: `{active}`, `TOOLS.md`, `memdraft search "<words>"`, the canon in
 `{canon}/`. Then ask.
@@ -46,7 +47,7 @@ Cursor reads AGENTS.md by itself. Add the server to .cursor/mcp.json:
 
   {"mcpServers": {"memdraft": {"command": "memdraft", "args": ["mcp", "-C", "${workspaceFolder}"]}}}
 
-The server needs memdraft's `mcp` extra: pip install 'memdraft[mcp]'"""
+The server needs the MCP SDK in memdraft's environment: pip install 'mcp>=2.4,<3'"""
 
 
 def agent_files(project: Project) -> dict[str, bytes]:

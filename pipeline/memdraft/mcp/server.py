@@ -1,0 +1,66 @@
+"""The tools' names, and the one place where an exception becomes a tool's error."""
+
+import asyncio
+import functools
+import inspect
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import ValidationError
+
+from memdraft.errors import MemdraftError
+from memdraft.mcp.tools import Tools
+from memdraft.model import Json
+
+INSTRUCTIONS = """This project's memory. Start with memory_brief, use memory_search before asking a person, write down \
+lessons with memory_remember, and end with memory_handoff."""
+ALIASES = {"memory.classify": "memory_classify", "memory.promoteDraft": "memory_promoteDraft"}
+"""They answer but are not listed, because common clients reject a name with a dot."""
+
+
+class Server(MCPServer[Any]):
+    def __init__(self, root: Path) -> None:
+        super().__init__("memdraft", instructions=INSTRUCTIONS, version=version("memdraft"), log_level="WARNING")
+        tools = Tools(root)
+        self._offer("memory_classify", tools.classify)
+        self._offer("memory_promoteDraft", tools.promote_draft, writes=True)
+        self._offer("memory_search", tools.search)
+        self._offer("memory_brief", tools.brief)
+        self._offer("memory_why", tools.why)
+        self._offer("memory_remember", tools.remember, writes=True)
+        self._offer("memory_handoff", tools.handoff, writes=True)
+
+    def _offer(self, name: str, tool: Callable[..., Json], writes: bool = False) -> None:
+        hints = ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=False)
+        self.add_tool(
+            _guarded(tool), name, description=" ".join((inspect.getdoc(tool) or "").split()), annotations=hints
+        )
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        try:
+            return await super().call_tool(ALIASES.get(name, name), arguments, context)
+        except ToolError as error:
+            if not isinstance(cause := error.__cause__, ValidationError):
+                raise
+            # The library's own message quotes the arguments, which may hold a secret.
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in cause.errors())
+            raise ToolError(f"Wrong arguments. {' '.join(faults)}") from None
+
+    def described(self) -> list[Json]:
+        return [tool.model_dump(by_alias=True, exclude_none=True) for tool in asyncio.run(self.list_tools())]
+
+
+def _guarded(tool: Callable[..., Json]) -> Callable[..., Json]:
+    @functools.wraps(tool)
+    def call(**arguments: Any) -> Json:
+        try:
+            return tool(**arguments)
+        except (MemdraftError, OSError) as error:
+            raise ToolError(str(error)) from None
+
+    return call

@@ -1,0 +1,47 @@
+"""BM25 over the index, weighed by layer."""
+
+import heapq
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate, groupby
+
+from memdraft.recall.index import Index
+from memdraft.recall.query import query_terms
+from memdraft.recall.rows import LAYERS, Row
+
+WEIGHT = f"CASE words.rowid % 10 {' '.join(f'WHEN {n} THEN {value}' for n, value in enumerate(LAYERS.values()))} END"
+SCORE = f"round(bm25(words, 1.5, 1.0, 0.6) * {WEIGHT}, 12)"
+ENOUGH = 3000
+"""How many rows are worth scoring. In a larger index, a row must hold one of the query's rarer terms."""
+
+
+def ranked(
+    index: Index, text: str, layers: Collection[str] = (), condition: str = "", values: Sequence[object] = ()
+) -> Iterator[tuple[float, Row]]:
+    """The rows that hold any of the words, best first. `condition` is SQL on a row."""
+    digits = ", ".join(str(digit) for digit, layer in enumerate(LAYERS) if not layers or layer in layers)
+    query = f"SELECT {SCORE}, words.rowid FROM words WHERE words MATCH ? AND words.rowid % 10 IN ({digits})"
+    query += f" AND EXISTS (SELECT 1 FROM rows WHERE number = words.rowid AND {condition})" if condition else ""
+    for expressions in _rounds(index, query_terms(text)):
+        found = [index.database.execute(f"{query} ORDER BY 1", (match, *values)) for match in expressions]
+        yield from _rows(index, heapq.merge(*found))
+
+
+def _rounds(index: Index, terms: Sequence[str]) -> Iterator[list[str]]:
+    """Sets of FTS5 expressions that match no row twice. A later set is needed only if the earlier ones run out."""
+    count = "SELECT count(*) FROM words WHERE words MATCH ?"
+    sizes = {term: size for term in terms if (size := index.database.execute(count, (term,)).fetchone()[0])}
+    order = sorted(sizes, key=sizes.__getitem__)
+    cut = max(1, sum(total <= ENOUGH for total in accumulate(sizes[term] for term in order)))
+    rare, common = " OR ".join(order[:cut]), " OR ".join(order[cut:])
+    if common:
+        yield [f"({rare}) AND ({common})", f"({rare}) NOT ({common})"]
+        yield [f"({common}) NOT ({rare})"]
+    elif rare:
+        yield [rare]
+
+
+def _rows(index: Index, matches: Iterator[tuple[float, int]]) -> Iterator[tuple[float, Row]]:
+    """Equal scores are put in the order of the files, not in that of indexing."""
+    for score, group in groupby(matches, key=lambda match: match[0]):
+        numbers = ", ".join(str(number) for _, number in group)
+        yield from ((-score, row) for row in index.rows(f"number IN ({numbers})", order="date DESC, path, line"))

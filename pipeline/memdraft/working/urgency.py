@@ -1,0 +1,38 @@
+"""How urgent a memory is, by its words and its kind."""
+
+import re
+
+PRIORITIES = ("P0", "P1", "P2", "P3")
+IN_ACTIVE_CONTEXT = ("P0", "P1")
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+DAY = (
+    r"(?:(?:next |this )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|eod|next (?:week|month)"
+    rf"|(?:the )?end of (?:the )?(?:day|week|month|sprint|quarter)|\d{{4}}-\d\d-\d\d|{MONTH} \d\d?|\d\d?\w* {MONTH})\b"
+)
+COMMITMENT = re.compile(
+    rf"(?i)\b(?:by|due|due on|no later than) {DAY}|\b(?:is|are) due\b(?! to)|\bdeadline(?::|\b.{{0,60}}\b{DAY})"
+    r"|\b(?:I|we)(?: have|'ve)? (?:promised|committed to|owe)\b|^\W*(?:promised|commitment:)"
+)
+TO_DO = re.compile(r"(?i)\[ \] |\W*(?:todo|to do|follow[ -]up|next step|action item)\W*:")
+CHECKED = re.compile(r"(?i)\[x\] |~~[^~]+~~|✅|done:")
+CHANGE = re.compile(
+    r"(?i)\b(?:changed|switched|moved|rescheduled|reconfigured|updated|upgraded|downgraded|bumped|raised|lowered|enabled"
+    r"|disabled|now runs?|now uses?|is now|are now)\b"
+)
+SETTING = re.compile(
+    r"(?i)\b(?:config|configuration|settings?|cron|cronjob|(?:re)?schedule[ds]?|env(?:ironment)? var(?:iable)?s?"
+    r"|feature flag|llm|(?:default|language|embedding|chat|primary) model|model (?:from|to|changed|switched|is now))\b"
+)
+CAUSE = ("failure", "trap", "correction", "procedure", "principle", "governance")
+PROJECT_STATE = ("status", "decision", "priority", "non-goal")
+
+
+def priority_of(text: str, kind: str) -> str:
+    """Never P3: a wrong guess must not lose a note. A lesson that mentions a change is still a lesson."""
+    if COMMITMENT.search(text) or (CHANGE.search(text) and SETTING.search(text) and kind not in CAUSE):
+        return "P0"
+    return "P1" if kind in PROJECT_STATE else "P2"
+
+
+def is_open_commitment(text: str) -> bool:
+    return not CHECKED.match(text) and bool(TO_DO.match(text) or COMMITMENT.search(text))
