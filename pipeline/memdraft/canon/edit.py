@@ -80,10 +80,7 @@ class Editor:
             self._archive(entry, change.reason)
 
     def move(self, change: Change) -> None:
-        """Of several entries with one id, the reason (see `moved_from`) says which is meant."""
-        entries = self.live.get(change.id, [])
-        named = [entry for entry in entries if change.reason == moved_from(entry)]
-        entry = _likeliest(named or (entries if len(entries) == 1 else []), _entry_of(change))
+        entry = self._mover(change)
         if entry and not _is_at(entry, change.file, change.section):
             new = entry._replace(file=change.file, section=change.section)
             if not any(_same(other, new) and other.meta == new.meta for other in entries):
@@ -106,6 +103,15 @@ class Editor:
 
     def _find(self, change: Change) -> Entry | None:
         return _likeliest(self.live.get(change.id, []), _entry_of(change))
+
+    def _mover(self, change: Change) -> Entry | None:
+        """Of several entries with one id, the reason (see `moved_from`) says which is meant."""
+        entries, wanted = self.live.get(change.id, []), _entry_of(change)
+        named = [entry for entry in entries if change.reason == moved_from(entry)]
+        traces = (unarchived(copy) for copy in self.stored.get(change.id, ()) if was_moved(copy))
+        if any(trace.visible == wanted.visible and change.reason == moved_from(trace) for trace in traces):
+            return next((entry for entry in named if entry.visible == wanted.visible), None)
+        return _likeliest(named or (entries if len(entries) == 1 else []), wanted)
 
     def _archive(self, entry: Entry, reason: str, successor: str = "") -> None:
         path = archive_path(entry.file)

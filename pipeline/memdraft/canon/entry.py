@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from memdraft.text.fences import code_lines
 from memdraft.text.inline import CODE_SPAN, bold_lead, first_clause, memory_id
 
 BULLETS = ("- ", "* ", "+ ", "-\t", "*\t", "+\t")
@@ -101,7 +102,7 @@ def parse_comment(line: str) -> dict[str, str] | None:
 def entry_from_text(text: str, file: str = "", section: str = "") -> Entry:
     """The entry that a change carries as its text."""
     visible, _, last = text.rstrip("\n").rpartition("\n")
-    meta = parse_comment(last)
+    meta = None if code_lines([*visible.split("\n"), last])[-1] else parse_comment(last)
     return Entry(file, section, 0, 0, (visible if meta else text).rstrip("\n"), meta or {})
 
 

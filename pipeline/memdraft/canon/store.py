@@ -26,7 +26,7 @@ class Canon:
     def may_hold(self, path: str) -> bool:
         """Whether an entry that is put into this file would be read as one."""
         inside = is_safe_path(path) and is_under(path, self.config.canon_root) and self._is_document(path)
-        return path in own_files(self.config) or (inside and not self._holds_notes(path))
+        return path in own_files(self.config) or (inside and not self.holds_notes(path))
 
     def _is_document(self, path: str) -> bool:
         root = self.config.canon_root
@@ -62,11 +62,11 @@ class Canon:
         found = []
         for path, document in self.documents.items():
             if is_archive(path) == archived:
-                among_notes = self._holds_notes(path)
+                among_notes = self.holds_notes(path)
                 found += [entry for entry in document.entries if entry.meta or not among_notes]
         return found
 
-    def _holds_notes(self, path: str) -> bool:
+    def holds_notes(self, path: str) -> bool:
         """Notes may be kept inside the canon's folder. Their bullets are not entries."""
         root = self.config.canon_root
         if any(is_under(path, f"{root}/{folder}") for folder in ("memory/canon", RUNBOOKS, LIBRARY)):

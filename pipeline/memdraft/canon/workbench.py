@@ -72,8 +72,11 @@ class Workbench:
         added, removed = ([e for e in entries if e.file == path] for entries in (self.added, self.removed))
         old = before.entries if before else []
         expected = _tally([*old, *added], after.encoding) - _tally(removed, after.encoding)
-        if lost := expected - _tally(after.entries, after.encoding):
-            entry = next(e for e in (*old, *self.added) if _tally([e], after.encoding).keys() & lost)
+        if (found := _tally(after.entries, after.encoding)) != expected:
+            lost = expected - found
+            entry = next(
+                (e for e in (*old, *added) if _tally([e], after.encoding).keys() & lost), [*removed, *added][0]
+            )
             source = next((e for e in self.removed if e.id == entry.id), entry)
             cure = "Close any code fence or comment that is open in or near it, and remove any stray tracking comment."
             raise FileError(source.file, f"an entry would not read back whole. {cure}", source.first or None)

@@ -2,6 +2,8 @@
 
 import re
 
+from memdraft.text.inline import CODE_SPAN
+
 OUTPUT = frozenset(
     "build dist out output target coverage htmlcov tmp temp logs generated gen vendor _build obj".split()
 )
@@ -10,8 +12,9 @@ MADE_UP = (
     r"|path/to/|(?-i:(?:^|/)(?:My|Your|Foo|New|Some)[A-Z]|Name\b|[/_][A-Z]\.)|(?:^|[/_])new[_-]|[_-]name\b|\[|\(\)"
 )
 BEFORE = (
-    r"(?i)\b(?:e\.g|for (?:example|instance)|examples?|such as|like|say|creat\w+|generat\w+|writes?|written|outputs?"
-    r"|no longer|removed|deleted|formerly|used to|old|renamed|moved from|there is no|not in)\b"
+    r"(?i)\b(?:e\.g|for (?:example|instance)|examples?:|such as|no longer|formerly|used to)"
+    r"|\b(?:like|say|creat\w+|generat\w+|written|writes|outputs?|removed|deleted|renamed|moved from|there is no)\b"
+    r"(?:\W+\w+){0,4}\W*$|\b(?:old|former|not in)\W*$"
 )
 AFTER = (
     r"(?i)\W*(?:(?:was|were|is|has been) (?:removed|deleted|renamed|moved|gone|generated|created)"
@@ -27,5 +30,6 @@ def looks_real(path: str) -> bool:
 def is_hypothetical(reference: str, text: str) -> bool:
     """Whether its sentence gives the path as an example, as something to create, or as gone."""
     before, found, after = text.partition(reference)
-    sentence = re.split(r"(?<!e\.g)[.;!?]\s|\n\s*[-*\d]", before[-100:])[-1]
+    words = CODE_SPAN.sub("", before[before.rfind("\n\n") + 1 :])[-100:]
+    sentence = re.split(r"(?<!e\.g)[.;!?]\s|\n\s*[-*\d]", words)[-1]
     return bool(found and (re.search(BEFORE, sentence) or re.match(AFTER, after[:60])))

@@ -74,14 +74,19 @@ class Listing:
         return {path.rpartition("/")[0] for path in self.files if path.endswith("/.gitignore")}
 
     def _ignore_rules(self, folder: str) -> list[str]:
+        """A submodule counts as ignored, since its files may not be checked out."""
         if folder not in self._rules:
-            try:
-                data = self.tree.read(f"{folder}/.gitignore".lstrip("/"), MIB) or b""
-            except FileError:
-                data = b""
-            lines = map(str.strip, data.decode("utf-8-sig", "replace").splitlines())
-            self._rules[folder] = [line for line in lines if line and not line.startswith("#")]
+            rules = [line for line in self._lines(f"{folder}/.gitignore".lstrip("/")) if not line.startswith("#")]
+            settings = (line.partition("=") for line in ([] if folder else self._lines(".gitmodules")))
+            self._rules[folder] = rules + [f"/{value.strip()}" for key, _, value in settings if key.strip() == "path"]
         return self._rules[folder]
+
+    def _lines(self, path: str) -> list[str]:
+        try:
+            data = self.tree.read(path, MIB) or b""
+        except FileError:
+            return []
+        return list(filter(None, map(str.strip, data.decode("utf-8-sig", "replace").splitlines())))
 
     def _walk(self, root: str, folder: str, above: tuple[str, ...]) -> Iterator[str]:
         """Links are not followed and ignored folders not entered. `above` are the folders that have a `.gitignore`."""
@@ -90,7 +95,7 @@ class Listing:
                 entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
         except OSError:
             return
-        above += (folder,) if ".gitignore" in entries else ()
+        above += (folder,) if ".gitignore" in entries or not folder else ()
         for name in entries.keys() - FOREIGN:
             path = folder + name
             if not entries[name]:

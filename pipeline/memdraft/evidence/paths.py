@@ -10,6 +10,7 @@ from memdraft.evidence.listing import Listing
 from memdraft.project import Project
 
 State = Literal["resolves", "missing", "ambiguous", "unchecked"]
+FILE = r"\w\.(?:[a-z][a-z0-9]{1,6}|[chmrR])$"
 USUAL_FOLDERS = frozenset("src lib app apps packages services tests test docs scripts cmd internal pkg crates".split())
 
 
@@ -63,14 +64,17 @@ class Evidence:
 
     def _belongs_here(self, reference: str, path: str) -> bool:
         """Whether it starts in this repository. `and/or`, `owner/repo` and another project's files do not."""
-        first, folder = path.partition("/")[0], path.rpartition("/")[0]
-        is_file = bool(re.search(r"\w\.[A-Za-z][A-Za-z0-9]{0,6}$", path))
-        if not folder or not (is_file or reference.endswith("/") or (folder in self.listing.folders and "/" in folder)):
+        (first, _, rest), folder = path.partition("/"), path.rpartition("/")[0]
+        if not folder or (not self.listing.has(first) and first not in USUAL_FOLDERS and self.listing.has(rest)):
+            return False  # A name alone may be anybody's file, and a path may start with the repository's own name.
+        if any(self.listing.is_ignored(f"{home}/{rest}") for home in self._folders(first)):
             return False
-        homes = [home for home in self.listing.ending_with(first) if home in self.listing.folders]
-        if any(self.listing.is_ignored(home + path[len(first) :]) for home in homes):
-            return False
-        return bool(homes) or (is_file and first in USUAL_FOLDERS)
+        if re.search(FILE, path):
+            return bool(self._folders(first)) or first in USUAL_FOLDERS
+        return bool(self._folders(folder)) and (reference.endswith("/") or "/" in folder)
+
+    def _folders(self, ending: str) -> list[str]:
+        return [path for path in self.listing.ending_with(ending) if path in self.listing.folders]
 
 
 def plain_path(reference: str) -> str:
