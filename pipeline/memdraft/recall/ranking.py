@@ -7,23 +7,35 @@ from itertools import accumulate, groupby
 from memdraft.recall.index import Index
 from memdraft.recall.query import query_terms
 from memdraft.recall.rows import LAYERS, Row
+from memdraft.recall.terms import group_word
 
 WEIGHT = f"CASE words.rowid % 10 {' '.join(f'WHEN {n} THEN {value}' for n, value in enumerate(LAYERS.values()))} END"
-SCORE = f"round(bm25(words, 1.5, 1.0, 0.6) * {WEIGHT}, 12)"
+SCORE = f"round(bm25(words, 1.5, 1.0, 0.6, 0.3) * {WEIGHT}, 12)"
 ENOUGH = 3000
 """How many rows are worth scoring. In a larger index, a row must hold one of the query's rarer terms."""
 
 
 def ranked(
-    index: Index, text: str, layers: Collection[str] = (), condition: str = "", values: Sequence[object] = ()
+    index: Index,
+    text: str,
+    layers: Collection[str] = (),
+    condition: str = "",
+    values: Sequence[object] = (),
+    loosely: bool = True,
 ) -> Iterator[tuple[float, Row]]:
     """The rows that hold any of the words, best first. `condition` is SQL on a row."""
     digits = ", ".join(str(digit) for digit, layer in enumerate(LAYERS) if not layers or layer in layers)
     query = f"SELECT {SCORE}, words.rowid FROM words WHERE words MATCH ? AND words.rowid % 10 IN ({digits})"
     query += f" AND EXISTS (SELECT 1 FROM rows WHERE number = words.rowid AND {condition})" if condition else ""
-    for expressions in _rounds(index, query_terms(text)):
+    terms = query_terms(text)
+    for expressions in _rounds(index, [*terms, *(_related(index, terms) if loosely else ())]):
         found = [index.database.execute(f"{query} ORDER BY 1", (match, *values)) for match in expressions]
         yield from _rows(index, heapq.merge(*found))
+
+
+def _related(index: Index, terms: Sequence[str]) -> list[str]:
+    found = index.database.execute("SELECT rowid FROM groups WHERE groups MATCH ?", [" OR ".join(terms) or '""'])
+    return [group_word(number) for (number,) in found]
 
 
 def _rounds(index: Index, terms: Sequence[str]) -> Iterator[list[str]]:

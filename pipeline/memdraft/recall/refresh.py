@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.recall.freshness import packed, settled_stamps
+from memdraft.recall.related import groups, related
 from memdraft.recall.rows import LAYERS, Row
 from memdraft.recall.sources import read_sources, source_files, source_folders
 from memdraft.recall.terms import TOKENIZER, indexed
@@ -16,7 +17,8 @@ SCHEMA = (
     "CREATE INDEX by_path ON rows (path)",
     "CREATE INDEX by_role ON rows (role, strength DESC, date DESC, path, line) WHERE role != ''",
     "CREATE INDEX by_id ON rows (id) WHERE role IN ('entry', 'dormant', 'answered')",
-    f"CREATE VIRTUAL TABLE words USING fts5 (title, text, context, content='', tokenize=\"{TOKENIZER}\")",
+    f"CREATE VIRTUAL TABLE words USING fts5 (title, text, context, related, content='', tokenize=\"{TOKENIZER}\")",
+    f'CREATE VIRTUAL TABLE groups USING fts5 (words, tokenize="{TOKENIZER}")',
     "CREATE TABLE files (path BLOB PRIMARY KEY, stamp)",
     "CREATE TABLE problems (path, line, message)",
     "CREATE TABLE watched (paths, stamps)",
@@ -30,6 +32,7 @@ def refresh(project: Project, database: sqlite3.Connection) -> None:
     if not database.execute("PRAGMA user_version").fetchone()[0]:
         for statement in SCHEMA:
             database.execute(statement)
+        database.executemany("INSERT INTO groups (rowid, words) VALUES (?, ?)", enumerate(groups(), 1))
     folders = settled_stamps(project.root, source_folders(project))
     files = settled_stamps(project.root, source_files(project))
     known = {os.fsdecode(path): stamp for path, stamp in database.execute("SELECT * FROM files")}
@@ -53,8 +56,8 @@ def _replace(database: sqlite3.Connection, paths: Collection[str], rows: list[Ro
     database.execute(f"DELETE FROM rows WHERE role != '' AND {STANDING}")
     for path in filter(str.isprintable, paths):
         old = database.execute("SELECT number, title, text, context FROM rows WHERE path = ? AND layer != ''", (path,))
-        deletion = "INSERT INTO words (words, rowid, title, text, context) VALUES ('delete', ?, ?, ?, ?)"
-        database.executemany(deletion, [(number, *map(indexed, texts)) for number, *texts in old])
+        deletion = "INSERT INTO words (words, rowid, title, text, context, related) VALUES ('delete', ?, ?, ?, ?, ?)"
+        database.executemany(deletion, [(number, *_words(*texts)) for number, *texts in old])
         database.execute("DELETE FROM rows WHERE path = ?", (path,))
     _insert(database, rows)
     database.execute("DELETE FROM problems")
@@ -68,7 +71,12 @@ def _insert(database: sqlite3.Connection, rows: Iterable[Row]) -> None:
     numbered = {count * 10 + digits[row.layer]: row for count, row in enumerate(rows, start)}
     slots = ", ".join("?" * (len(Row._fields) + 1))
     database.executemany(f"INSERT INTO rows VALUES ({slots})", ((number, *row) for number, row in numbered.items()))
-    words = ((n, *map(indexed, (row.title, row.text, row.context))) for n, row in numbered.items() if row.layer)
-    database.executemany("INSERT INTO words (rowid, title, text, context) VALUES (?, ?, ?, ?)", words)
+    words = ((n, *_words(row.title, row.text, row.context)) for n, row in numbered.items() if row.layer)
+    database.executemany("INSERT INTO words (rowid, title, text, context, related) VALUES (?, ?, ?, ?, ?)", words)
     if start == 1:
         database.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+
+def _words(*texts: str) -> list[str]:
+    columns = list(map(indexed, texts))
+    return [*columns, related(" ".join(columns))]

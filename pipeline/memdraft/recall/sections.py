@@ -99,7 +99,7 @@ def _for_task(index: Index, work: Work, layer: str) -> list[Row]:
 
 
 def _like_task(index: Index, work: Work) -> list[Row]:
-    matches = list(_live(ranked(index, work.topic, ["canon", "library"])))
+    matches = list(_live(ranked(index, work.topic, ["canon", "library"], loosely=False)))
     return [row for score, row in matches if score >= matches[0][0] * NEAR_THE_BEST]
 
 

@@ -38,6 +38,11 @@ def parts(chunk: str) -> list[str]:
     return words
 
 
+def group_word(number: int) -> str:
+    """The word that stands for a group of related words."""
+    return f"zq{number}q"
+
+
 def is_unspaced(word: str) -> bool:
     return _script(word[0]) == "unspaced"
 
