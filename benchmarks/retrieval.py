@@ -6,6 +6,9 @@ CORPUS holds one folder a repository, and is copied first. Each line of question
 about a memory that was drawn at random from the corpus's kept, labelled lines. A hit is right when its lines hold the
 labelled line; a line from grep is right when it lies in that same memory. Questions are put to their own repository,
 and again to all the notes pooled in one.
+
+Search was tuned on the part `tuning` alone. `held-out` was written with it, before the lists of related words and by
+their author. `later` was written after search was fixed, about other memories. A question is in its note's language.
 """
 
 import argparse
@@ -26,6 +29,7 @@ from memdraft.recall.query import STOP
 from memdraft.recall.search import Filters, search_document
 
 TOP = 5
+PARTS = ("tuning", "held-out", "later")
 Place = tuple[str, int]
 
 
@@ -108,7 +112,7 @@ METHODS: dict[str, Callable[[Ask], bool]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--part", choices=("tuning", "held-out"))
+    parser.add_argument("--part", choices=PARTS)
     parser.add_argument("--misses", action="store_true", help="list what search missed in its own repository")
     options = parser.parse_args()
     lines = Path(__file__).with_name("questions.jsonl").read_text("utf-8").splitlines()
@@ -126,14 +130,9 @@ def main() -> None:
 
 
 def report(label: str, questions: list[Question], found: list[bool]) -> None:
-    parts = {
-        part: [ok for q, ok in zip(questions, found, strict=True) if q.part == part] for part in ("tuning", "held-out")
-    }
-    shares = (
-        f"{name} {sum(oks)}/{len(oks)} ({sum(oks) / len(oks):.0%})"
-        for name, oks in (parts | {"all": found}).items()
-        if oks
-    )
+    pairs = list(zip(questions, found, strict=True))
+    parts = {part: [ok for question, ok in pairs if question.part == part] for part in PARTS} | {"all": found}
+    shares = (f"{name} {sum(oks)}/{len(oks)} ({sum(oks) / len(oks):.0%})" for name, oks in parts.items() if oks)
     print(f"{label:36}", "   ".join(shares))
 
 
