@@ -4,6 +4,7 @@ python benchmarks/speed.py [--notes 10000] [--small-only] [--keep FOLDER]
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import memdraft
 from notes import write_notes
 
 MEMDRAFT = str(Path(sys.executable).with_name("memdraft"))
@@ -125,6 +127,7 @@ def main() -> None:
     parser.add_argument("--small-only", action="store_true", help="only the rows that take seconds")
     parser.add_argument("--keep", type=Path, help="a new folder to keep the repositories in, for profiling")
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(memdraft.__file__).parent, quiet=1)  # As an installer does.
     with tempfile.TemporaryDirectory() as temporary:
         scratch = arguments.keep or Path(temporary)
         large = () if arguments.small_only else (large_rows, growth_rows)

@@ -90,7 +90,14 @@ class Classification(NamedTuple):
     """The rule that decided, and on what words."""
     worth: float
     """The chance that it is worth keeping."""
-    signature: "Signature"
+    signed: "Signature | None" = None
+    """Its signature, where that was worked out ahead."""
+
+    @property
+    def signature(self) -> "Signature":
+        from memdraft.similar import signature
+
+        return self.signed or signature(self.candidate.fact, self.origin.context)
 
     @property
     def route(self) -> str:

@@ -11,16 +11,27 @@ from memdraft.ingest.labels import first_word, label_in
 from memdraft.ingest.words import IMPERATIVES
 from memdraft.model import Memory
 from memdraft.text.inline import CODE_SPAN
+from memdraft.text.patterns import lazy
 
-TOKEN = re.compile(r"[^\W\d][\w'-]*|\d[\d.,/:-]*%?|[→?✅❌]")
-IDENTIFIER = re.compile(r"[a-z][A-Z]|\w_\w|\w\(|\w\.[a-z]{2}|\w/\w")
-PROPER = re.compile(r"(?<=[a-z,] )[A-Z]")
+TOKEN = lazy(r"[^\W\d][\w'-]*|\d[\d.,/:-]*%?|[→?✅❌]")
+IDENTIFIER = lazy(r"[A-Z_(./](?:(?<=[a-z][A-Z])|(?<=\w[_/])\w|(?<=\w\()|(?<=\w\.)[a-z]{2})")
+PROPER = lazy(r"[A-Z](?<=[a-z,] .)")
+FENCED = lazy(r"(?s)```.*?(?:```|$)")
+GLOSS = lazy(r"\W*_code\W*[—–:→-]")
+SETTING = lazy(r"[^:：\n]{2,40}[:：](?:\W*_code)+\W*$")
+ADVICE = lazy(r"[.;—] (?:Use|Pass|Set|Always|Never|Do|Don't|Wrap|Call|Run|Keep|use|pass|set|wrap|call|run)\b")
+COMMAND = lazy(r"[a-z./][\w./-]* [\w-]")
+STEPS = {
+    "length": (3, 5, 7, 10, 14, 20, 32, 60),
+    **dict.fromkeys(("code-spans", "past-verbs"), (0, 1, 2, 4)),
+    **dict.fromkeys(("identifiers", "names", "label"), (0, 1, 3)),
+}
 MAX_TOKENS = 90
 IRREGULAR_PAST = frozenset("wrote ran made built found got went began took sent did spent saw met threw broke".split())
 
 
 class Features(NamedTuple):
-    words: set[str]
+    words: dict[str, None]
     """They share one weight between them, so that length alone decides nothing."""
     form: list[str]
     place: tuple[str, ...]
@@ -30,32 +41,40 @@ class Features(NamedTuple):
 def features(memory: Memory) -> Features:
     candidate, origin = memory
     text = candidate.text[:1500].replace("’", "'")
-    prose, fences = re.subn(r"(?s)```.*?(?:```|$)", " ", text) if "```" in text else (text, 0)
-    spans = [span[1] for span in CODE_SPAN.findall(prose)] if "`" in prose else []
-    bare = CODE_SPAN.sub(" _code ", prose) if spans else prose
+    prose = FENCED.sub(" ", text) if "```" in text else text
+    parts = CODE_SPAN.split(prose) if "`" in prose else [prose]
+    bare, spans = " _code ".join(parts[::3]), parts[2::3]
     tokens = _tokens(bare if prose.strip() else text)
+    pairs = list(map(" ".join, pairwise(tokens)))
+    place, settings = _place(candidate.raw_path, origin.headings)
     form = [
         f"shape:{origin.shape}",
-        f"length:{_step(len(tokens), (3, 5, 7, 10, 14, 20, 32, 60))}",
-        f"code-spans:{_step(len(spans), (0, 1, 2, 4))}",
-        f"identifiers:{_step(len(IDENTIFIER.findall(bare)), (0, 1, 3))}",
-        f"names:{_step(len(PROPER.findall(bare)), (0, 1, 3))}",
-        *(["has:code-block"] if fences else []),
-        *{_code_sort(span) for span in spans},
-        f"past-verbs:{_step(sum(token.endswith('ed') or token in IRREGULAR_PAST for token in tokens), (0, 1, 2, 4))}",
+        _step("length", len(tokens)),
+        _step("code-spans", len(spans)),
+        _step("identifiers", len(IDENTIFIER.findall(bare))),
+        _step("names", len(PROPER.findall(bare))),
+        _step("past-verbs", sum(map(_is_past, tokens))),
+        *(["has:code-block"] if prose is not text else []),
+        *set(map(_code_sort, spans)),
         *_opening(bare),
         *_marks(memory, bare),
+        *_cued("cues", "cue", [*tokens, *pairs]),
+        *settings,
     ]
-    place, settings = _place(candidate.raw_path, origin.headings)
-    form += [*_cued("cues", "cue", tokens), *settings]
-    return Features({*map(_stem, tokens), *map(" ".join, pairwise(tokens))}, form, place)
+    # In the order of the text, so that equal weights are explained alike in every run.
+    return Features(dict.fromkeys([*map(_stem, tokens), *pairs]), sorted(form), place)
 
 
 def _tokens(text: str) -> list[str]:
     tokens: list[str] = TOKEN.findall(text.lower())[:MAX_TOKENS]
-    if not text.isascii():
+    if not text.isascii() and max(text) >= "\u2e80":
         tokens = [part for token in tokens for part in _unspaced(token)][:MAX_TOKENS]
     return [token if token[0] > "9" else _number_sort(token) for token in tokens]
+
+
+@lru_cache(maxsize=20_000)
+def _is_past(token: str) -> bool:
+    return token.endswith("ed") or token in IRREGULAR_PAST
 
 
 def _unspaced(token: str) -> list[str]:
@@ -84,7 +103,7 @@ def _code_sort(code: str) -> str:
     if code.endswith("/"):
         return "code:folder"
     if " " in code:
-        return "code:command" if re.match(r"[a-z./][\w./-]* [\w-]", code) else "code:snippet"
+        return "code:command" if COMMAND.match(code) else "code:snippet"
     if "(" in code:
         return "code:call"
     return "code:path" if "/" in code else "code:constant" if code.isupper() else "code:name"
@@ -94,19 +113,19 @@ def _opening(bare: str) -> Iterator[str]:
     """Mood and tense show in the first word, after any label."""
     label = label_in(bare[:240])
     if label.text:
-        yield f"label:{_step(label.text.count(' '), (0, 1, 3))}"
+        yield _step("label", label.text.count(" "))
         yield from (f"label-word:{_stem(word)}" for word in _tokens(label.text)[:3])
     word = first_word(label.rest if label.rest and label.text.count(" ") < 3 else bare)
     yield f"first:{word}"
-    if re.match(r"\W*_code\W*[—–:→-]", bare):
+    if GLOSS.match(bare):
         yield "opens:code-then-gloss"
-    elif re.fullmatch(r"[^:：\n]{2,40}[:：](?:\W*_code)+\W*", bare):
+    elif SETTING.match(bare):
         yield "opens:name-then-code"
-    if re.search(r"[.;—] (?:Use|Pass|Set|Always|Never|Do|Don't|Wrap|Call|Run|Keep|use|pass|set|wrap|call|run)\b", bare):
+    if ADVICE.search(bare):
         yield "then:advice"
     if word in IMPERATIVES:
         yield "mood:imperative"
-    elif word.endswith("ed") or word in IRREGULAR_PAST:
+    elif _is_past(word):
         yield "mood:past"
     else:
         yield "mood:gerund" if word.endswith("ing") else "mood:statement"
@@ -126,7 +145,7 @@ def _marks(memory: Memory, bare: str) -> list[str]:
         "has:colon": ": " in bare or ":** " in bare,
         "has:commas": bare.count(",") > 2,
         "has:brackets": "(" in bare,
-        "has:other-script": max(bare, default="") > "\u036f" and len(bare.encode()) > 1.3 * len(bare),
+        "has:other-script": len(bare.encode()) > 1.3 * len(bare),
     }
     fields = [f"field:{label}" for label in dict.fromkeys(origin.labels)]
     declared = [f"type:{candidate.suggested_type}"] if candidate.suggested_type != "unknown" else []
@@ -141,24 +160,24 @@ def _place(path: str, headings: tuple[str, ...]) -> tuple[tuple[str, ...], set[s
     above = [word for heading in headings[-3:-1] for word in _tokens(heading)[:6]]
     words = [f"{part}:{_stem(word)}" for part, found in (("file", name), ("heading", near)) for word in found[:6]]
     words += [f"above:{_stem(word)}" for word in above]
-    sorts = _cued("places", "in", name) | _cued("places", "under", near) | _cued("places", "within", above)
+    sorts = set()
+    for prefix, found in (("in", name), ("under", near), ("within", above)):
+        sorts |= _cued("places", prefix, [*found, *map(" ".join, pairwise(found))])
     if path.lower().endswith((".mdc", "instructions.md")) or path.startswith(".cursor/"):
         sorts.add("in:rule-file")
     return tuple(dict.fromkeys(words)), sorts
 
 
-def _cued(table: str, prefix: str, tokens: list[str]) -> set[str]:
-    cues = _cues(table)
-    return {f"{prefix}:{cues[key]}" for key in cues.keys() & {*tokens, *map(" ".join, pairwise(tokens))}}
-
-
-def _step(value: int, bounds: tuple[int, ...]) -> str:
-    for bound in bounds:
-        if value <= bound:
-            return str(bound)
-    return "more"
+def _cued(table: str, prefix: str, phrases: list[str]) -> set[str]:
+    return set(filter(None, map(_cues(table, prefix).get, phrases)))
 
 
 @cache
-def _cues(table: str) -> dict[str, str]:
-    return {word.strip(): name for name, words in built_in()[table].items() for word in words.split(",")}
+def _cues(table: str, prefix: str) -> dict[str, str]:
+    lists = built_in()[table].items()
+    return {word.strip(): f"{prefix}:{name}" for name, words in lists for word in words.split(",")}
+
+
+@cache
+def _step(name: str, count: int) -> str:
+    return f"{name}:{next((bound for bound in STEPS[name] if count <= bound), 'more')}"

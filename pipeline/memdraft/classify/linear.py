@@ -6,8 +6,8 @@ for each kind. The weights of a feature are packed into one integer, so that one
 
 import math
 import struct
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,11 +20,16 @@ SHIFT = {name: 32 * position for position, name in enumerate(COLUMNS)}
 SIGN_BITS = sum(1 << (shift + 31) for shift in SHIFT.values())
 LANES = struct.Struct(f"<{len(COLUMNS)}i")
 BIAS = "bias"
+SCALE = 10_000
+
+Weighable = list[tuple[list[str], int]]
 
 
 class Scores(NamedTuple):
-    keep: float
-    kinds: dict[str, float]
+    """Log-odds, in units of 1 / SCALE."""
+
+    keep: int
+    kinds: dict[str, int]
 
 
 def shares(found: Features) -> list[tuple[Iterable[str], float]]:
@@ -36,36 +41,46 @@ def shares(found: Features) -> list[tuple[Iterable[str], float]]:
     ]
 
 
-class Model(dict[str, int]):
-    """Packed weights by feature. A line is parsed when its feature is first met."""
+class Memo(dict[str, int]):
+    """A number for each feature, worked out when the feature is first met."""
 
-    def __init__(self, text: str) -> None:
-        rows = (line.partition("\t") for line in text.split("\n") if not line.startswith("#"))
-        self.rows = {name: weights for name, _, weights in rows}
+    def __init__(self, compute: Callable[[str], int]) -> None:
+        self.compute = compute
 
     def __missing__(self, name: str) -> int:
-        pairs = (pair.split("=") for pair in self.rows[name].split())
-        packed = self[name] = sum(int(weight) << SHIFT[column] for column, weight in pairs)
-        return packed
+        value = self[name] = self.compute(name)
+        return value
 
-    def scores(self, found: Features) -> Scores:
-        total = sum(self._sum(names) * round(share * 100) for names, share in shares(found))
-        keep, *kinds = (value / 10_000 for value in _unpacked(total))
+
+class Model:
+    def __init__(self, text: str) -> None:
+        self.rows = dict(line.split("\t") for line in text.splitlines() if "\t" in line)
+        self.packed = Memo(self._packed)
+        self.pull = {kind: Memo(partial(self._pull, kind)) for kind in KINDS}
+
+    def known(self, found: Features) -> Weighable:
+        """The features that have weights."""
+        return [(list(filter(self.rows.__contains__, names)), round(share * 100)) for names, share in shares(found)]
+
+    def scores(self, known: Weighable) -> Scores:
+        weights = self.packed.__getitem__
+        keep, *kinds = _unpacked(sum([sum(map(weights, names)) * share for names, share in known]))
         return Scores(keep, dict(zip(KINDS, kinds, strict=True)))
 
-    def heaviest(self, found: Features, kind: str, count: int = 3) -> list[str]:
+    def heaviest(self, known: Weighable, kind: str, count: int = 3) -> list[str]:
         """The features that did most to keep or discard a memory, and to make it this kind."""
-        sign = -1 if KINDS[kind].route == "discard" else 1
-        column = COLUMNS.index(kind)
-        weighed = []
-        for names, share in shares(found):
-            for name in self.rows.keys() & names:
-                lanes = _unpacked(self[name])
-                weighed.append((-(sign * lanes[0] + lanes[column]) * share, name))
-        return [name for weight, name in sorted(weighed) if weight < 0 and name != BIAS][:count]
+        pull = self.pull[kind].__getitem__
+        best = [(pull(name) * share, name) for names, share in known for name in sorted(names, key=pull)[-count:]]
+        return [name for weight, name in sorted(best, reverse=True)[:count] if weight > 0]
 
-    def _sum(self, names: Iterable[str]) -> int:
-        return sum(map(self.__getitem__, filter(self.rows.__contains__, names)))
+    def _packed(self, name: str) -> int:
+        pairs = [pair.split("=") for pair in self.rows[name].split()]
+        return sum([int(weight) << SHIFT[column] for column, weight in pairs])
+
+    def _pull(self, kind: str, name: str) -> int:
+        lanes = _unpacked(self.packed[name])
+        keep = -lanes[0] if KINDS[kind].route == "discard" else lanes[0]
+        return 0 if name == BIAS else keep + lanes[SHIFT[kind] // 32]
 
 
 def _unpacked(packed: int) -> tuple[int, ...]:

@@ -27,11 +27,12 @@ class Rule(NamedTuple):
     own: bool
     """Whether the project wrote it."""
 
-    def match(self, memory: Memory, words: int) -> str | None:
-        """The words that it holds on, or None."""
+    def admits(self, shape: str, words: int) -> bool:
+        return (not self.shapes or shape in self.shapes) and not 0 < self.max_words < words
+
+    def match(self, memory: Memory, text: str) -> str | None:
+        """The words that its patterns hold on, or None. `text` is all that the memory says."""
         candidate, origin = memory
-        if (self.shapes and origin.shape not in self.shapes) or 0 < self.max_words < words:
-            return None
         evidence = origin.shape
         for condition, search in self.searches.items():
             if condition == "heading":
@@ -39,7 +40,7 @@ class Rule(NamedTuple):
             elif condition == "fields":
                 found = search(", ".join(origin.labels))
             else:
-                found = search(candidate.raw_path if condition == "path" else candidate.text)
+                found = search(candidate.raw_path if condition == "path" else text)
             if bool(found) == (condition == "unless"):
                 return None
             evidence = found[0] if found else evidence

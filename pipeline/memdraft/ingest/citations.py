@@ -6,18 +6,19 @@ import re
 
 from memdraft.text.fences import code_lines
 from memdraft.text.inline import CODE_SPAN
+from memdraft.text.patterns import lazy
 
 MAX_REFERENCES = 64
 MAX_REFERENCE = 512
-LINK = re.compile(r"(?<![\w!\]])\[([^\[\]\n]{1,200})\]\((?:mdc:)?([^\s()]{1,500})\)")
-BARE = re.compile(r"https?://[^\s<>()`\"']+|\b(?:ADR|RFC)-\d+|(?<![\w./@:-])(?:[\w.-]++/)++[\w.-]+\.[a-z]{1,5}\b")
-FILE_NAME = re.compile(r"[\w@.~*/{}\[\]()+-]+(?::\d+(?:-\d+)?|#[\w-]+)?")
-EXTENSION = re.compile(
+LINK = lazy(r"(?<![\w!\]])\[([^\[\]\n]{1,200})\]\((?:mdc:)?([^\s()]{1,500})\)")
+BARE = lazy(r"https?://[^\s<>()`\"']+|\b(?:ADR|RFC)-\d+|(?<![\w./@:-])(?:[\w.-]++/)++[\w.-]+\.[a-z]{1,5}\b")
+FILE_NAME = lazy(r"[\w@.~*/{}\[\]()+-]+(?::\d+(?:-\d+)?|#[\w-]+)?")
+EXTENSION = lazy(
     r"\w\.(?:mdx?|mdc|txt|json|ya?ml|toml|ini|cfg|lock|xml|html|css|sql|sh|py|rb|go|rs|[cm]?[jt]sx?|vue|svelte|java"
     r"|kts?|swift|cs|php|c|h|[ch]pp|proto|tf|gradle)(?::[\d-]+)?$|^(?:Dockerfile|Makefile)$"
 )
-DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)")
-LEADING_DATE = re.compile(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?[\])]?:?(?:\*\*)?\s*[-–—:|]?\s+")
+DATE = lazy(r"(?<!\d)(20\d\d)[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)")
+LEADING_DATE = lazy(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?[\])]?:?(?:\*\*)?\s*[-–—:|]?\s+")
 
 
 def references(text: str) -> tuple[str, ...]:

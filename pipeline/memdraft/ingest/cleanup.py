@@ -1,14 +1,13 @@
 """Blank what is not a note's own prose before it is parsed. Every line keeps its number."""
 
-import re
-
 from memdraft.text.fences import code_lines
 from memdraft.text.inline import CODE_SPAN
+from memdraft.text.patterns import lazy
 
-OWN_COMMENT = re.compile(r"(\s*)<!-- ref:\d+ \|.* id:.*-->\s*$")
-PROTOCOL = re.compile(r"(?s)<!-- memdraft:begin\b.*?(?:<!-- memdraft:end -->|\Z)")
-LONE_TAG = re.compile(r"\s*(?:</?[A-Za-z][\w-]*(?:\s+[\w-]+=[^<>]*)?\s*/?>\s*)+$|\[[^\]]+\]:\s+\S+\s*$")
-OTHER_BULLET = re.compile(r"^(\s*)[•·▪●◦–][ \t]+")
+OWN_COMMENT = lazy(r"(\s*)<!-- ref:\d+ \|.* id:.*-->\s*$")
+PROTOCOL = lazy(r"(?s)<!-- memdraft:begin\b.*?(?:<!-- memdraft:end -->|\Z)")
+LONE_TAG = lazy(r"\s*(?:</?[A-Za-z][\w-]*(?:\s+[\w-]+=[^<>]*)?\s*/?>\s*)+$|\[[^\]]+\]:\s+\S+\s*$")
+OTHER_BULLET = lazy(r"^(\s*)[•·▪●◦–][ \t]+")
 
 
 def cleaned(lines: list[str]) -> list[str]:

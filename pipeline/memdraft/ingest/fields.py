@@ -1,13 +1,13 @@
 """Sort a memory's blocks into its fact, its reason and how to apply it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memdraft.ingest.labels import field_name, label_of
 from memdraft.text.blocks import Block, to_markdown
+from memdraft.text.patterns import lazy
 
-BECAUSE = re.compile(r"\b[Bb]ecause (?!of\b)(.{12,400}?)(?:\.(?: |$)|$)")
+BECAUSE = lazy(r"\b[Bb]ecause (?!of\b)(.{12,400}?)(?:\.(?: |$)|$)")
 
 
 class Fields(NamedTuple):

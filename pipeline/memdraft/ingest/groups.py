@@ -8,9 +8,10 @@ from memdraft.ingest.lists import Headings, is_procedure, is_set_of_claims, spli
 from memdraft.ingest.outline import Heading, Unit
 from memdraft.ingest.words import POINTERS
 from memdraft.text.blocks import Block, to_markdown
+from memdraft.text.patterns import lazy
 
 LISTS = ("list", "steps")
-EXAMPLE = re.compile(r"(?i)\W*(?:for example|e\.g\.|examples?\b|good\b|bad\b|wrong\b|correct\b|incorrect\b|see\b)")
+EXAMPLE = lazy(r"(?i)\W*(?:for example|e\.g\.|examples?\b|good\b|bad\b|wrong\b|correct\b|incorrect\b|see\b)")
 
 
 def split_blocks(blocks: Sequence[Block], headings: Headings, alone: bool) -> Iterator[Unit]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from memdraft.ingest.words import ROLE_OF
 from memdraft.text.blocks import Block
 from memdraft.text.inline import bold_lead
+from memdraft.text.patterns import lazy
 
-PLAIN_LABEL = re.compile(r"[^\w`\[(\"']{0,4}(\w[\w' -]{0,28}?)[*_]?\s?(?:[:：][*_]?(?:\s+|$)|：)")
+PLAIN_LABEL = lazy(r"[^\w`\[(\"']{0,4}(\w[\w' -]{0,28}?)[*_]?\s?(?:[:：][*_]?(?:\s+|$)|：)")
 
 
 class Label(NamedTuple):

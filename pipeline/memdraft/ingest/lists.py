@@ -7,19 +7,20 @@ from memdraft.ingest.labels import first_word, label_of
 from memdraft.ingest.outline import Heading, Unit
 from memdraft.ingest.words import IMPERATIVES, SUBJECTLESS
 from memdraft.text.blocks import Block
+from memdraft.text.patterns import lazy
 
 Headings = tuple[Heading, ...]
 
-SEQUENCE = re.compile(
+SEQUENCE = lazy(
     r"(?i)\bsteps?\b|\border\b|how to|procedure|process\b|workflow|\bflow\b|checklist|runbook|sequence|^to \w+"
     r"|^(?:before|after)\b|^(?:add|creat|releas|deploy|rotat|restor|sett|publish|upgrad)ing\b|手順|步骤|流程|순서"
 )
-CHECKLIST = re.compile(r"(?i)checklist|チェックリスト|清单")
-COLLECTION = re.compile(
+CHECKLIST = lazy(r"(?i)checklist|チェックリスト|清单")
+COLLECTION = lazy(
     r"(?i)\b(?:rules|principles|lessons|learnings|guidelines|conventions|decisions|gotchas|pitfalls|notes|issues"
     r"|practices|standards|patterns|tips|constraints|requirements|priorities|next steps|mistakes|insights)\b|规则|原则"
 )
-OPEN_ENDED = re.compile(r"(?i)\b(?:that|are|is|be|with|for|of|includes?|should|must|contains?|has|have|to|by)\W*:\W*$")
+OPEN_ENDED = lazy(r"(?i)\b(?:that|are|is|be|with|for|of|includes?|should|must|contains?|has|have|to|by)\W*:\W*$")
 
 
 def is_procedure(block: Block, headings: Headings) -> bool:

@@ -1,6 +1,5 @@
 """Read one note: screen it, split it and make a candidate of each memory."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -21,16 +20,17 @@ from memdraft.text.decode import decode
 from memdraft.text.fences import refuse_conflict_markers
 from memdraft.text.front_matter import FrontMatter, read_front_matter
 from memdraft.text.inline import bold_lead, memory_id
+from memdraft.text.patterns import lazy
 
 MAX_LINES = 100_000
-PERSONAL_FILE = re.compile(r"(?i)(?:^|/)user(?:[-_](?:profile|role|background|prefs|preferences))?\.mdc?$")
-PERSONAL_HEADING = re.compile(r"(?i)about (?:the user|me)|(?:the )?user(?:'s)? (?:background|bio)|who the user is")
-PERSONAL_TEXT = re.compile(r"(?:The u|U)ser(?:'s name is| (?:is an? |is based|is new to|lives in|works (?:at|as)))")
-INDEX_ROW = re.compile(
+PERSONAL_FILE = lazy(r"(?i)(?:^|/)user(?:[-_](?:profile|role|background|prefs|preferences))?\.mdc?$")
+PERSONAL_HEADING = lazy(r"(?i)about (?:the user|me)|(?:the )?user(?:'s)? (?:background|bio)|who the user is")
+PERSONAL_TEXT = lazy(r"(?:The u|U)ser(?:'s name is| (?:is an? |is based|is new to|lives in|works (?:at|as)))")
+INDEX_ROW = lazy(
     r"(?:\[[^\]]+\]\([^)]+\.mdc?\)|\[\[[^\]]+\]\]|\W*[\w./-]+\.mdc[`*]*|`(?:feedback|project|reference|user)_[\w.-]+`)"
     r"\s*(?:[—–:-]|$)"
 )
-OUTDATED = re.compile(r"(?i)(?:^|status\W+)(?:superseded|deprecated|obsolete|rejected|withdrawn)")
+OUTDATED = lazy(r"(?i)(?:^|status\W+)(?:superseded|deprecated|obsolete|rejected|withdrawn)")
 
 
 class Page(NamedTuple):

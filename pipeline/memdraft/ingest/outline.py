@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from memdraft.ingest.labels import label_in
 from memdraft.text.blocks import Block
+from memdraft.text.patterns import lazy
 
-INLINE_FIELD = re.compile(
-    r"(?<=[.!?。)`]) (?=\*\*(?:Why|How to apply|Reason|Fix)(?::\*\*|\*\*:)|(?:Why|How to apply): )"
-)
+INLINE_FIELD = lazy(r"(?<=[.!?。)`]) (?=\*\*(?:Why|How to apply|Reason|Fix)(?::\*\*|\*\*:)|(?:Why|How to apply): )")
 WIDE = "\u2e80"
 
 

@@ -1,6 +1,5 @@
 """Split a note into memories. The first rule that sees one memory in a whole section takes it."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -10,9 +9,10 @@ from memdraft.ingest.labels import Label, field_name, label_of, role_of
 from memdraft.ingest.outline import Heading, Section, Unit
 from memdraft.text.blocks import Block
 from memdraft.text.front_matter import FrontMatter
+from memdraft.text.patterns import lazy
 
-RUNBOOK = re.compile(r"(?i)checklist|runbook|\bhow to\b|procedure|playbook|\bsteps\b|手順|步骤")
-STEP = re.compile(r"(?i)\W*(?:step|schritt|paso|étape|步骤|ステップ)\s*\d")
+RUNBOOK = lazy(r"(?i)checklist|runbook|\bhow to\b|procedure|playbook|\bsteps\b|手順|步骤")
+STEP = lazy(r"(?i)\W*(?:step|schritt|paso|étape|步骤|ステップ)\s*\d")
 SHORT_FILE = 30
 
 

@@ -8,10 +8,11 @@ from memdraft.ingest.labels import first_word
 from memdraft.ingest.words import GENERIC, IMPERATIVES, POINTERS, SUBJECTLESS
 from memdraft.text.front_matter import FrontMatter
 from memdraft.text.inline import first_clause, unbolded
+from memdraft.text.patterns import lazy
 
 WHEN = r"20\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?"
-STAMP = re.compile(rf"[\[(]{WHEN}[\])]|^\W*{WHEN}|[\s:,—–-]+{WHEN}$|\[[A-Z]+-[\dA-Z-]+\](?: \w+$)?")
-TURNING = re.compile(
+STAMP = lazy(rf"[\[(]{WHEN}[\])]|^\W*{WHEN}|[\s:,—–-]+{WHEN}$|\[[A-Z]+-[\dA-Z-]+\](?: \w+$)?")
+TURNING = lazy(
     r"(?i)(?:when|whenever|if|for|in|on|before|after|while|during|never|avoid|don'?ts?|do not|forbidden|prohibited"
     r"|banned|deprecated|anti-?patterns?|non-?goals?|out of scope|not)\b|.*\b(?:to avoid|not to|must not|mistakes)\b"
     r"|禁止"

@@ -9,8 +9,9 @@ from memdraft.kinds import KINDS
 from memdraft.model import Classification
 from memdraft.text.escape import for_canon
 from memdraft.text.inline import bold_lead, digest, first_clause, unbolded
+from memdraft.text.patterns import lazy
 
-BLOCK_START = re.compile(r"```|- |\d+\. |> |\| ")
+BLOCK_START = lazy(r"```|- |\d+\. |> |\| ")
 SHORT_FACT = 16
 
 

@@ -8,11 +8,12 @@ from memdraft.canon.store import Canon
 from memdraft.model import Classification, Target
 from memdraft.project import Project
 from memdraft.text.inline import digest
+from memdraft.text.patterns import lazy
 from memdraft.text.writing import is_safe_path
 
 MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 PACKAGE_FOLDERS = ("packages", "apps", "services", "crates")
-RESERVED = re.compile(r"(?i)readme|con|prn|aux|nul|(?:com|lpt)\d")
+RESERVED = lazy(r"(?i)readme|con|prn|aux|nul|(?:com|lpt)\d")
 
 
 class Homes:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from memdraft.canon.entry import Entry
 from memdraft.model import Answer, Classification, Json, Target, present
@@ -22,28 +21,25 @@ WORDING = {
 }
 
 
-@dataclass(slots=True, eq=False)
 class Case:
     """One memory on its way through planning. `outcome` is empty while it is open."""
 
-    item: Classification
-    outcome: str = ""
-    remark: str = ""
+    outcome = ""
+    remark = ""
     target: Target | None = None
-    duplicate_of: str = ""
+    duplicate_of = ""
     replaces: Entry | None = None
-    edited: bool = False
+    edited = False
     """Whether it replaces an entry because that entry's note was edited, and not because it contradicts it."""
-    others: list[Classification] = field(default_factory=list)
+    others: tuple[Classification, ...] = ()
     """Memories that say the same."""
-    rivals: list["Case"] = field(default_factory=list)
+    rivals: tuple["Case", ...] = ()
     """New memories that contradict it."""
     missing: tuple[str, ...] = ()
     """Paths that it cites and the repository lacks."""
 
-    @property
-    def id(self) -> str:
-        return self.item.candidate.id
+    def __init__(self, item: Classification) -> None:
+        self.item, self.id = item, item.candidate.id
 
     @property
     def needs_decision(self) -> bool:

@@ -13,10 +13,12 @@ from memdraft.promote.history import History
 from memdraft.promote.homes import Homes
 from memdraft.promote.matching import match
 from memdraft.promote.outcomes import Case
-from memdraft.promote.ranking import best_first, ranked
+from memdraft.promote.ranking import in_turn, ranked
 from memdraft.text.inline import counted
 
 MAX_SHOWN = 10
+COMPARED = 2000
+"""How far beyond the budget the queue is searched for rewordings and conflicts."""
 
 
 class Plan(NamedTuple):
@@ -38,9 +40,10 @@ def plan_promotion(
     history = History(canon, cases)
     for case in _open(cases):
         history.settle(case)
-    match(best_first(_open(cases)), history)
-    _check_citations(project, _open(cases))
-    order = ranked(_open(cases))
+    enough = None if limit is None else COMPARED + limit + len(held)
+    compared = match(in_turn(_open(cases), enough), history, enough)
+    _check_citations(project, compared)
+    order = ranked(compared)
     least = 0 if limit is None else project.config.min_confidence
     for case in order:
         if case.id in held:
@@ -49,6 +52,8 @@ def plan_promotion(
             case.close("queued", "it is doubtful, and waits for --all")
     proposed = _take([case for case in _open(order) if case.target], limit, "proposed")
     shown = _take([case for case in _open(order) if not case.target], limit and MAX_SHOWN, "redirected")
+    for case in _open(cases):
+        case.close("queued", "it is over the budget")
     changes = tuple(change_for(case, homes, project.today) for case in proposed)
     answers = [answer for case in proposed for answer in answers_for(case)]
     return Plan(Draft(project.today, changes, (*answers, *(c.answer("shown") for c in shown))), cases, proposed, shown)
@@ -88,8 +93,6 @@ def _take(cases: list[Case], limit: int | None, outcome: str) -> list[Case]:
     taken = cases[:limit]
     for case in taken:
         case.close(outcome)
-    for case in cases[len(taken) :]:
-        case.close("queued", "it is over the budget")
     return taken
 
 

@@ -1,6 +1,6 @@
 """Which memories go first."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from memdraft.kinds import KINDS
@@ -14,11 +14,15 @@ CROWDING = 0.08
 
 def strength(case: Case) -> float:
     item = case.item
-    value = item.worth * (1 + item.candidate.confidence) / 2 * KINDS[item.kind].value
-    value *= 0.8 if item.candidate.source in ALREADY_LOADED else 1
-    value *= 1.1 if item.candidate.why or item.candidate.how else 1
-    value *= 0.8 if case.missing else 1
-    return value * (1 + 0.15 * min(len(case.others), 3))
+    candidate = item.candidate
+    value = item.worth * (1 + candidate.confidence) / 2 * KINDS[item.kind].value
+    if candidate.source in ALREADY_LOADED:
+        value *= 0.8
+    if candidate.why or candidate.how:
+        value *= 1.1
+    if case.missing:
+        value *= 0.8
+    return value * (1 + 0.15 * min(len(case.others), 3)) if case.others else value
 
 
 def best_first(cases: Sequence[Case]) -> list[Case]:
@@ -26,13 +30,27 @@ def best_first(cases: Sequence[Case]) -> list[Case]:
     return sorted(cases, key=strength, reverse=True)
 
 
+def in_turn(cases: Sequence[Case], enough: int | None) -> list[Case]:
+    """The order in which to compare. Where not all will be reached, one note must not take up every turn."""
+    if enough is None or len(cases) <= enough:
+        return best_first(cases)
+    scores = _crowded(cases)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def _crowded(cases: Sequence[Case]) -> dict[Case, float]:
+    notes: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        notes[case.item.candidate.raw_path].append(case)
+    scores = dict(zip(cases, map(strength, cases), strict=True))
+    for siblings in notes.values():
+        for ahead, case in enumerate(sorted(siblings, key=scores.__getitem__, reverse=True)):
+            scores[case] /= 1 + CROWDING * ahead
+    return scores
+
+
 def ranked(cases: Sequence[Case]) -> list[Case]:
     """Decisions to make first, each beside its rivals; then by strength, with no note crowding out the others."""
-    ahead: Counter[str] = Counter()
-    scores: dict[Case, float] = {}
-    for case in best_first(cases):
-        path = case.item.candidate.raw_path
-        scores[case] = strength(case) / (1 + CROWDING * ahead[path])
-        ahead[path] += 1
+    scores = _crowded(cases)
     order = sorted(scores, key=lambda case: (case.needs_decision, scores[case]), reverse=True)
     return list(dict.fromkeys(member for case in order for member in (case, *case.rivals) if member in scores))

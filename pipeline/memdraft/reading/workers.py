@@ -9,31 +9,28 @@ from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.ingest.note import read_note
 from memdraft.ingest.sources import Note, problem
+from memdraft.model import Classification
 from memdraft.reading.packed import Result, pack
 
 # Below this, starting processes costs more than it saves.
-WORKERS_FROM_BYTES = 1_000_000
-BATCH = 100
+LARGE_BYTES = 1_000_000
+BATCH = 50
 MAX_WORKERS = 8
 
 
 def classify_notes(notes: Sequence[Note], config: Config) -> Iterator[bytes]:
     """A packed result for each note, in order."""
-    workers = _workers(notes)
-    if workers < 2:
-        return _in_turn(notes, config)
-    return _in_parallel(notes, config, workers)
-
-
-def _workers(notes: Sequence[Note]) -> int:
+    large = sum(len(note.data) for note in notes) >= LARGE_BYTES
+    workers = (os.cpu_count() or 1) if large and len(notes) > BATCH else 1
     if (chosen := os.environ.get("MEMDRAFT_WORKERS", "")).isdecimal():
-        return min(int(chosen), MAX_WORKERS)
-    if len(notes) <= BATCH or sum(len(note.data) for note in notes) < WORKERS_FROM_BYTES:
-        return 1
-    return min(os.cpu_count() or 1, MAX_WORKERS)
+        workers = int(chosen)
+    if workers < 2:
+        return _in_turn(notes, config, sign=not large)
+    return _in_parallel(notes, config, min(workers, MAX_WORKERS))
 
 
-def _in_turn(notes: Sequence[Note], config: Config) -> Iterator[bytes]:
+def _in_turn(notes: Sequence[Note], config: Config, sign: bool = False) -> Iterator[bytes]:
+    """A small run will compare every kept memory, so it stores their signatures; a large one compares only the best."""
     classifier = Classifier(config)
     for note in notes:
         try:
@@ -41,7 +38,12 @@ def _in_turn(notes: Sequence[Note], config: Config) -> Iterator[bytes]:
         except FileError as error:
             yield pack(Result([], [], problem(error)))
         else:
-            yield pack(Result(classifier.classify(memories), findings))
+            items = classifier.classify(memories)
+            yield pack(Result([_signed(item) for item in items] if sign else items, findings))
+
+
+def _signed(item: Classification) -> Classification:
+    return item if item.route == "discard" else item._replace(signed=item.signature)
 
 
 def _batch(notes: Sequence[Note], config: Config) -> list[bytes]:

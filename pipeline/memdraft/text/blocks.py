@@ -1,22 +1,26 @@
 """Markdown blocks with their line spans, from markdown-it-py's tokens, and back to tidy Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.errors import FileError
+from memdraft.text.patterns import lazy
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 MAX_NESTING = 60
 NAMES = {"bullet_list": "list", "ordered_list": "steps", "list_item": "item", "blockquote": "quote", "tr": "row"}
+WRAPPERS = {f"{name}_{end}" for name in ("paragraph", "thead", "tbody", "th", "td") for end in ("open", "close")}
+RULE_END = lazy(r"[-=*_](?<![^\s>*_=-].)[ \t]*+(?:\n|\Z)")
 
 
 class Block(NamedTuple):
     kind: str
-    """heading, paragraph, code, list, steps, item, quote, table, row, cell or rule."""
+    """heading, paragraph, code, list, steps, item, quote, table, row or rule. A row's cells are paragraphs."""
     first: int
     last: int
     text: str = ""
@@ -26,16 +30,32 @@ class Block(NamedTuple):
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(unneeded: tuple[str, ...]) -> "MarkdownIt":
     """Blocks only. HTML and link definitions stay paragraphs, so that no line goes unseen."""
+    from markdown_it import MarkdownIt
+
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 2}).enable("table")
-    return parser.disable(["inline", "text_join", "normalize", "html_block", "reference"])
+    return parser.disable(["inline", "text_join", "normalize", "html_block", "reference", *unneeded])
+
+
+def _unneeded(text: str) -> tuple[str, ...]:
+    """The parser tries each rule on each line, so those that cannot match anywhere are left out."""
+    needed = {
+        "table": "|" in text,
+        "blockquote": ">" in text,
+        "fence": "```" in text or "~~~" in text,
+        "hr": RULE_END.search(text),
+        "lheading": RULE_END.search(text),
+    }
+    return tuple(rule for rule, possible in needed.items() if not possible)
 
 
 def parse_blocks(path: str, text: str) -> tuple[Block, ...]:
     stack: list[list[Block]] = [[]]
     opened: list[Token] = []
-    for token in _parser().parse(text):
+    for token in _parser(_unneeded(text)).parse(text):
+        if token.type in WRAPPERS:
+            continue
         if token.nesting == 1:
             if token.level >= MAX_NESTING:
                 line = token.map[0] + 1 if token.map else None
@@ -44,30 +64,26 @@ def parse_blocks(path: str, text: str) -> tuple[Block, ...]:
             stack.append([])
         elif token.nesting == -1:
             children = stack.pop()
-            stack[-1].extend(_closed(opened.pop(), children))
+            stack[-1].append(_closed(opened.pop(), children))
         else:
             stack[-1].append(_leaf(token))
     return tuple(stack[0])
 
 
-def _leaf(token: Token) -> Block:
+def _leaf(token: "Token") -> Block:
     start, end = token.map or (0, 0)
     if token.type in ("inline", "hr"):
         return Block("paragraph" if token.type == "inline" else "rule", start + 1, end, token.content)
     return Block("code", start + 1, end, fenced(token.content, token.info))
 
 
-def _closed(token: Token, children: list[Block]) -> list[Block]:
+def _closed(token: "Token", children: list[Block]) -> Block:
     name = token.type.removesuffix("_open")
-    if name in ("paragraph", "thead", "tbody"):
-        return children
-    if name in ("th", "td"):
-        return [children[0]._replace(kind="cell")]
     start, end = token.map or (0, 0)
     if name == "heading":
-        return [Block(name, start + 1, end, " ".join(children[0].text.split()), level=int(token.tag[1]))]
+        return Block(name, start + 1, end, " ".join(children[0].text.split()), level=int(token.tag[1]))
     last = children[-1].last if children else start + 1
-    return [Block(NAMES.get(name, name), start + 1, last, "", tuple(children), int(token.attrs.get("start", 1)))]
+    return Block(NAMES.get(name, name), start + 1, last, "", tuple(children), int(token.attrs.get("start", 1)))
 
 
 def fenced(code: str, info: str = "") -> str:
@@ -77,8 +93,10 @@ def fenced(code: str, info: str = "") -> str:
     return f"{fence}{info.strip().replace('`', '')}\n{body}\n{fence}"
 
 
-def to_markdown(blocks: Iterable[Block]) -> str:
+def to_markdown(blocks: Sequence[Block]) -> str:
     """The blocks as Markdown that stands anywhere: fences are closed, and headings are bold lines."""
+    if len(blocks) < 2:
+        return _markdown(blocks[0]) if blocks else ""
     parts: list[str] = []
     previous = ""
     for block in blocks:

@@ -1,11 +1,11 @@
 """Which lines are code, and the checks that must skip those lines."""
 
-import re
 from collections.abc import Sequence
 
 from memdraft.errors import FileError
+from memdraft.text.patterns import lazy
 
-FENCE = re.compile(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}+(?!.*`)|~{3,})")
+FENCE = lazy(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}+(?!.*`)|~{3,})")
 
 
 def code_lines(lines: Sequence[str]) -> list[bool]:

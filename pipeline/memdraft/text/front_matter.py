@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-KEY = re.compile(r"""\s*["']?([^\W\d][\w .-]{0,60}?|\d+)["']?\s*:(?:\s+(.*)|(?<=globs:)(.*))?$""")
+from memdraft.text.patterns import lazy
+
+KEY = lazy(r"""\s*["']?([^\W\d][\w .-]{0,60}?|\d+)["']?\s*:(?:\s+(.*)|(?<=globs:)(.*))?$""")
 MAX_LINES = 300
 
 

@@ -5,8 +5,10 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-CODE_SPAN = re.compile(r"(?<![`\\])(`{1,4}+)(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
-BOLD_LEAD = re.compile(r"[^\w*`\[(\"']{0,4}\*\*(?=\S)(.{1,200}?)\*\*(\s*[:：]|\s*[—–]|\s+--?(?=\s)|\.(?=\s|$))?\s*")
+from memdraft.text.patterns import lazy
+
+CODE_SPAN = lazy(r"(`(?<![`\\]`)`{0,3}+)(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
+BOLD_LEAD = lazy(r"[^\w*`\[(\"']{0,4}\*\*(?=\S)(.{1,200}?)\*\*(\s*[:：]|\s*[—–]|\s+--?(?=\s)|\.(?=\s|$))?\s*")
 CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.;!?] |: | [—–] | --? |—|[。；！：]"
 SOFT_END = r",? (?=(?:because|since|so|but|otherwise|which|causing|allowing) )|，"
 STOP_WORDS = frozenset("a an and are as at be by for in is it of on or that the this to we with".split())
