@@ -32,7 +32,7 @@ def _update_index(splice: Splice, added: Sequence[Entry], removed: Sequence[Entr
     titles = {_link(page): page.title.replace("[", "\\[").replace("]", "\\]") for page in added}
     if rows := [f"- [{title}{link}" for link, title in titles.items() if link not in listed]:
         last = max((entry.last for entry in splice.document.entries), default=0)
-        splice.insert(last or len(lines), "\n".join(rows if last else ["", *rows]))
+        _append(splice, last, rows)
 
 
 def _link(page: Entry) -> str:
@@ -52,4 +52,11 @@ def _update_policies(splice: Splice, added: Sequence[Entry], removed: Sequence[E
         lines = splice.document.lines
         code = splice.document.code
         last = max((n for n, line in enumerate(lines, 1) if line.startswith("|") and not code[n - 1]), default=0)
-        splice.insert(last or len(lines), "\n".join(rows if last else ["", TABLE_HEAD, *rows]))
+        _append(splice, last, rows if last else [TABLE_HEAD, *rows])
+
+
+def _append(splice: Splice, last: int, rows: Sequence[str]) -> None:
+    """Below the last row, or with none as a block at the end."""
+    lines = splice.document.lines
+    gap = [""] if not last and "".join(lines[-1:]).strip() else []
+    splice.insert(last or len(lines), "\n".join([*gap, *rows]))

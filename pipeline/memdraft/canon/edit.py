@@ -83,7 +83,7 @@ class Editor:
         entry = self._mover(change)
         if entry and not _is_at(entry, change.file, change.section):
             new = entry._replace(file=change.file, section=change.section)
-            if not any(_same(other, new) and other.meta == new.meta for other in entries):
+            if not any(_same(other, new) and other.meta == new.meta for other in self.live[change.id]):
                 self.bench.put(new, entry, by_date=True)
             self._archive(entry, f"Moved to {home(new)}.", change.id)
 

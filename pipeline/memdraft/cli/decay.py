@@ -30,7 +30,7 @@ def command(project: Project, refused_too: bool, sink: Sink) -> None:
         runs.append((plan_decay(project, canon, reading, refused_too=refused_too), reading))
         return runs[-1][0].draft
 
-    carry_out(project, build, sink, "Nothing to propose.", lambda: _details(*runs[-1]))
+    carry_out(project, build, sink, "Nothing to propose.", lambda usual: usual | _details(*runs[-1]))
     for decay, reading in runs[-1:]:
         if not sink.as_json or sink.pr:
             _announce(decay, sink)

@@ -37,7 +37,7 @@ def draft(project: Project, everything: bool, sink: Sink) -> None:
         runs.append((plan_playbook(project, canon, reading, None if everything else project.config.limit), reading))
         return runs[-1][0].draft
 
-    carry_out(project, build, sink, "Nothing to propose for the playbook.", lambda: _payload(project, *runs[-1]))
+    carry_out(project, build, sink, "Nothing to propose for the playbook.", lambda _: _payload(project, *runs[-1]))
     for plan, reading in runs[-1:]:
         if (waiting := sum(case.outcome == "queued" for case in plan.cases)) and not sink.as_json:
             say(f"{waiting} more waiting. `--all` includes those.")

@@ -57,8 +57,8 @@ def name_options(handler: Handler) -> Handler:
     return run
 
 
-def carry_out(project: Project, build: Build, sink: Sink, idle: str, more: Callable[[], Json] = dict) -> None:
-    """`idle` is what to say when nothing changes. `more` gives further keys of the JSON, once the draft is built."""
+def carry_out(project: Project, build: Build, sink: Sink, idle: str, shape: Callable[[Json], Json] = dict) -> None:
+    """`idle` is what to say when nothing changes. `shape` makes the command's own JSON of the usual document."""
     if sink.pr:
         from memdraft.cli.pull_request import publish_changes
 
@@ -69,7 +69,7 @@ def carry_out(project: Project, build: Build, sink: Sink, idle: str, more: Calla
     diff = screen(patch.decode("utf-8", "replace").replace("\r\n", "\n"), project.config.allow).text
     if sink.as_json:
         rows = [change.to_json() for change in changes]
-        print_json({"ok": True, "applied": sink.apply, "changes": rows, "diff": diff, "backups": backups, **more()})
+        print_json(shape({"ok": True, "applied": sink.apply, "changes": rows, "diff": diff, "backups": backups}))
     elif changes:
         print_diff(diff.encode())
         say(f"\n{'**Persisted:**' if sink.apply else 'Proposed:'}\n{receipts(changes)}\n")
