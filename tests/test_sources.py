@@ -159,3 +159,11 @@ def test_a_note_that_is_also_a_destination_is_not_read_back(repo):
     repo.merge_all()
     assert "AbortSignal" in repo.read("AGENTS.md")
     assert sources(repo) == {".agent-memory/notes.md": "agent-memory"}
+
+
+def test_names_are_the_same_in_an_ascii_locale_and_with_decomposed_accents(repo):
+    repo.write("memdraft.yaml", "canon: {layout: ddd, project: Cafe\u0301}")
+    repo.note(RULE, "中文.md")
+    done = repo.spawn("promote", env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert "from:.agent-memory/中文.md" in done.stdout.decode(), done.stderr
+    assert "Projects/Café/TECH.md" in done.stdout.decode()

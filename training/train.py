@@ -21,11 +21,11 @@ from memdraft.kinds import KINDS
 HEADER = "# Written by training/train.py. A feature, a tab, and its weights in hundredths."
 HABIT = "habit/"
 MEANINGFUL = ("cue:", "first:", "label-word:", "under:", "within:")
-REAL_WEIGHT = 1.5
-KEEP_LOOSENESS = 1.0
-KIND_LOOSENESS = 1.5
-MIN_GROUPS = 3
-MIN_WEIGHT = 6
+REAL_WEIGHT = 2.5
+KEEP_LOOSENESS = 0.7
+KIND_LOOSENESS = 2.5
+MIN_GROUPS = 4
+MIN_WEIGHT = 10
 
 Vector = dict[str, float]
 
@@ -54,7 +54,7 @@ def train(examples: Sequence[Example]) -> str:
 
 
 def _common(vectors: list[Vector], examples: Sequence[Example]) -> list[Vector]:
-    """A feature that only one or two repositories show is their habit, and teaches nothing about the next."""
+    """A feature that only a few repositories show is their habit, and teaches nothing about the next."""
     seen = Counter(name for name, _ in {(n, e.group) for v, e in zip(vectors, examples, strict=True) for n in v})
     return [{name: value for name, value in v.items() if seen[name] >= MIN_GROUPS} for v in vectors]
 

@@ -37,7 +37,7 @@ def shares(found: Features) -> list[tuple[Iterable[str], float]]:
     return [
         ((BIAS, *found.form), 0.5),
         (found.words, 2.6 / math.sqrt(len(found.words) + 4)),
-        (found.place, 1 / math.sqrt(len(found.place) + 3)),
+        (found.place, 1.4 / math.sqrt(len(found.place) + 3)),
     ]
 
 

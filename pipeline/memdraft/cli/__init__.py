@@ -1,5 +1,7 @@
 """The command line. A command's module is imported only when it runs, which keeps start-up short."""
 
+import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -49,6 +51,12 @@ EXAMPLES = {
 
 
 class Commands(click.Group):
+    def main(self, args: Any = None, *rest: Any, **options: Any) -> Any:
+        """File names and arguments are UTF-8 in any locale, as they are to git; only a restart can make Python agree."""
+        if args is None and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+        return super().main(args, *rest, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -18,8 +18,8 @@ TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "array": ((list,), "a list"),
     "string": ((str,), "text (put it in quotes)"),
     "boolean": ((bool,), "true or false"),
-    "integer": ((int,), "a whole number"),
-    "number": ((int, float), "a number"),
+    "integer": ((int,), "a whole number, with no quotes or decimal point"),
+    "number": ((int, float), "a number, with no quotes"),
 }
 Keys = tuple[str, ...]
 

@@ -54,8 +54,13 @@ def load_json(path: str, text: str) -> Any:
     try:
         return json.loads(text, parse_constant=int)  # `int` refuses NaN and Infinity, which JSON does not have.
     except (ValueError, RecursionError) as error:
-        problem, line = getattr(error, "msg", "too deep, or a number out of range"), getattr(error, "lineno", None)
-        raise FileError(path, f"this is not valid JSON ({problem}). Mend the syntax.", line) from None
+        problem, line = (
+            getattr(error, "msg", "nested too deep, or a number is NaN, infinite or too long"),
+            getattr(error, "lineno", None),
+        )
+        raise FileError(
+            path, f"this is not valid JSON ({problem}). It allows no comment or trailing comma.", line
+        ) from None
 
 
 def _values(settings: Settings, data: Any) -> Json:

@@ -1,6 +1,7 @@
 """Where each memory goes: its project, its file and its section."""
 
 import re
+import unicodedata
 from functools import cache, cached_property
 
 from memdraft.canon.layout import PAGE, destination, is_archive, page_name
@@ -50,7 +51,7 @@ class Homes:
 
     def _project_of(self, item: Classification) -> str:
         name = item.origin.says("project") or self._named(item) or self._package(item) or self.default
-        name = re.sub(r"[^\w.@+ -]+", "-", name).strip(".- ")[:60].strip(". ")
+        name = re.sub(r"[^\w.@+ -]+", "-", unicodedata.normalize("NFC", name)).strip(".- ")[:60].strip(". ")
         return self.existing.get(name.lower(), name) if is_safe_path(name) else "project"
 
     def _named(self, item: Classification) -> str:

@@ -20,7 +20,7 @@ def load_yaml(path: str, text: str) -> Any:
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "a value cannot be read"
-        cure = "Check the indentation, and quote values that hold ':' or start with '*'."
+        cure = "Indent with plain spaces, and quote values that hold ':' or start with '*'."
         raise FileError(path, f"this is not valid YAML ({problem}). {cure}", mark.line + 1 if mark else None) from None
 
 
