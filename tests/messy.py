@@ -9,7 +9,7 @@ ENTRIES = [
     "+ **Nested {n}**: has parts\n  - one of {n}\n    - deeper\n  - two",
     "- **Same title** — but number {n} differs",
     "- **Twin**\n  Why: reason {n}",
-    "- **Fenced {n}** runs this:\n  ```sh\n  ## Conventions\n  - not an entry {n}\n\n  ```\n  <!-- ref:0 | id:fenced-{n} -->",
+    "- **Fenced {n}** runs:\n  ```sh\n  ## Conventions\n  - no entry {n}\n\n  ```\n  <!-- ref:0 | id:fenced-{n} -->",
     "- **Sloppy fence {n}**\n  ```\n  make {n}\n```",
     "- **Loose {n}**\n\n  A second paragraph of {n}.\n\n  <!-- ref:1 | last:2026-01-01 | id:loose-{n} -->",
     "- **Annotated {n}**\n  <!-- ref:0 | id:annotated-{n} -->\n  - a remark on {n} below the comment",

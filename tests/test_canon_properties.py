@@ -98,7 +98,7 @@ def assert_only_inserted(before, after, leaving, arriving):
     assert all(after.startswith(mark) for mark in (b"\xef\xbb\xbf", b"\xff\xfe") if before.startswith(mark))
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", [*range(SEEDS), 619, 939])
 def test_random_edits_keep_every_entry_and_every_other_byte(seed):
     chance = random.Random(seed)
     author = Author(chance)

@@ -15,13 +15,15 @@ from upkeep import entry, note, write_canon
 FILES = "src/auth/session.ts src/index.ts packages/api/lib/routes.py packages/api/index.ts app/[id]/page.tsx docs/a.md"
 STATES = {
     "resolves": """src/auth/session.ts ./src/auth/ src/auth/session.ts:10-20 src/auth/session.ts:open docs/a.md#top
-        session.ts lib/routes.py lib/routes.py::test_x src/auth/session /docs/a.md @docs/a.md ../docs/a.md app/[id]/page.tsx""",
+        session.ts lib/routes.py lib/routes.py::test_x src/auth/session /docs/a.md @docs/a.md ../docs/a.md
+        app/[id]/page.tsx""",
     "ambiguous": "index.ts",
     "missing": "src/auth/token.ts src/auth/token.ts:3 src/billing/ lib/models.py scripts/deploy.sh src/auth/token",
     "unchecked": """and/or src/main CI/CD /api/users /api/v1/users.json @scope/pkg @/lib/db.ts owner/repo lodash/fp.js
-        Node.js setup.py src/**/*.sql src/{a,b}.ts src/<name>.ts dist/index.js packages/api/build/app.js docs/site/a.html
-        packages/api/schema.lock node_modules/x/y.js path/to/file.py src/foo.ts src/MyComponent.tsx ~/.config/a.toml
-        https://example.com/a.md github.com/a/b.git ADR-7 docs/3.x shop/docs/a.md ../other/a.md libs/sub/a.c text/html""",
+        Node.js setup.py src/**/*.sql src/{a,b}.ts src/<name>.ts dist/index.js packages/api/build/app.js
+        docs/site/a.html packages/api/schema.lock node_modules/x/y.js path/to/file.py src/foo.ts src/MyComponent.tsx
+        ~/.config/a.toml https://example.com/a.md github.com/a/b.git ADR-7 docs/3.x shop/docs/a.md ../other/a.md
+        libs/sub/a.c text/html""",
 }
 
 

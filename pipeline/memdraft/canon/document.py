@@ -32,7 +32,9 @@ class Document:
 
     @property
     def newline(self) -> str:
-        return "\r\n" if sum(line.endswith("\r\n") for line in self.raw) * 2 > len(self.raw) else "\n"
+        """What most of its lines end with. The last may have no end, and then has no say."""
+        ends = [line.endswith("\r\n") for line in self.raw if line.endswith("\n")]
+        return "\r\n" if sum(ends) * 2 > len(ends) else "\n"
 
     def _page(self) -> Iterator[Entry]:
         start = header_length(self.lines)
