@@ -1,5 +1,6 @@
 """Give each term its role, from the clause that it stands in."""
 
+from memdraft.similar import lexicon
 from memdraft.similar.terms import (
     AGENT,
     CHOSEN,
@@ -7,19 +8,33 @@ from memdraft.similar.terms import (
     EARLY,
     GENERIC,
     LATE,
+    LEADING,
+    LINKED,
     MAIN,
     NAME,
     NO,
+    OBJECT,
+    OPENS,
     PROPER,
+    SETTING,
     TOPIC,
+    UNLESS,
     WEAK,
     YES,
     Terms,
 )
-from memdraft.similar.vocabulary import Word
+from memdraft.similar.vocabulary import Word, meanings
 
-_SCOPES = {"before": LATE, "after": EARLY, "from": EARLY, "by": AGENT}
+_SCOPES = {"before": LATE, "after": EARLY, "from": EARLY}
 _PREPOSITIONS = frozenset(("for", "in", "on", "to", "as", "at", "before", "after", "inside", "within"))
+_PLACES = frozenset(("in", "on", "to", "as", "at", "into", "under", "with", "using", "via", "through", "from"))
+_PLACING, _FAILING = meanings(lexicon.PLACING), meanings(lexicon.FAILING)
+_PLACED = SETTING | CHOSEN
+_LINKS = {
+    **dict.fromkeys((*_PREPOSITIONS, *_PLACES, "of", "per", "onto", "across", "about", "if", "when", "and"), LINKED),
+    **dict.fromkeys(("need", "needs", "require", "requires", "has", "have", "use", "uses"), OBJECT),
+    "by": LINKED | AGENT,
+}
 
 
 class Reader:
@@ -32,22 +47,43 @@ class Reader:
         self.pending = 0  # roles that end with the next word of substance
         self.joint = 0  # where in the clause its last "and" stands
         self.negated = self.contrasting = self.preferring = False
+        self.placing = False  # a verb such as "store" still waits for its place
 
     def read(self, words: list[Word], base: int) -> None:
         self.base = self.sentence = self.scope = base
-        clause, last, last_cue = self.clause, "", "end"
+        clause, last, last_cue, link, leading = self.clause, "", "end", 0, LEADING
         for text, hashed, role, cue in words:
             if hashed:
                 if cue and last_cue != "end" and last != ":" and base == MAIN and not role & (GENERIC | NAME):
                     role = role & ~WEAK | PROPER  # a capital letter inside a sentence
                 if last == "to":
                     role |= self._after_to(role)
-                clause.append((hashed, role | self.scope | self.pending))
+                if hashed in _PLACING and not self.scope & _PLACED:
+                    self.placing = True
+                clause.append((hashed, role | self.scope | self.pending | leading | (link if clause else OPENS)))
+                link = 0
                 if not role & WEAK:
                     self.pending = 0
-            elif cue or self.contrasting:
-                self._pass(text, cue, opening=last_cue == "end")
+            else:
+                if cue or self.contrasting:
+                    self._pass(text, cue, opening=last_cue == "end")
+                if text in _LINKS:
+                    link = _LINKS[text]
+                    if self.placing or self.scope & _PLACED or text == "as":
+                        self._place(text, last)
+                elif cue == "end" and text:
+                    leading = 0
             last, last_cue = text, cue
+
+    def _place(self, preposition: str, last: str) -> None:
+        """The first place after a verb such as "store" is chosen, up to the next preposition."""
+        self.scope &= ~_PLACED
+        is_passive = self.placing and last.endswith(("ed", "written", "kept", "built"))
+        if preposition == "as" or (is_passive and preposition == "in"):
+            self.scope |= SETTING
+        elif self.placing and preposition in _PLACES and (is_passive or preposition != "on"):
+            self.scope |= CHOSEN
+        self.placing &= preposition not in _PLACES
 
     def _pass(self, text: str, cue: str, opening: bool) -> None:
         if self.contrasting and self.clause and text in _PREPOSITIONS:
@@ -62,9 +98,14 @@ class Reader:
         elif cue in ("use", "prefer"):
             self.pending |= CHOSEN
             self.preferring |= cue == "prefer"
+        elif cue == "unless":
+            self._make_exception()
+        elif cue == "before" and self.negated and self.clause:  # "not A before B" is "A after B"
+            self.clause[:] = [(hashed, role & ~DENIED) for hashed, role in self.clause]
+            self.negated = False
+            self._follow("after", opening)
         elif cue in _SCOPES:
-            kept = self.scope if cue == "by" else self.scope & (MAIN | TOPIC)
-            self.scope = kept | _SCOPES[cue]
+            self.scope = self.scope & (MAIN | TOPIC) | _SCOPES[cue]
             self.pending &= ~CHOSEN
         elif cue == "and":
             self.joint = len(self.clause)
@@ -78,6 +119,17 @@ class Reader:
             self.contrasting, self.preferring = not opening, False
         elif cue == "to" and self.scope & EARLY:
             self.scope &= ~EARLY
+
+    def _make_exception(self) -> None:
+        """Read "A fails without B" as "not A unless B"."""
+        rest = [entry for entry in self.clause if entry[0] not in _FAILING]
+        if 0 < len(rest) < len(self.clause) and not self.negated:
+            self.clause[:] = rest
+            self.negated, self.pending = True, DENIED
+        opening = not self.clause
+        self._break(self.sentence | UNLESS)
+        self._negate(cancels=False)
+        self.contrasting = not opening
 
     def _after_to(self, role: int) -> int:
         """Read "copy to S3" and "prefer A to B". Unless B is a name it may be a purpose, so it gets both polarities."""
@@ -114,7 +166,7 @@ class Reader:
             clause.append((hashed, role | DENIED))
         if clause:
             self._close(len(clause))
-        self.scope, self.contrasting = scope, False
+        self.scope, self.contrasting, self.placing = scope, False, False
 
     def _close(self, length: int) -> None:
         terms, polarity = self.terms, NO if self.negated else YES

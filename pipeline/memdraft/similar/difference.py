@@ -23,6 +23,9 @@ class Side:
             elif role & (MAIN | TOPIC):
                 self.weak[term] = role
 
+    def claimed(self) -> Terms:
+        return {term: role for term, role in self.own.items() if role & (MAIN | TOPIC)}
+
     def asides(self) -> list[int]:
         return [term for term, role in self.own.items() if not role & (MAIN | TOPIC)]
 
@@ -57,6 +60,10 @@ class Difference:
             for term in of_a or of_b:
                 del (self.a if of_a else self.b).own[term]
 
+    def is_rebuilt(self) -> bool:
+        """Look-alikes tend to share the order of their words, and memories written apart do not."""
+        return self.a.shared != self.b.shared
+
     def is_about_one_thing(self) -> bool:
         """Weak words are free only beside enough shared substance, and generic ones may not trade places."""
         a, b = self.a.weak, self.b.weak
@@ -66,20 +73,3 @@ class Difference:
             return True
         left, right = self.a.gaps(), self.b.gaps()
         return not any(left[gap] & right[gap] & GENERIC for gap in left.keys() & right.keys())
-
-    def moved_runs(self) -> list[list[int]]:
-        """Cut the shared terms into runs that stayed together, less those in place at either end.
-
-        Return the runs if the other memory has them in exactly the opposite order.
-        """
-        places = {term: place for place, term in enumerate(self.b.shared)}
-        moved = [place for place, term in enumerate(self.a.shared) if places[term] != place]
-        runs: list[list[int]] = []
-        for term in self.a.shared[moved[0] : moved[-1] + 1] if moved else ():
-            if runs and places[term] == places[runs[-1][-1]] + 1:
-                runs[-1].append(term)
-            elif runs and places[term] > places[runs[-1][0]]:
-                return []
-            else:
-                runs.append([term])
-        return runs

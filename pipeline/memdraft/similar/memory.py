@@ -15,7 +15,9 @@ from memdraft.similar.vocabulary import Word
 from memdraft.similar.words import split
 
 _LEAD = re.compile(r"\*\*((?:[^*\s]{1,40} ){0,2}[^*\s]{1,40})(?::\*\*|\*\*\s?[:\u2014\u2013])")
-_PRESENT = frozenset(("is", "are", "must", "should", "need", "needs", "never", "do not", "always"))
+_OR_ELSE = re.compile(r" or(?= (?:the|your|its) (?:[\w-]{1,30} ){1,3}(?:will|won't|would|fail|break|crash|hang))")
+_LONGEST_SUBJECT = 8
+_PRESENT = frozenset("is are must should may can need needs have has use live go always".split())
 
 
 def read(text: str, context: str) -> Terms:
@@ -25,7 +27,7 @@ def read(text: str, context: str) -> Terms:
         reader.read(split(context), TOPIC)
     if lead := _LEAD.match(text):
         reader.read(split(lead[1]), TOPIC)
-    words = split(text[lead.end() :] if lead else text)
+    words = split(_OR_ELSE.sub(" otherwise", text[lead.end() :] if lead else text))
     reader.read(words, MAIN)
     if _opens_a_report(words):
         reader.terms[words[0].term] |= EVENT
@@ -34,4 +36,6 @@ def read(text: str, context: str) -> Terms:
 
 def _opens_a_report(words: list[Word]) -> bool:
     """Tell "Updated the limit" from "Generated files are ignored"."""
-    return words[0].text.endswith("ed") and words[0].term != 0 and _PRESENT.isdisjoint(word.text for word in words)
+    if not (words[0].text.endswith("ed") and words[0].term):
+        return False
+    return not any(word.text in _PRESENT or word.cue == "negate" for word in words[:_LONGEST_SUBJECT])

@@ -4,19 +4,23 @@ from collections.abc import Callable
 
 from memdraft.similar.difference import Difference, Side
 from memdraft.similar.terms import (
+    CASE,
     CHOSEN,
     DENIED,
     EARLY,
     EVENT,
     LATE,
-    LIMIT,
+    LEADING,
     MAIN,
     NAME,
     NO,
     OPTION,
     PROPER,
+    SETTING,
     TOPIC,
+    UNLESS,
     VALUE,
+    WEAK,
     YES,
     slot,
 )
@@ -36,14 +40,25 @@ def is_conflict(difference: Difference, points: list[Point]) -> bool:
     sides = difference.a, difference.b
     if len(points) > 1 or any(role & EVENT for side in sides for role in side.terms.values()):
         return False
-    a, b = (
-        [role for term, role in side.own.items() if role & (MAIN | TOPIC) and term not in points[0]] for side in sides
-    )
     if sum(len(side.asides()) for side in sides) > _ASIDES_PER_TERM * (difference.weight + 1):
         return False
-    if (a and b) or any(role & (NAME | OPTION | TOPIC | LIMIT) for role in a + b):
-        return False
-    return 4 * len(a + b) <= difference.weight and difference.is_about_one_thing()
+    extras = [role for side in sides for term, role in side.claimed().items() if term not in points[0]]
+    if _opens_both(difference, points[0]) and len(extras) <= 2 * difference.weight:
+        extras = [role for role in extras if role & (LEADING | CASE)]
+    return not extras and _claims_match(difference, points[0]) and difference.is_about_one_thing()
+
+
+def _claims_match(difference: Difference, point: Point) -> bool:
+    """What one claims may not be a mere reason in the other."""
+    left, right = difference.a.terms, difference.b.terms
+    roles = [(left[term], right[term]) for term in difference.a.shared if term not in point]
+    return sum(1 for a, b in roles if (a ^ b) & MAIN and not (a | b) & (TOPIC | WEAK)) <= 1
+
+
+def _opens_both(difference: Difference, point: Point) -> bool:
+    """Where the first sentences disagree, what follows them only explains."""
+    roles = [side.terms[term] for side in (difference.a, difference.b) for term in point if term in side.terms]
+    return bool(roles) and all(role & LEADING for role in roles) and difference.weight >= 2
 
 
 def _negation(difference: Difference) -> list[Point]:
@@ -52,8 +67,10 @@ def _negation(difference: Difference) -> list[Point]:
     flips = 0
     for side, other in ((difference.a, difference.b), (difference.b, difference.a)):
         flipped = [t for t in side.shared if side.terms[t] & (YES | NO) == NO and other.terms[t] & (YES | NO) == YES]
+        if {side.terms[t] & UNLESS for t in flipped if side.terms[t] & DENIED} == {0, UNLESS}:
+            continue  # "not A without B" is "A with B"
         flips += bool(flipped)
-        if any(side.terms[term] & DENIED for term in flipped):
+        if any(side.terms[term] & DENIED and other.terms[term] & (MAIN | TOPIC) for term in flipped):
             point.update(flipped, _alternative(side))
         elif any(side.terms[t] & MAIN for t in flipped) and not any(role & NO for role in other.terms.values()):
             point.update(flipped)
@@ -84,14 +101,16 @@ def _options(side: Side) -> dict[int, Point]:
 
 
 def _rival_names(difference: Difference) -> list[Point]:
-    """Each chooses another name for the very same purpose."""
-    point: Point = set()
-    for side in (difference.a, difference.b):
-        own = {term: role for term, role in side.own.items() if role & (MAIN | TOPIC)}
-        if not own or any(~role & (NAME | CHOSEN | YES) for role in own.values()):
-            return []
-        point.update(own)
-    return [point] if difference.weight and not _rival_options(difference) else []
+    """Each chooses another name, or another setting, for the very same purpose."""
+    a, b = (side.claimed() for side in (difference.a, difference.b))
+    if not (0 < len(a) <= 3 and 0 < len(b) <= 3 and difference.weight) or not all(map(_is_picked, (a | b).values())):
+        return []
+    are_cases = all(any(role & CASE for role in own.values()) for own in (a, b))
+    return [] if are_cases or _rival_options(difference) else [{*a, *b}]
+
+
+def _is_picked(role: int) -> bool:
+    return bool(role & YES and (role & SETTING or (role & NAME and role & CHOSEN)))
 
 
 def _order(difference: Difference) -> list[Point]:

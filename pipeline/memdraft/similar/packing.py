@@ -7,7 +7,7 @@ from memdraft.similar.terms import DENIED, LIMIT, MAIN, NAME, OPTION, PROPER, TO
 Signature = tuple[tuple[int, ...], int, bytes, bytes, int]
 """Bucket keys, a bit mask of the claim, the terms, their roles, and the seal of a sample (0 if it is whole)."""
 
-SAMPLE_SIZE = 24
+SAMPLE_SIZE = 21
 _KEYED_TERMS = 10
 _BITS = [1 << bit for bit in range(256)]
 
@@ -24,7 +24,7 @@ def pack(terms: Terms, sealed: int = 0) -> Signature:
     digest = sealed or (seal(terms) if kept is not terms else 0)
     keys = (sum(claim) + digest, *_loose_keys(frame, names, digest))
     count = len(terms)
-    return keys, mask, pack_numbers(f"{count}I", *terms), pack_numbers(f"{count}H", *terms.values()), sealed
+    return keys, mask, pack_numbers(f"{count}I", *terms), pack_numbers(f"{count}I", *terms.values()), sealed
 
 
 def sample(terms: Terms) -> Terms:
@@ -54,7 +54,7 @@ def _loose_keys(frame: list[int], names: int, digest: int) -> set[int]:
 
 
 def unpack(sig: Signature) -> Terms:
-    return dict(zip(hashes(sig), memoryview(sig[3]).cast("H"), strict=True))
+    return dict(zip(hashes(sig), memoryview(sig[3]).cast("I"), strict=True))
 
 
 def hashes(sig: Signature) -> list[int]:
@@ -66,4 +66,4 @@ def seal(terms: Terms) -> int:
     marked = ((term, role) for term, role in terms.items() if role & (MAIN | TOPIC) and role & (NAME | OPTION | LIMIT))
     vital = sum(term for term, role in marked if role & PROPER != PROPER and not role & WEAK)
     denials = sum(1 for role in terms.values() if role & MAIN and role & DENIED)
-    return (vital + denials) % 0xFFFFFFFF + 1
+    return (vital + denials) % 0xFFFFFF + 1

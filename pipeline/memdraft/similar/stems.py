@@ -1,20 +1,52 @@
-"""A light English stemmer: it undoes inflection, and leaves derivation to the synonyms."""
+"""A light English stemmer: it undoes inflection, and the endings that make a noun of a verb or an adjective."""
 
 _VOWELS = frozenset("aeiouy")
-_SPELLINGS = (("isation", "ization"), ("our", "or"), ("is", "iz"))
+_ENDINGS = {
+    "ification": "ify",
+    "isation": "iz",
+    "ation": "",
+    "at": "",
+    "ibility": "ibl",
+    "ability": "abl",
+    "uction": "uc",
+    "uct": "uc",
+    "tion": "t",
+    "ssion": "s",
+    "ison": "",
+    "ment": "",
+    "ness": "",
+    "ical": "ic",
+    "is": "iz",
+}
+_ANY_ENDING = tuple(_ENDINGS)
+_WHOLE = {  # Their roots mean something else.
+    **{word: word for word in "production product development information statement exception specification".split()},
+    **{root + ending: root for root in ("validat", "invalidat") for ending in ("", "e", "ion")},
+    "requirement": "requirement",
+}
 
 
 def stem(word: str) -> str:
     if len(word) <= 3 or not (word.isascii() and word.isalpha()):
         return word
-    word = _without_tense(_singular(word))
+    word = _without_tense(_singular(word.replace("written", "write")))
+    if word in _WHOLE:
+        return _WHOLE[word]
+    word = _trimmed(_underived(_trimmed(word)))
+    return word[:-3] + "or" if len(word) > 5 and word.endswith("our") else word
+
+
+def _trimmed(word: str) -> str:
     if len(word) > 3:
         word = word.removesuffix("e")
-    if len(word) > 3 and word[-1] == word[-2]:
-        word = word[:-1]
-    for british, american in _SPELLINGS:
-        if len(word) > 6 and word.endswith(british):
-            return word.removesuffix(british) + american
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+def _underived(word: str) -> str:
+    if word.endswith(_ANY_ENDING):
+        for ending, replacement in _ENDINGS.items():
+            if word.endswith(ending) and len(root := word.removesuffix(ending) + replacement) >= 5:
+                return root
     return word
 
 

@@ -24,6 +24,13 @@ LATE = 1 << 12  # follows "before", or the "to" of a direction
 EVENT = 1 << 13  # marks a report of what happened, which a later report does not contradict
 AGENT = 1 << 14  # follows the "by" of a passive
 LIMIT = 1 << 15  # narrows or turns the claim, so that adding it makes another: "only", "rarely", "unused"
+OPENS = 1 << 16  # the first term of a clause
+LINKED = 1 << 17  # the first term after a preposition
+OBJECT = 1 << 18  # the first term after a verb that is no term itself: "needs", "has", "uses"
+SETTING = 1 << 19  # says how a thing is kept, which has one answer: "is stored in ...", "return it as ..."
+LEADING = 1 << 20  # in the first sentence
+CASE = 1 << 21  # names one of many cases, which may all differ: "worker-3", "staging", the 12 of "service 12"
+UNLESS = 1 << 22  # follows "unless" or "without"
 
 PROPER = NAME | GENERIC  # a name by its capital letter alone, which it loses at the start of a sentence
 

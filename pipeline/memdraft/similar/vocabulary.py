@@ -5,9 +5,15 @@ from typing import NamedTuple
 
 from memdraft.similar import lexicon
 from memdraft.similar.stems import stem
-from memdraft.similar.terms import EVENT, GENERIC, LIMIT, NAME, OPTION, WEAK, option, term
+from memdraft.similar.terms import CASE, EVENT, GENERIC, LIMIT, NAME, OPTION, WEAK, option, term
 
-_ROLES = ((lexicon.FILLERS, WEAK), (lexicon.GENERIC, WEAK | GENERIC), (lexicon.TURNING, LIMIT), (lexicon.SCOPES, NAME))
+_ROLES = (
+    (lexicon.FILLERS, WEAK),
+    (lexicon.GENERIC, WEAK | GENERIC),
+    (lexicon.TURNING, LIMIT),
+    (lexicon.SCOPES, NAME | CASE),
+)
+_NUMBERED = re.compile(r"[-_#a-z]\d{1,20}$")
 _REPORTS = frozenset(lexicon.REPORTS.split())
 
 
@@ -48,6 +54,7 @@ def _exact() -> dict[str, Word]:
     for tools in map(str.split, _groups(lexicon.TOOLS)):
         words.update({tool: Word(tool, option(tools[0], tool), NAME | OPTION) for tool in tools})
     words["only"] = words["exclusively"] = Word("only", term("only"), WEAK | LIMIT)
+    words["may"] = words["might"] = Word("may", term("may"), WEAK | LIMIT)
     return words | {"postgresql": words["postgres"], "mongo": words["mongodb"]}
 
 
@@ -86,4 +93,9 @@ def code_word(text: str) -> Word:
     word = prose_word(text)
     if word.role & OPTION and (word.role & NAME or text in ("true", "false", "main", "master") or "case" in text):
         return word
-    return Word("", term(text), NAME)
+    return Word("", term(text), NAME | CASE if _NUMBERED.search(text) else NAME)
+
+
+def meanings(table: str) -> frozenset[int]:
+    """Return the terms of a word list."""
+    return frozenset(prose_word(word).term for word in table.split() if word != "/")

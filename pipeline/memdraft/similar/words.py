@@ -57,13 +57,21 @@ def _token(token: str) -> list[Word]:
         return [amount]
     if text.isalpha() or is_known(text):
         return [_plain_word(token, text)]
-    if re.fullmatch(r"\d{4}-\d\d-\d\d.*", text):
-        return [Word(text, term(text), NAME | EVENT)]
-    if re.fullmatch(r"v?\d+(\.\d+)*(\.x)?", text):
-        return [Word(text, option("count", text.lstrip("v")), OPTION | VALUE)]
-    if re.fullmatch(r"\d*[a-z]*(-[a-z]+)+", text) and not text.endswith("-bit"):
+    if text.removeprefix("v")[:1].isdigit() and (number := _date_time_or_version(text)):
+        return [number]
+    if "-" in text and re.fullmatch(r"\d*[a-z]*(-[a-z]+)+", text) and not text.endswith("-bit"):
         return [word for part in token.split("-") for word in _token(part)]
     return [code_word(text)]
+
+
+def _date_time_or_version(text: str) -> Word | None:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d.*", text):
+        return Word(text, term(text), NAME | EVENT)
+    if clock := re.fullmatch(r"0?(\d\d?(?::\d\d|(?::\d\d)?[ap]m|st|nd|rd|th))", text):
+        return Word("", option("time", clock[1]), OPTION | VALUE)
+    if re.fullmatch(r"v?\d+(\.\d+)*(\.x)?", text):
+        return Word(text, option("count", text.lstrip("v")), OPTION | VALUE)
+    return None
 
 
 def _plain_word(token: str, text: str) -> Word:
