@@ -69,7 +69,8 @@ def test_a_search_is_a_use_that_dirties_nothing_and_wakes_the_entry(repo):
 def test_a_new_note_that_says_the_same_is_one_use(repo):
     note(repo, "convention", CLOCK)
     repo.merge_all(today=day(0))
-    assert repo.json("decay", today=day(50))["useLogged"] is False
+    note(repo, "convention", CLOCK, name=f"{day(-9)}.md")
+    assert repo.json("decay", "--apply", today=day(50))["useLogged"] is False
     note(repo, "convention", f"{CLOCK}.", name="again.md")
     assert len(decay(repo, 50, "--apply")) == 1
     assert f"ref:1 | last:{day(50)}" in repo.read(FACTS) and decay(repo, 100) == {}

@@ -95,6 +95,12 @@ def test_a_reason_is_data_and_a_secret_is_never_shown(repo):
     assert "._ x ## Heading &lt;!-- id:y --&gt;\n" in repo.read(ARCHIVE)
 
 
+def test_a_typed_secret_gets_into_no_id(repo):
+    write_canon(repo, f"- {TOKEN}\n")
+    shown = repo.run("retire", "facts.md:5", "--apply", "--json").stdout
+    assert TOKEN[4:20].lower() not in (shown + repo.read(LEDGER)).lower()
+
+
 def test_restore_undoes_retire_to_the_byte(repo):
     typed = "- Typed by hand, with no comment (2026-02-01)\n"
     write_canon(repo, entry("New", "new", "2026-03-01"), typed, entry("Old", "old", own="kept"))

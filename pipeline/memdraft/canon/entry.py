@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdraft.text.fences import code_lines
@@ -35,7 +36,7 @@ class Entry(NamedTuple):
 
     @property
     def id(self) -> str:
-        return self.value("id") or memory_id("", self.fact)
+        return self.value("id") or _typed_id(self.fact)
 
     @property
     def type(self) -> str:
@@ -88,6 +89,14 @@ class Entry(NamedTuple):
         opening = OPENING.match(line)
         assert opening
         return opening[1] or "", TRAILING_DATE.sub("", line[opening.end() :])
+
+
+@lru_cache(maxsize=65_536)
+def _typed_id(fact: str) -> str:
+    """An id is made of words and goes into the ledger, so a secret that a person typed is screened out first."""
+    from memdraft.screen import screen
+
+    return memory_id("", screen(fact).text)
 
 
 def parse_comment(line: str) -> dict[str, str] | None:

@@ -1,14 +1,14 @@
 import os
-import sys
 from collections.abc import Iterator
 
 import click
 
 from memdraft.cli.options import json_option, project_command
-from memdraft.cli.output import print_json, say, warn
+from memdraft.cli.output import print_json, say
 from memdraft.cli.places import from_root, typed_path
+from memdraft.cli.problems import report_problems
 from memdraft.errors import place
-from memdraft.model import Json, Problem
+from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.recall.why import why_document
 
@@ -29,10 +29,7 @@ def command(project: Project, target: str, as_json: bool) -> None:
         print_json(document)
     else:
         say("\n".join(_report(document)).rstrip())
-    for problem in document["problems"]:
-        warn(f"error: {Problem(problem['path'], problem.get('line'), problem['message'])}")
-    if document["problems"]:
-        sys.exit(1)
+    report_problems(document)
 
 
 def _report(document: Json) -> Iterator[str]:
@@ -59,9 +56,9 @@ def _entry(row: Json) -> Iterator[str]:
     if row["from"]:
         yield f"    from {', '.join(row['from'])}"
     yield from _support(row)
-    yield from (
-        f'    replaced "{old["title"]}" on {old["retired"]} ({old["file"]}:{old["line"]})' for old in row["replaces"]
-    )
+    for old in row["replaces"]:
+        when = f" on {old['retired']}" if "retired" in old else ""
+        yield f'    replaced "{old["title"]}"{when} ({old["file"]}:{old["line"]})'
     yield ""
 
 

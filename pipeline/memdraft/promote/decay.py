@@ -80,13 +80,13 @@ class Survey:
             reason += f"; it goes to the archive from {outlook.due} unless it is used" if outlook.due else ""
             return used.changed(decay="dormant", dormant=self.project.today), reason
         count = use_count(used) - use_count(entry)
-        uses = f"used {counted(count, 'time')}, last on {last_used(used)}" if used != entry else ""
+        uses = f"used {counted(count, 'time')}, last on {last_used(used)}" if count else ""
         stays_dormant = outlook.state == "dormant" if outlook else not (uses or is_spared(entry, self.evidence))
         if was_dormant and not stays_dormant:
             return used.changed(
                 decay="active", dormant=None
             ), f"active again: {uses or 'age no longer counts against it'}"
-        return used, uses
+        return used, uses or ("an older note says the same" if used != entry else "")
 
     def _deleted_rule(self, entry: Entry) -> str:
         """Why it should go, if no note says it any more. A rule that was not read, or is untracked, is not gone."""

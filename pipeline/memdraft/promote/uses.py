@@ -25,14 +25,13 @@ def with_uses(entry: Entry, days: Sequence[str], memories: Sequence[Classificati
     """`days` are from the log, and `memories` are those that say the same as the entry.
 
     A note joins `from` when it is counted, on its own date or else today. Its later memories count by their dates.
+    A note from before the entry's promotion is no use of it.
     """
-    known = entry.values("from")
-    new = {item.candidate.raw_path: item for item in memories if item.candidate.raw_path not in known}
-    dated = [item.origin.date for item in memories if item.origin.date > promoted_on(entry)]
+    known, promoted = entry.values("from"), promoted_on(entry)
+    notes = {item.candidate.raw_path: min(item.origin.date or today, today) for item in memories}
+    new = {path: day for path, day in notes.items() if path not in known}
+    dated = [item.origin.date for item in memories if item.origin.date > promoted]
     fresh = {day for day in (*days, *dated) if last_used(entry) < day <= today}
-    noted = [min(item.origin.date or today, today) for item in new.values() if item.origin.date not in fresh]
-    if not (fresh or new):
-        return entry
-    last = max([last_used(entry), *fresh, *noted])
-    used = entry.changed(ref=str(use_count(entry) + len(fresh) + len(noted)), last=last)
-    return used._replace(meta=used.meta | {"from": ",".join(map(encoded, [*known, *sorted(new)]))}) if new else used
+    if uses := [*fresh, *(day for day in new.values() if day > promoted and day not in fresh)]:
+        entry = entry.changed(ref=str(use_count(entry) + len(uses)), last=max(last_used(entry), *uses))
+    return entry._replace(meta=entry.meta | {"from": ",".join(map(encoded, [*known, *sorted(new)]))}) if new else entry
