@@ -3,9 +3,9 @@
     python benchmarks/retrieval.py CORPUS [--part tuning] [--misses]
 
 CORPUS holds one folder a repository, and is copied first. Each line of questions.jsonl is a model-written question
-about a memory that was drawn at random from the corpus's kept, labelled lines. A hit is right when its lines hold the
-labelled line; a line from grep is right when it lies in that same memory. Questions are put to their own repository,
-and again to all the notes pooled in one.
+about a memory that was drawn at random from the corpus's kept, labelled lines. A hit, or a line from grep, is right
+when it lies in the memory that holds the labelled line, or in a word-for-word copy of that memory. Questions are put to
+their own repository, and again to all the notes pooled in one.
 
 Search was tuned on the part `tuning` alone. `held-out` was written with it, before the lists of related words and by
 their author. `later` was written after search was fixed, about other memories. A question is in its note's language.
@@ -17,7 +17,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -50,7 +50,7 @@ class Ask(NamedTuple):
 
 def by_search(ask: Ask) -> bool:
     hits = search_document(open_project(ask.root), ask.text, Filters(), TOP)["hits"]
-    return any(hit["path"] == ask.path and hit["lines"][0] <= ask.line <= hit["lines"][1] for hit in hits)
+    return holds(ask, [(hit["path"], hit["lines"][0]) for hit in hits])
 
 
 def grep(root: Path, word: str) -> list[Place]:
@@ -77,16 +77,15 @@ def by_most_words(ask: Ask) -> bool:
 
 
 def holds(ask: Ask, places: list[Place]) -> bool:
-    first, last = next(((a, b) for a, b in spans(ask.root)[ask.path] if a <= ask.line <= b), (ask.line, ask.line))
-    return any(path == ask.path and first <= line <= last for path, line in places[:TOP])
+    ids = memory_ids(ask.root)
+    wanted = ids.get((ask.path, ask.line))
+    return any(place == (ask.path, ask.line) or (wanted and ids.get(place) == wanted) for place in places[:TOP])
 
 
 @cache
-def spans(root: Path) -> dict[str, list[tuple[int, int]]]:
-    found = defaultdict(list)
-    for item in read_notes(open_project(root)).items:
-        found[item.candidate.raw_path].append(item.origin.lines or (0, 0))
-    return found
+def memory_ids(root: Path) -> dict[Place, str]:
+    spans = ((item.candidate, item.origin.lines or (0, 0)) for item in read_notes(open_project(root)).items)
+    return {(memory.raw_path, line): memory.id for memory, (first, last) in spans for line in range(first, last + 1)}
 
 
 def lay_out(corpus: Path, work: Path) -> None:

@@ -27,7 +27,7 @@ def canon_rows(canon: Canon, path: str) -> list[Row]:
     config, page = canon.config, is_page(canon.config, path)
     document, unsafe = safe_document(path, canon.tree.read(path) or b"", config.allow, page=page)
     layer = "archive" if is_archive(path) else "canon" if not page else "runbook" if RUNBOOKS in path else "library"
-    among_notes = not canon.may_hold(path)
+    among_notes = canon.holds_notes(path)
     entries = [entry for entry in document.entries if entry.meta or not among_notes]
     rows = [_entry_row(entry, layer) for entry in entries]
     if path == f"{config.canon_root}/{POLICIES}":

@@ -12,7 +12,8 @@ from memdraft.recall.terms import group_word
 WEIGHT = f"CASE words.rowid % 10 {' '.join(f'WHEN {n} THEN {value}' for n, value in enumerate(LAYERS.values()))} END"
 SCORE = f"round(bm25(words, 1.5, 1.0, 0.6, 0.3) * {WEIGHT}, 12)"
 ENOUGH = 3000
-"""How many rows are worth scoring. In a larger index, a row must hold one of the query's rarer terms."""
+"""How many rows are worth scoring. Where more match, those that hold one of the rare terms go first or, if every term
+is common, those that hold both of the two rarest."""
 
 
 def ranked(
@@ -28,7 +29,7 @@ def ranked(
     query = f"SELECT {SCORE}, words.rowid FROM words WHERE words MATCH ? AND words.rowid % 10 IN ({digits})"
     query += f" AND EXISTS (SELECT 1 FROM rows WHERE number = words.rowid AND {condition})" if condition else ""
     terms = query_terms(text)
-    for expressions in _rounds(index, [*terms, *(_related(index, terms) if loosely else ())]):
+    for expressions in _rounds(index, terms, _related(index, terms) if loosely else []):
         found = [index.database.execute(f"{query} ORDER BY 1", (match, *values)) for match in expressions]
         yield from _rows(index, heapq.merge(*found))
 
@@ -38,18 +39,17 @@ def _related(index: Index, terms: Sequence[str]) -> list[str]:
     return [group_word(number) for (number,) in found]
 
 
-def _rounds(index: Index, terms: Sequence[str]) -> Iterator[list[str]]:
+def _rounds(index: Index, terms: Sequence[str], groups: Sequence[str]) -> Iterator[list[str]]:
     """Sets of FTS5 expressions that match no row twice. A later set is needed only if the earlier ones run out."""
     count = "SELECT count(*) FROM words WHERE words MATCH ?"
-    sizes = {term: size for term in terms if (size := index.database.execute(count, (term,)).fetchone()[0])}
+    sizes = {term: size for term in (*terms, *groups) if (size := index.database.execute(count, (term,)).fetchone()[0])}
     order = sorted(sizes, key=sizes.__getitem__)
-    cut = max(1, sum(total <= ENOUGH for total in accumulate(sizes[term] for term in order)))
-    rare, common = " OR ".join(order[:cut]), " OR ".join(order[cut:])
-    if common:
-        yield [f"({rare}) AND ({common})", f"({rare}) NOT ({common})"]
-        yield [f"({common}) NOT ({rare})"]
-    elif rare:
-        yield [rare]
+    rare = order[: sum(total <= ENOUGH for total in accumulate(sizes[term] for term in order))]
+    core = rare or [term for term in order if term in terms][:2] or order[:1]
+    needed, others = (" OR " if rare else " AND ").join(core), " OR ".join(term for term in order if term not in core)
+    if core:
+        yield [f"({needed}) AND ({others})", f"({needed}) NOT ({others})"] if others else [needed]
+        yield [f"({' OR '.join(order)}) NOT ({needed})"]
 
 
 def _rows(index: Index, matches: Iterator[tuple[float, int]]) -> Iterator[tuple[float, Row]]:

@@ -40,18 +40,19 @@ def search_document(project: Project, query: str, filters: Filters, limit: int =
 
 
 def _hits(index: Index, query: str, filters: Filters, limit: int) -> list[Json]:
-    """A note's memory that people have answered comes last, since its entry, or their no, stands for it."""
-    first: list[Json] = []
+    """Last come the copies of an earlier hit, and memories for which an entry, or a person's no, now stands."""
+    first: dict[str, Json] = {}
     last: list[Json] = []
     for _, row in ranked(index, query, filters.layers, *_condition(filters)):
         raw = row.layer not in REVIEWED and row.role != "answered"
-        if raw and (answers := index.rows(ANSWERED, [row.id])):
-            last += [_hit(row, query) | {"answered": _answer(answers)}] if len(last) < limit else []
-        else:
-            first.append(_hit(row, query))
+        answers = index.rows(ANSWERED, [row.id]) if raw else []
+        if not answers and (name := row.id if raw else row.place) not in first:
+            first[name] = _hit(row, query)
+        elif len(last) < limit:
+            last.append(_hit(row, query) | present(answered=answers and _answer(answers)))
         if len(first) == limit:
             break
-    return [*first, *last][:limit]
+    return [*first.values(), *last][:limit]
 
 
 def _answer(rows: Sequence[Row]) -> str:

@@ -23,13 +23,14 @@ and so on. The trigger is words or globs, with commas between alternatives: depl
 {TABLE_HEAD}
 """
 RUNBOOK = """\
-<!-- Copy this into the notes folder and fill it in. `memdraft promote` then proposes it as a runbook. -->
+<!-- Copy this into the notes folder, fill it in and take it out of this comment. It is then proposed as a runbook.
 
-# How to <!-- the task -->
+# How to (the task)
 
-1. <!-- the first step, with its command -->
-2. <!-- the next step -->
-3. <!-- how to tell that it worked -->
+1. (The first step, with its command.)
+2. (The next step.)
+3. (How to tell that it worked.)
+-->
 """
 ARCHIVED = "route: discard"
 """The line of front matter that keeps an archive from being proposed."""
