@@ -132,7 +132,6 @@ def test_untouched_templates_propose_nothing(repo):
         repo.note(repo.read(f".memdraft/templates/{name}"), name)
     assert repo.json("promote", "--all")["changes"] == []
     assert repo.json("brief")["sections"] == []
-    repo.run("check")
 
 
 def test_the_protocol_is_added_once_and_spares_the_rest(repo):

@@ -1,6 +1,7 @@
 import os
 import random
 import subprocess
+import time
 
 import pytest
 
@@ -119,6 +120,8 @@ def test_the_index_follows_every_kind_of_change(repo):
     note = repo.note("- The proxy port is 1111.\n")
     (repo.root / ".agent-memory/empty").mkdir()
     assert texts(repo, "port") == ["The proxy port is 1111."]
+    time.sleep(0.03)  # So that the stamps decide: a file that is this new is read again anyway.
+    assert texts(repo, "port") == ["The proxy port is 1111."]
     before = note.stat()
     note.write_text("- The proxy port is 2222.\n")
     os.utime(note, ns=(before.st_atime_ns, before.st_mtime_ns))
@@ -166,11 +169,14 @@ def test_a_damaged_or_impossible_index_is_no_error(repo):
 
 def test_an_unreadable_file_is_named_on_every_run(repo):
     repo.note("- The proxy port is 1111.\n")
-    broken = repo.note(b"\0\1\2\0\0\0", "binary.md")
-    for _ in range(2):
+    broken = [repo.note(b"\0\1\2\0\0\0", "binary.md"), repo.note("- Some text.\n", f"{PASSWORD}.md")]
+    for number in range(3):
+        time.sleep(0.03)  # A file that is this new is read again anyway.
+        repo.note(f"- Note {number} of many.\n", "other.md")
         result = repo.run("search", "port", code=1)
-        assert "1111" in result.stdout and "binary.md" in result.stderr
-    broken.unlink()
+        assert "1111" in result.stdout and "binary.md" in result.stderr and "Rename it" in result.stderr
+    for path in broken:
+        path.unlink()
     assert repo.json("search", "port")["ok"]
 
 

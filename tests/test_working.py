@@ -98,6 +98,16 @@ def test_the_first_notes_folder_is_used_and_its_bytes_are_kept(repo):
     assert repo.read("notes/2026-03-20.md") == f"\ufeff# Friday\r\nSome prose\r\n\r\n{bullet}\r\n"
 
 
+def test_a_new_bullet_falls_under_no_heading_or_comment_of_someone_elses(repo):
+    repo.note("# Now\n\n## Never do\n\n- Push on Fridays\n", "active-context.md")
+    for text in ("Use the staging replica", "Use the new runner"):
+        repo.run("remember", text, "--priority", "P1")
+    assert [origin["headings"][-1] for origin in repo.json("ingest")["origins"]] == ["Never do", "Notes", "Notes"]
+    assert repo.read(ACTIVE).count("## Notes") == 1
+    repo.note("<!-- left open\n", "2026-03-20.md")
+    assert "never closed" in repo.run("remember", "Met the team", code=1).stderr
+
+
 def test_no_text_escapes_its_bullet(repo):
     chance = random.Random(4)
     pieces = [

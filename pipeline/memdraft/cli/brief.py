@@ -3,7 +3,7 @@ import os
 import click
 
 from memdraft.cli.options import json_option, project_command
-from memdraft.cli.output import print_json, say
+from memdraft.cli.output import print_json, say, show_progress
 from memdraft.cli.places import typed_path
 from memdraft.cli.problems import report_problems
 from memdraft.project import Project
@@ -40,7 +40,7 @@ def command(
     if files and changed:
         raise click.UsageError("Give --files or --changed, not both.")
     paths = changed_files(project) if changed else [_path(project, path) for path in (*files, *more)]
-    document = brief_document(project, task, paths, budget)
+    document = brief_document(project, task, paths, budget, show_progress)
     if as_json:
         print_json(document)
     else:

@@ -3,7 +3,7 @@ import datetime
 import click
 
 from memdraft.cli.options import json_option, project_command
-from memdraft.cli.output import print_json, say
+from memdraft.cli.output import print_json, say, show_progress
 from memdraft.cli.problems import report_problems
 from memdraft.kinds import KINDS
 from memdraft.model import Json
@@ -44,7 +44,7 @@ def command(
 ) -> None:
     """Search the active context, TOOLS.md, the canon, the notes and the archives. QUERY is plain text."""
     filters = Filters(layers, kinds, tags, *(day.date().isoformat() if day else "" for day in (since, until)))
-    document = search_document(project, " ".join(query), filters, limit)
+    document = search_document(project, " ".join(query), filters, limit, show_progress)
     if as_json:
         print_json(document)
     else:

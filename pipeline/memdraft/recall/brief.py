@@ -7,7 +7,7 @@ from memdraft.model import Json, Problem, present
 from memdraft.project import Project
 from memdraft.recall.index import Index, with_index
 from memdraft.recall.page import Item, Section, fitted, rendered, tokens
-from memdraft.recall.rows import REVIEWED
+from memdraft.recall.rows import REVIEWED, Progress
 from memdraft.recall.sections import reviewed_sections, working_sections
 from memdraft.recall.triggers import work_on
 from memdraft.text.inline import counted
@@ -31,12 +31,14 @@ EMPTY = "No active context, handoff or canon entry yet. `memdraft remember` writ
 Chosen = dict[str, list[Item]]
 
 
-def brief_document(project: Project, task: str = "", files: Sequence[str] = (), budget: int = BUDGET) -> Json:
+def brief_document(
+    project: Project, task: str = "", files: Sequence[str] = (), budget: int = BUDGET, progress: Progress = None
+) -> Json:
     def gather(index: Index) -> tuple[list[Section], list[Problem]]:
         reviewed = reviewed_sections(index, work_on(task, files), budget)
         return [*working_sections(project, index), *reviewed], index.problems()
 
-    sections, problems = with_index(project, gather)
+    sections, problems = with_index(project, gather, progress)
     text, chosen = _page(sections, budget)
     # An entry that only filled the page was not needed, and must still be able to decay.
     if used := [item.row.id for name in ("policies", "runbooks", "matched") for item in chosen[name]]:

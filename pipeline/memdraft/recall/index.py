@@ -12,7 +12,7 @@ from memdraft.errors import FileError
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.recall.freshness import packed, stamps
-from memdraft.recall.rows import Row
+from memdraft.recall.rows import Progress, Row
 from memdraft.text.stamp import code_stamp
 from memdraft.text.writing import CACHE, ignored_folder, locked
 
@@ -36,16 +36,16 @@ class Index:
         return list(map(Problem._make, self.database.execute("SELECT * FROM problems ORDER BY 1, 2, 3")))
 
 
-def with_index(project: Project, use: Callable[[Index], Result]) -> Result:
+def with_index(project: Project, use: Callable[[Index], Result], progress: Progress) -> Result:
     """Call `use` with an index that is up to date. Where none can be stored, it is built in memory."""
     with suppress(OSError, FileError, sqlite3.DatabaseError):
         path = _place(project)
         try:
-            return _use(project, str(path), use)
+            return _use(project, str(path), use, progress)
         except sqlite3.DatabaseError:
             _discard(project, [path])
-        return _use(project, str(path), use)
-    return _use(project, ":memory:", use)
+        return _use(project, str(path), use, progress)
+    return _use(project, ":memory:", use, progress)
 
 
 def _place(project: Project) -> Path:
@@ -63,7 +63,7 @@ def _discard(project: Project, paths: Sequence[Path]) -> None:
             path.unlink()
 
 
-def _use(project: Project, path: str, use: Callable[[Index], Result]) -> Result:
+def _use(project: Project, path: str, use: Callable[[Index], Result], progress: Progress) -> Result:
     with closing(sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)) as database:
         database.execute("BEGIN")
         if not _is_fresh(project, database):
@@ -72,7 +72,7 @@ def _use(project: Project, path: str, use: Callable[[Index], Result]) -> Result:
             database.execute("COMMIT")
             database.execute("BEGIN IMMEDIATE")
             if not _is_fresh(project, database):
-                refresh(project, database)
+                refresh(project, database, progress)
             database.execute("COMMIT")
             database.execute("BEGIN")
         return use(Index(database))

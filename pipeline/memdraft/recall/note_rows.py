@@ -8,7 +8,7 @@ from memdraft.ingest.titles import subject
 from memdraft.model import Classification, Problem
 from memdraft.project import Project
 from memdraft.reading import read_notes
-from memdraft.recall.rows import PINNED, Row
+from memdraft.recall.rows import PINNED, Progress, Row
 from memdraft.recall.tags import tags_of
 from memdraft.tree import MAX_STORED, Tree
 from memdraft.working.bullets import Bullet, read_bullets
@@ -33,8 +33,11 @@ class Part:
         return [file for file in self.tree.files(path) if file in self.paths]
 
 
-def note_rows(project: Project, paths: Collection[str], store: bool) -> tuple[list[Row], list[Problem]]:
-    reading = read_notes(project._replace(tree=Part(project.tree, paths)), store=store)
+def note_rows(
+    project: Project, paths: Collection[str], everything: bool, progress: Progress
+) -> tuple[list[Row], list[Problem]]:
+    """The notes' cache is stored only when all are read, since storing drops what it holds of the others."""
+    reading = read_notes(project._replace(tree=Part(project.tree, paths)), store=everything, progress=progress)
     items = [item for item in reading.items if not item.origin.unsafe and not _is_filler(item)]
     roles = {path: role_of(project.config, path) for path in {item.candidate.raw_path for item in items}}
     bullets = {(b.path, b.first): b for path, role in roles.items() if role for b in _bullets(project, path)}

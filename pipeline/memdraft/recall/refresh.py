@@ -4,11 +4,13 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterable
 
+from memdraft.errors import FileError
+from memdraft.ingest.sources import problem
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.recall.freshness import packed, settled_stamps
 from memdraft.recall.related import groups, related
-from memdraft.recall.rows import LAYERS, Row
+from memdraft.recall.rows import LAYERS, Progress, Row
 from memdraft.recall.sources import read_sources, source_files, source_folders
 from memdraft.recall.terms import TOKENIZER, indexed
 
@@ -27,7 +29,7 @@ SCHEMA = (
 STANDING = "role IN ('handoff', 'resume', 'error')"
 
 
-def refresh(project: Project, database: sqlite3.Connection) -> None:
+def refresh(project: Project, database: sqlite3.Connection, progress: Progress) -> None:
     """Stamps are taken before listing and reading, so a change made meanwhile is seen by the next run."""
     if not database.execute("PRAGMA user_version").fetchone()[0]:
         for statement in SCHEMA:
@@ -37,9 +39,9 @@ def refresh(project: Project, database: sqlite3.Connection) -> None:
     files = settled_stamps(project.root, source_files(project))
     known = {os.fsdecode(path): stamp for path, stamp in database.execute("SELECT * FROM files")}
     changed = {path for path, stamp in files.items() if not stamp or known.get(path) != packed([stamp])}
-    changed |= {path for (path,) in database.execute("SELECT path FROM problems")}
+    changed |= _unreadable(database, files)
     gone = known.keys() - files.keys()
-    rows, problems = read_sources(project, changed & files.keys(), everything=not known)
+    rows, problems = read_sources(project, changed & files.keys(), everything=not known, progress=progress)
     _replace(database, changed | gone, rows, problems)
     database.executemany("DELETE FROM files WHERE path = ?", [(os.fsencode(path),) for path in gone])
     stamped = [(os.fsencode(path), packed([files[path]])) for path in changed & files.keys()]
@@ -49,6 +51,14 @@ def refresh(project: Project, database: sqlite3.Connection) -> None:
     database.execute(
         "INSERT INTO watched VALUES (?, ?)", (os.fsencode("\0".join(watched)), packed([*watched.values()]))
     )
+
+
+def _unreadable(database: sqlite3.Connection, files: Collection[str]) -> set[str]:
+    """They are tried again each time. A problem may have its file under a name that was made safe to show."""
+    shown = {path for (path,) in database.execute("SELECT path FROM problems")}
+    if shown.issubset(files):
+        return shown
+    return {path for path in files if problem(FileError(path, "")).path in shown}
 
 
 def _replace(database: sqlite3.Connection, paths: Collection[str], rows: list[Row], problems: list[Problem]) -> None:

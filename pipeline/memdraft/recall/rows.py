@@ -1,11 +1,13 @@
 """A row of the index: one piece of text that a search or a brief can show."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 LAYERS = {"canon": 1.0, "runbook": 1.0, "library": 1.0, "tools": 1.0, "active": 1.0, "note": 0.7, "archive": 0.4}
 """What a match in each layer counts for: reviewed, current knowledge comes before raw or retired text."""
 REVIEWED = ("canon", "runbook", "library", "tools")
 TAGS = ("decisions", "preferences", "problems", "milestones", "emotional")
+Progress = Callable[[int, int], None] | None
 
 
 class Row(NamedTuple):

@@ -11,7 +11,7 @@ from memdraft.project import Project
 from memdraft.recall.index import Index, with_index
 from memdraft.recall.query import query_terms
 from memdraft.recall.ranking import ranked
-from memdraft.recall.rows import ANSWERED, REVIEWED, Row
+from memdraft.recall.rows import ANSWERED, REVIEWED, Progress, Row
 
 LIMIT, MAX_LIMIT = 10, 1000
 EXCERPT = 600
@@ -27,8 +27,12 @@ class Filters(NamedTuple):
     until: str = ""
 
 
-def search_document(project: Project, query: str, filters: Filters, limit: int = LIMIT) -> Json:
-    hits, problems = with_index(project, lambda index: (_hits(index, query, filters, limit), index.problems()))
+def search_document(
+    project: Project, query: str, filters: Filters, limit: int = LIMIT, progress: Progress = None
+) -> Json:
+    hits, problems = with_index(
+        project, lambda index: (_hits(index, query, filters, limit), index.problems()), progress
+    )
     if used := [hit["id"] for hit in hits[:USED_HITS] if hit["reviewed"] and "id" in hit]:
         log_uses(project.root, used, project.today)
     return {

@@ -13,7 +13,7 @@ from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.recall.canon_rows import answered_rows, canon_rows, tools_rows
 from memdraft.recall.note_rows import note_rows, standing_rows
-from memdraft.recall.rows import Row
+from memdraft.recall.rows import Progress, Row
 from memdraft.screen import screen
 from memdraft.tree import MARKDOWN
 from memdraft.working.continuity import HANDOFF, TOOL_RESULT, records_path
@@ -53,10 +53,12 @@ def source_files(project: Project) -> list[str]:
     return sorted(set(paths) - {""})
 
 
-def read_sources(project: Project, paths: Collection[str], everything: bool) -> tuple[list[Row], list[Problem]]:
+def read_sources(
+    project: Project, paths: Collection[str], everything: bool, progress: Progress
+) -> tuple[list[Row], list[Problem]]:
     """The rows of these files, and those that say where work stands."""
     tools, canon = _tools(project), Canon(project.tree, project.config)
-    rows, problems = note_rows(project, set(paths) - set(tools), store=everything)
+    rows, problems = note_rows(project, set(paths) - set(tools), everything, progress)
     readers = dict.fromkeys(canon.paths, canon_rows) | dict.fromkeys(tools, tools_rows) | {LEDGER: answered_rows}
     for path in sorted(readers.keys() & paths):
         try:

@@ -3,12 +3,15 @@
 from memdraft.canon.document import Document
 from memdraft.canon.splice import Splice
 from memdraft.errors import FileError
+from memdraft.ingest.cleanup import cleaned
 from memdraft.ingest.sources import MAX_FILE
 from memdraft.project import Project
 from memdraft.screen import screen
 from memdraft.text.decode import decode
 from memdraft.working.places import TEMPLATES, date_of, role_of
 from memdraft.working.templates import ACTIVE_CONTEXT, DAILY_NOTE, KEYED_HISTORY
+
+NEUTRAL = "Notes"
 
 
 class NoteEdits:
@@ -40,9 +43,7 @@ class NoteEdits:
     def _finished(self, path: str) -> bytes:
         splice = self.splices[path]
         if bullets := self.appended.get(path):
-            lines, entries = splice.document.lines, splice.document.entries
-            joins = not lines or not lines[-1].strip() or (entries and entries[-1].last == len(lines))
-            splice.insert(len(lines), "\n".join(bullets if joins else ["", *bullets]))
+            splice.insert(len(splice.document.lines), "\n".join([*_opening(splice.document), *bullets]))
         return splice.result()
 
     def _splice(self, path: str) -> Splice:
@@ -57,3 +58,15 @@ class NoteEdits:
         name = f"{TEMPLATES}/daily-note.md"
         own = screen(decode(name, self.project.tree.read(name, MAX_FILE) or b""), self.project.config.allow).text
         return (own or DAILY_NOTE).replace("{date}", date_of(path))
+
+
+def _opening(document: Document) -> list[str]:
+    """The lines before new bullets. Under someone's "Never do" they would change their meaning."""
+    lines, headings = document.lines, document.headings
+    if not cleaned([*lines, "", "end"])[-1]:
+        raise FileError(document.path, "a comment is never closed, so nothing can follow it. Close it.", len(lines))
+    gap = [""] if lines and lines[-1].strip() else []
+    is_top = bool(headings) and lines[headings[-1][0] - 1].startswith("# ")
+    if headings and headings[-1][1] != NEUTRAL and not (is_top and len(headings) == 1):
+        return [*gap, f"{'#' if is_top else '##'} {NEUTRAL}", ""]
+    return [] if document.entries and document.entries[-1].last == len(lines) else gap
