@@ -1,0 +1,1 @@
+"""Getting knowledge back: search, why, facts and the brief."""
