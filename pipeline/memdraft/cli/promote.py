@@ -1,12 +1,14 @@
+from contextlib import suppress
+
 import click
 
-from memdraft.canon.drafts import DRAFTS, patch_of, save_draft
+from memdraft.canon.drafts import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
-from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.cli.options import from_option, json_option, project_command
 from memdraft.cli.output import print_diff, print_json, say
 from memdraft.cli.reports import finish, read, receipts
+from memdraft.errors import MemdraftError
 from memdraft.ingest.sources import note_places
 from memdraft.project import Project
 from memdraft.promote.compose import title_and_description
@@ -14,20 +16,27 @@ from memdraft.promote.documents import promote_document
 from memdraft.promote.outcomes import tally
 from memdraft.promote.plan import Plan, plan_promotion
 from memdraft.publish.body import title_and_body
+from memdraft.reading import Reading
 from memdraft.text.inline import counted
 
 
-@project_command("promote", "memdraft promote", "memdraft promote --all --dry-run")
+@project_command("promote", "memdraft promote", "memdraft promote --all --dry-run", "memdraft promote --pr")
 @from_option
 @click.option("--all", "everything", is_flag=True, help="Propose every kept memory, doubtful ones too.")
-@click.option("--dry-run", is_flag=True, help="Show the draft, and write nothing.")
+@click.option("--pr", is_flag=True, help="Open or update the rolling pull request, from the remote base branch.")
+@click.option("--include-untracked", "untracked", is_flag=True, help="With --pr, also publish untracked notes.")
+@click.option("--dry-run", is_flag=True, help="Show the draft, and change nothing.")
 @json_option
-def command(project: Project, external: str | None, everything: bool, dry_run: bool, as_json: bool) -> None:
+def command(
+    project: Project, external: str | None, everything: bool, pr: bool, untracked: bool, dry_run: bool, as_json: bool
+) -> None:
     """Draft the best new memories as edits to the canon. The canon itself is not changed."""
+    if untracked and (external or not pr):
+        raise click.UsageError("--include-untracked goes with --pr, and not with --from. Other runs read every note.")
+    if pr:
+        return finish(_publish(project, external, everything, untracked, dry_run, as_json))
     reading = read(project, external, store=not dry_run)
-    canon = Canon(project.tree, project.config)
-    plan = plan_promotion(project, canon, reading.items, None if everything else project.config.limit)
-    edits = edited_files(canon, plan.draft)
+    plan, edits = _plan(project, reading, everything)
     title, body = title_and_body(plan)
     if not dry_run:
         save_draft(project, plan.draft, edits, body)
@@ -37,11 +46,41 @@ def command(project: Project, external: str | None, everything: bool, dry_run: b
         show_plan(project, plan, edits)
         if edits and not dry_run:
             say(f"The draft is in {DRAFTS}/. Next: `memdraft apply`, `memdraft review` or `memdraft promote --pr`.")
-    finish(reading)
+    return finish(reading)
+
+
+def _plan(project: Project, reading: Reading, everything: bool) -> tuple[Plan, Edits]:
+    canon = Canon(project.tree, project.config)
+    plan = plan_promotion(project, canon, reading.items, None if everything else project.config.limit)
+    return plan, edited_files(canon, plan.draft)
+
+
+def _publish(
+    project: Project, external: str | None, everything: bool, untracked: bool, dry_run: bool, as_json: bool
+) -> Reading:
+    """A failure leaves a local draft to go on with: the one that was there, or else a new one."""
+    from memdraft.cli.pull_request import publish_memories
+    from memdraft.publish.update import Wish
+
+    given = read(project, external) if external else None
+    try:
+        return publish_memories(project, Wish(True, everything, untracked, given, dry_run=dry_run), as_json=as_json)
+    except MemdraftError as error:
+        if not dry_run:
+            with suppress(MemdraftError):
+                _keep_draft(project, given, everything)
+                error.args = (f"{error}\nThe local draft is in {DRAFTS}/, for `memdraft review` or `memdraft apply`.",)
+        raise
+
+
+def _keep_draft(project: Project, given: Reading | None, everything: bool) -> None:
+    if project.tree.read(CURRENT) is None:
+        plan, edits = _plan(project, given or read(project), everything)
+        save_draft(project, plan.draft, edits, title_and_body(plan)[1])
 
 
 def show_plan(project: Project, plan: Plan, edits: Edits) -> None:
-    print_diff(patch_of(project.tree, {path: data for path, data in edits.items() if path != LEDGER}))
+    print_diff(canon_patch(project.tree, edits))
     if changes := plan.draft.changes:
         say(f"\nProposed {counted(len(changes), 'entry', 'entries')}:\n{receipts(changes)}\n")
     else:

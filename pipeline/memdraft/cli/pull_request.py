@@ -76,7 +76,7 @@ def _pr(result: Result) -> Json:
 def _report(result: Result) -> None:
     update = result.update
     if changes := result.changes:
-        say(screen(f"{counted(len(changes), 'change')} under review:\n{receipts(changes)}\n").text)
+        say(f"{counted(len(changes), 'change')} under review:\n{receipts(changes)}\n")
     for label, proposals in (("Turned down", update.pending.refused), ("Withdrawn", update.pending.withdrawn)):
         if proposals:
             say(f"{label}: {', '.join(proposal.id for proposal in proposals)}.")
@@ -95,7 +95,8 @@ def _preview(result: Result) -> None:
     paths |= {change.file for change in result.changes}
     root = f"{result.update.scene.config.canon_root}/"
     edits = {path: tree.read(path) for path in tree.since(base) if path in paths or path.startswith(root)}
-    print_diff(patch_of(base, edits))
+    patch = patch_of(base, edits).decode("utf-8", "replace").replace("\r\n", "\n")
+    print_diff(screen(patch, result.update.scene.config.allow).text.encode())
     if result.action != "none":
         say(f"\n# {result.title}\n\n{result.body}")
     commands = "".join(f"\n  {shlex.join(command)}" for command in result.commands)

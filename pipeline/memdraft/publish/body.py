@@ -47,7 +47,13 @@ class Body:
 
     def text(self, marker: Marker, notice: str = "") -> str:
         opening = HOW_TO_SAY_NO if self.changes or self.rules else "Nothing to propose."
-        head = "\n\n".join(filter(None, [str(marker), opening, notice])) + "\n"
+        return self._under("\n\n".join(filter(None, [str(marker), opening, notice])) + "\n")
+
+    def preview(self) -> str:
+        """For a page where nobody can answer."""
+        return self._under("" if self.changes or self.rules else "Nothing.\n")
+
+    def _under(self, head: str) -> str:
         rest = tally(self.cases)
         foot = f"\n---\nNot proposed: {rest}.\n" if rest else ""
         head += _fitted(list(self._decisions()), MAX_DECISIONS, ("point", "points"))

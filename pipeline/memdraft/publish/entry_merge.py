@@ -9,6 +9,8 @@ from memdraft.canon.document import Document
 T = TypeVar("T")
 ENTRY = "\0"
 """What an entry's token starts with. No text file holds it."""
+Parts = tuple[tuple[str, str], str]
+"""An entry's text above and below its comment, and the comment."""
 
 
 class Conflict(Exception):
@@ -29,13 +31,13 @@ class Version:
     def __init__(self, path: str, data: bytes | None) -> None:
         self.document = document = Document(path, data or b"")
         self.tokens = [line if line.endswith(("\n", "\r")) else line + document.newline for line in document.raw]
-        self.entries: dict[str, tuple[str, str]] = {}
-        """(text, comment) by token"""
+        self.entries: dict[str, Parts] = {}
         for entry in reversed([entry for entry in document.entries if entry.value("id")]):
             token, lines = ENTRY + entry.id, self.tokens[entry.first - 1 : entry.last]
             while token in self.entries:
                 token += ENTRY
-            self.entries[token] = "".join(lines[:-1]), lines[-1]
+            at = document.comment_lines[entry.first] - entry.first
+            self.entries[token] = ("".join(lines[:at]), "".join(lines[at + 1 :])), lines[at]
             self.tokens[entry.first - 1 : entry.last] = [token]
 
     def hunks(self, ancestor: "Version") -> list[Hunk]:
@@ -62,10 +64,10 @@ def merge_entries(path: str, ancestor: bytes | None, ours: bytes | None, theirs:
     return (document.mark + text).encode(document.encoding, "xmlcharrefreplace")
 
 
-def _entry(*sides: tuple[str, str] | None) -> str:
+def _entry(*sides: Parts | None) -> str:
     """Text and comment merge apart, so a new use count does not stand against a new word."""
-    text = either(*(side[0] if side else "" for side in sides))
-    return text and text + either(*(side[1] if side else "" for side in sides))
+    text = either(*(side[0] if side else None for side in sides))
+    return text[0] + either(*(side[1] if side else "" for side in sides)) + text[1] if text else ""
 
 
 def _merged(old: Sequence[str], ours: list[Hunk], theirs: list[Hunk]) -> Iterator[str]:

@@ -39,9 +39,10 @@ class Pending:
 
     def drop(self, proposal: Proposal) -> None:
         del self.proposals[proposal.id]
-        if proposal.op not in ("move", "mark"):
-            for id in (proposal.id, proposal.change.replaces):
-                self.rows.pop((id, ""), None)
+        keys = [(proposal.id, proposal.op), *([(proposal.id, "retire")] if proposal.op == "restore" else [])]
+        keys += [] if proposal.op in ("move", "mark") else [(proposal.id, ""), (proposal.change.replaces, "")]
+        for key in keys:
+            self.rows.pop(key, None)
 
     def withdraw(self, proposal: Proposal) -> None:
         self.drop(proposal)

@@ -1,6 +1,7 @@
 """Bring the rolling pull request up to date: push, then open, edit or close it. A run that is overtaken plans again."""
 
 import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memdraft.errors import MemdraftError
@@ -37,7 +38,7 @@ class Result(NamedTuple):
 
     @property
     def changes(self) -> list[Change]:
-        return [proposal.change for proposal in self.update.pending.proposals.values() if proposal.op != SHOW]
+        return [proposal.change for proposal in _screened(self.update) if proposal.op != SHOW]
 
 
 def publish(project: Project, git: Git, wish: Wish) -> Result:
@@ -74,17 +75,17 @@ def _planned(update: Update) -> Result:
 
 def _words(update: Update) -> tuple[str, str]:
     scene = update.scene
-    proposals = [_screened(proposal, scene) for proposal in update.pending.proposals.values()]
-    body = Body(proposals, update.cases, f"{scene.github.web}/blob/{scene.base.commit}")
+    body = Body(list(_screened(update)), update.cases, f"{scene.github.web}/blob/{scene.base.commit}")
     notice = f"This pull request is {scene.locked}, so new entries wait for the next." if scene.locked else ""
     return body.title(), body.text(_marker(update), notice)
 
 
-def _screened(proposal: Proposal, scene: Scene) -> Proposal:
+def _screened(update: Update) -> Iterator[Proposal]:
     """Text that was read from the branch or the canon has not been through the screen."""
-    change, allow = proposal.change, scene.config.allow
-    title, text = screen(change.title, allow).text, screen(change.text, allow).text
-    return proposal._replace(change=change._replace(title=title or change.id, text=text))
+    for proposal in update.pending.proposals.values():
+        change, allow = proposal.change, update.scene.config.allow
+        title, text = screen(change.title, allow).text, screen(change.text, allow).text
+        yield proposal._replace(change=change._replace(title=title or change.id, text=text))
 
 
 def _marker(update: Update) -> Marker:

@@ -1,0 +1,123 @@
+"""What `check` looks for in the notes, the canon and the ledger."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memdraft.canon.document import Document
+from memdraft.canon.entry import Entry, parse_comment
+from memdraft.canon.layout import is_archive
+from memdraft.canon.ledger import read_ledger
+from memdraft.canon.store import Canon
+from memdraft.errors import FileError
+from memdraft.evidence.audit import dead_citations
+from memdraft.ingest.sources import problem
+from memdraft.kinds import KINDS
+from memdraft.model import MAX_FACT, Finding, Problem
+from memdraft.project import Project
+from memdraft.reading import Reading
+from memdraft.screen import screen
+
+ENTRY_TYPES = {kind.entry_type for kind in KINDS.values()} - {""}
+OPENS_COMMENT = re.compile(r"\s*<!--\s*(?:ref|id):")
+DECAY_STATES = ("active", "dormant", "archived")
+
+
+class Report(NamedTuple):
+    errors: list[Problem]
+    warnings: list[Problem]
+    findings: list[Finding]
+
+
+def check(project: Project, reading: Reading) -> Report:
+    report = Report(list(reading.problems), list(_over_long(reading)), list(reading.findings))
+    canon = Canon(project.tree, project.config)
+    documents, unreadable = _documents(canon)
+    for document in documents:
+        hits = screen("\n".join(document.lines), project.config.allow).hits
+        report.findings.extend(Finding(document.path, hit.line, hit.rule, hit.fingerprint) for hit in hits)
+        report.errors.extend(_malformed(document))
+        report.warnings.extend(_half_deleted(document))
+    report.errors.extend([*unreadable, *_repeated_ids(documents), *map(_unsafe, dict.fromkeys(report.findings))])
+    if not unreadable:
+        report.warnings.extend(dead_citations(project, canon))
+    return Report(_in_order(report.errors), _in_order(report.warnings), list(dict.fromkeys(report.findings)))
+
+
+def _in_order(problems: list[Problem]) -> list[Problem]:
+    return sorted(dict.fromkeys(problems), key=lambda found: (found.path, found.line or 0))
+
+
+def _documents(canon: Canon) -> tuple[list[Document], list[Problem]]:
+    """One bad file does not hide the faults of the others."""
+    documents, unreadable = [], []
+    for path in canon.paths:
+        try:
+            documents += [document] if (document := canon.read(path)) else []
+        except FileError as error:
+            unreadable.append(problem(error))
+    try:
+        read_ledger(canon.tree)
+    except FileError as error:
+        unreadable.append(problem(error))
+    return documents, unreadable
+
+
+def _unsafe(finding: Finding) -> Problem:
+    cure = f"Remove it and revoke any secret, or if it is harmless add '{finding.fingerprint}' to screen.allow."
+    return Problem(finding.path, finding.line, f"this is unsafe ({finding.rule}). {cure}")
+
+
+def _over_long(reading: Reading) -> Iterator[Problem]:
+    message = f"this block is too long for one memory ({MAX_FACT:,} characters). Shorten it."
+    for item in reading.items:
+        if item.origin.shape == "over-long" and item.origin.lines:
+            yield Problem(item.candidate.raw_path, item.origin.lines[0], message)
+
+
+def _malformed(document: Document) -> Iterator[Problem]:
+    for number, (line, code) in enumerate(zip(document.lines, document.code, strict=True), 1):
+        if not code and OPENS_COMMENT.match(line) and not parse_comment(line):
+            cure = "Put it on one line of its own, and end it with `-->`."
+            yield Problem(document.path, number, f"this entry's comment is broken. {cure}")
+    for entry in document.entries:
+        for key, wanted in _bad_keys(entry):
+            line = document.comment_lines.get(entry.first, entry.first)
+            yield Problem(entry.file, line, f"`{key}` in this entry's comment must be {wanted}. Correct it.")
+
+
+def _bad_keys(entry: Entry) -> Iterator[tuple[str, str]]:
+    rules = {
+        "ref": (entry.value("ref").isdecimal(), "a whole number"),
+        "last": (entry.value("last") == "none" or _is_date(entry.value("last")), "`none` or a date like 2026-03-14"),
+        "added": (_is_date(entry.value("added")), "a date like 2026-03-14"),
+        "decay": (entry.value("decay") in DECAY_STATES, f"one of {', '.join(DECAY_STATES)}"),
+        "id": (bool(entry.value("id")), "a name"),
+    }
+    return ((key, wanted) for key, (fine, wanted) in rules.items() if key in entry.meta and not fine)
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return bool(datetime.date.fromisoformat(text))
+    except ValueError:
+        return False
+
+
+def _repeated_ids(documents: list[Document]) -> Iterator[Problem]:
+    first: dict[str, Entry] = {}
+    for entry in (entry for document in documents if not is_archive(document.path) for entry in document.entries):
+        if entry.value("id") and (other := first.setdefault(entry.id, entry)) is not entry:
+            cure = "Delete one of the two, or give this one an id of its own."
+            yield Problem(entry.file, entry.first, f"the entry at {other.file}:{other.first} has the same id. {cure}")
+
+
+def _half_deleted(document: Document) -> Iterator[Problem]:
+    for line, _ in document.orphans:
+        cure = "Delete it; the next pull request will if you do not."
+        yield Problem(document.path, line, f"this comment's entry is gone. {cure}")
+    for entry in document.entries:
+        if not entry.meta and entry.type in ENTRY_TYPES:
+            cure = "If it had one, restore it from git."
+            yield Problem(entry.file, entry.first, f"this entry has no comment, so its use is not tracked. {cure}")
