@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from memdraft.canon.store import Canon
-from memdraft.model import Answer, Change, Classification, Draft
+from memdraft.model import Change, Classification, Draft
 from memdraft.promote.homes import Homes
 from memdraft.promote.outcomes import Case
 from memdraft.promote.plan import MAX_SHOWN, Plan, answers_for, change_for, plan_promotion
@@ -13,7 +13,6 @@ from memdraft.publish.pending import Pending
 from memdraft.publish.proposal import SHOW, Proposal, from_case, propose, seal_of, shown
 from memdraft.publish.scene import Scene
 from memdraft.publish.snapshot import Snapshot
-from memdraft.screen import screen
 from memdraft.text.inline import digest
 
 
@@ -79,9 +78,8 @@ def is_untracked(item: Classification, scene: Scene) -> bool:
 def add_draft(scene: Scene, pending: Pending, canon: Canon, draft: Draft) -> None:
     """A change to an entry that is itself pending amends that proposal."""
     absorbed = {change.id for change in draft.changes if _absorbed(change, pending, scene)}
-    changes = [change._replace(reason=screen(change.reason).text) for change in draft.changes]
-    answers: list[Answer] = [answer for answer in draft.answers if answer.id not in absorbed]
-    pending.add([propose(change, draft.date) for change in changes if change.id not in absorbed], answers, canon.ledger)
+    proposals = [propose(change, draft.date) for change in draft.changes if change.id not in absorbed]
+    pending.add(proposals, [answer for answer in draft.answers if answer.id not in absorbed], canon.ledger)
 
 
 def _absorbed(change: Change, pending: Pending, scene: Scene) -> bool:

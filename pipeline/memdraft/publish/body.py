@@ -107,7 +107,7 @@ class Body:
 
 def _fitted(rows: list[tuple[str, str]], room: int, unit: tuple[str, str]) -> str:
     """Rows under their headings, cut after the last that fits."""
-    parts, above = [], ""
+    parts, above = list[str](), ""
     for count, (heading, row) in enumerate(rows):
         part = f"{row}\n" if heading == above else f"\n{heading}\n\n{row}\n"
         if (room := room - _size(part)) < 200:

@@ -27,7 +27,8 @@ class Branch:
         self.personal = not all(is_untouched(message, tree) for _, tree, message in commits)
         """Whether a person has committed."""
         listed = ((commit, manifest) for commit, _, message in commits if (manifest := read_manifest(message)))
-        commit, self.stored = next(listed, (tip, None))
+        commit, stored = next(listed, (tip, None))
+        self.stored: Manifest | None = stored
         self.then = self.now if commit == tip else Canon(Snapshot(git, commit), self.config)
         """The canon as memdraft last left it."""
         try:

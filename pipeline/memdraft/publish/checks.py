@@ -83,8 +83,8 @@ def _malformed(document: Document) -> Iterator[Problem]:
             yield Problem(document.path, number, f"this entry's comment is broken. {cure}")
     for entry in document.entries:
         for key, wanted in _bad_keys(entry):
-            line = document.comment_lines.get(entry.first, entry.first)
-            yield Problem(entry.file, line, f"`{key}` in this entry's comment must be {wanted}. Correct it.")
+            number = document.comment_lines.get(entry.first, entry.first)
+            yield Problem(entry.file, number, f"`{key}` in this entry's comment must be {wanted}. Correct it.")
 
 
 def _bad_keys(entry: Entry) -> Iterator[tuple[str, str]]:

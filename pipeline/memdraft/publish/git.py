@@ -42,7 +42,7 @@ class Git:
 
     def run(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> Done:
         # GitPython's own time limit needs POSIX, so the process is waited for here.
-        process = self.runner.execute(["git", *arguments], istream=subprocess.PIPE, as_process=True, env=env)  # type: ignore[call-overload]
+        process = self.runner.execute(["git", *arguments], istream=subprocess.PIPE, as_process=True, env=env)
         try:
             out, err = process.communicate(input, self.timeout)
         except subprocess.TimeoutExpired:

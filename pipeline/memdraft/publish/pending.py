@@ -43,6 +43,8 @@ class Pending:
         keys += [] if proposal.op in ("move", "mark") else [(proposal.id, ""), (proposal.change.replaces, "")]
         for key in keys:
             self.rows.pop(key, None)
+        for rival in [other for other in self.proposals.values() if proposal.id in other.rivals]:
+            self.proposals[rival.id] = rival.without_rival(proposal)
 
     def withdraw(self, proposal: Proposal) -> None:
         self.drop(proposal)

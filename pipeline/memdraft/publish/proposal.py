@@ -8,6 +8,7 @@ from memdraft.model import Change
 from memdraft.promote.compose import title_and_description
 from memdraft.promote.outcomes import Case
 from memdraft.promote.plan import Plan
+from memdraft.screen import screen
 
 SHOW = "show"
 """The `op` of a rule on the agent's conduct, which is listed and changes no file."""
@@ -33,6 +34,11 @@ class Proposal(NamedTuple):
     def op(self) -> str:
         return self.change.op
 
+    def without_rival(self, rival: "Proposal") -> "Proposal":
+        reason = self.change.reason.replace(f'; it contradicts "{rival.change.title}"', "")
+        rivals = tuple(id for id in self.rivals if id != rival.id)
+        return self._replace(change=self.change._replace(reason=reason), rivals=rivals)
+
 
 def seal_of(change: Change) -> str:
     entry = entry_from_text(change.text)
@@ -41,8 +47,9 @@ def seal_of(change: Change) -> str:
 
 
 def propose(change: Change, date: str) -> Proposal:
-    """The title is the one that will be read back from the branch."""
-    return Proposal(change._replace(title=entry_from_text(change.text).title), date, seal_of(change))
+    """The title is the one that will be read back from the branch. A reason may quote what a person typed."""
+    reason = change.reason if change.op == "add" else screen(change.reason).text
+    return Proposal(change._replace(title=entry_from_text(change.text).title, reason=reason), date, seal_of(change))
 
 
 def from_case(case: Case, change: Change, date: str) -> Proposal:

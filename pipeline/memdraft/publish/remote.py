@@ -61,7 +61,7 @@ class Remote:
 
     def commit(self, tree: str, parents: list[str], message: str) -> str:
         fallback = BOT if os.environ.get("GITHUB_ACTIONS") else ("memdraft", "memdraft@localhost")
-        env = {}
+        env: dict[str, str] = {}
         for field, default in zip(("NAME", "EMAIL"), fallback, strict=True):
             value = self.git.answer("config", f"user.{field.lower()}") or default
             env |= {key: os.environ.get(key) or value for key in (f"GIT_AUTHOR_{field}", f"GIT_COMMITTER_{field}")}

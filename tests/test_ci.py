@@ -1,0 +1,147 @@
+"""The real gh against a stand-in, the workflow, the action's steps and the page that describes them."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+import yaml
+
+from helpers import CHECKOUT, doc_commands
+from memdraft.publish import workflow
+from memdraft.publish.address import repository_of
+from stand_in import Hub, hub, needs, note  # noqa: F401
+
+# ruff: noqa: F811
+
+
+@pytest.fixture
+def live(tmp_path, monkeypatch):
+    """All that gh sends goes to a socket of this test's."""
+    gh, hub = needs("gh"), Hub(tmp_path)
+    hub.dev.git("remote", "add", "upstream", "https://github.com/o/r.git")  # Older versions want one; it is not used.
+    with tempfile.TemporaryDirectory() as home, hub.server(f"{home}/api") as server:
+        Path(home, "config.yml").write_text(f'version: "1"\nhttp_unix_socket: {home}/api\n')
+        path = f"{Path(gh).parent}{os.pathsep}{os.environ['PATH']}"
+        settings = {"GH_CONFIG_DIR": home, "GH_TOKEN": "dummy", "GH_REPO": "o/r", "GH_TELEMETRY": "0"}
+        for name, value in {**settings, "PATH": path, "XDG_STATE_HOME": home, "XDG_CACHE_HOME": home}.items():
+            monkeypatch.setenv(name, value)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield hub
+        server.shutdown()
+
+
+def test_the_real_gh_creates_updates_and_closes(live, monkeypatch):
+    def run():
+        return live.dev.json("promote", "--pr")["pr"]["action"]
+
+    live.push("ash")
+    with monkeypatch.context() as signed_out:
+        signed_out.delenv("GH_TOKEN")
+        assert "gh is not signed in" in live.dev.run("promote", "--pr", code=1).stderr
+    live.failure = "GitHub Actions is not permitted to create or approve pull requests"
+    assert "Workflow permissions" in live.dev.run("promote", "--pr", code=1).stderr
+    live.failure = ""
+    assert run() == "created" and live.open["isDraft"]
+    live.push("birch")
+    assert run() == "updated" and live.offered() == {"ash", "birch"} and "2 entries" in live.open["title"]
+    live.open["latestReviews"] = {"nodes": [{"state": "APPROVED"}]}
+    live.push("cedar")
+    assert run() == "updated" and live.offered() == {"ash", "birch"}
+    live.untick("_part")
+    assert run() == "closed" and not live.open and "nothing is left" in live.comments[0]
+
+
+def test_without_gh(tmp_path, monkeypatch):
+    hub = Hub(tmp_path)
+    hub.push("ash")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert "gh is not installed" in hub.dev.run("promote", "--pr", code=1).stderr and not hub.tip()
+    assert "gh pr create --draft" in hub.dev.run("promote", "--pr", "--dry-run").stdout
+
+
+def test_the_actions_steps_in_a_shallow_detached_clone(live, tmp_path):
+    """The step that installs needs a package index, so outside CI this environment stands in for its result."""
+    install, run = (s for s in yaml.safe_load((CHECKOUT / "action.yml").read_text())["runs"]["steps"] if "run" in s)
+    live.push("ash")
+    clone, summary = live.clone("--depth=1"), tmp_path / "summary.md"
+    clone.git("checkout", "-q", "--detach")
+    clone.git("remote", "add", "upstream", "https://github.com/o/r.git")
+    runner = {"RUNNER_TEMP": tmp_path, "GITHUB_ACTION_PATH": CHECKOUT, "GITHUB_STEP_SUMMARY": summary}
+
+    def step(step, **values):
+        assert values.keys() == step["env"].keys()
+        env = {name: str(value) for name, value in {**os.environ, **runner, **values, "GITHUB_ACTIONS": "true"}.items()}
+        return subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=clone.root, env=env).returncode
+
+    if os.environ.get("CI") == "true":
+        assert step(install, PYTHON=sys.executable) == 0
+    else:
+        (tmp_path / "memdraft").symlink_to(sys.prefix)
+    assert step(run, COMMAND="check", STRICT="true", GH_TOKEN="") == 0
+    assert "ash_part" in summary.read_text() and not live.tip()
+    assert step(run, COMMAND="update", STRICT="false", GH_TOKEN="dummy") == 0
+    assert live.offered() == {"ash"} and "github-actions[bot]" in live.bare.git("log", "-1", live.tip())
+    assert step(run, COMMAND="merge", STRICT="false", GH_TOKEN="") == 2
+
+
+@pytest.mark.parametrize("settings", ["", "pr:\n  branch: it's/mine\n  base: develop\n"])
+def test_actionlint_passes(repo, settings):
+    repo.write("memdraft.yaml", settings)
+    repo.run("init", "--github")
+    done = subprocess.run([needs("actionlint"), workflow.WORKFLOW], cwd=repo.root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_workflow_names_the_commit_that_was_installed(repo, monkeypatch):
+    source = {"url": "https://user:secret@github.com/o/tools.git", "vcs_info": {"commit_id": "ab" * 20}}
+    monkeypatch.setattr(workflow, "installed_from", lambda: source)
+    assert "warning" not in repo.run("init", "--github").output
+    jobs = yaml.safe_load(repo.read(workflow.WORKFLOW))["jobs"]
+    assert {job["steps"][1]["uses"] for job in jobs.values()} == {f"o/tools@{'ab' * 20}"}
+    assert "permissions" not in jobs["check"] and jobs["update"]["concurrency"]["group"]
+
+
+def test_init_warns_of_an_unknown_address_and_of_ignored_notes(repo, monkeypatch):
+    monkeypatch.setattr(workflow, "installed_from", dict)
+    repo.write(".gitignore", ".agent-memory/\n")
+    output = repo.run("init", "--github").output
+    assert workflow.PLACEHOLDER in output and "git ignores .agent-memory" in output
+
+
+@pytest.mark.parametrize(
+    ("url", "repository"),
+    [
+        ("git@github.com:o/r.git", "github.com/o/r"),
+        ("git@work:o/r.js", "github.com/o/r.js"),
+        ("ssh://git@ssh.github.com:443/o/r", "github.com/o/r"),
+        ("https://x:y@git.example.com/o/r/", "git.example.com/o/r"),
+        ("file:///o/r", ""),
+        ("C:o/r", ""),
+    ],
+)
+def test_the_repository_comes_from_the_remote(url, repository):
+    assert repository_of(url) == repository
+
+
+def test_the_pre_commit_hook_runs(repo):
+    (hook,) = yaml.safe_load((CHECKOUT / ".pre-commit-hooks.yaml").read_text())
+    repo.note(b"\0\1\2 binary")
+    assert ".agent-memory/notes.md" in repo.run(*hook["entry"].split()[1:], code=1).stdout
+
+
+def test_the_page(hub):
+    hub.dev.note(note("Redis needs a restart after each change of `maxmemory`."))
+    hub.push()
+    hub.dev.run("review", input="r\n")
+    hub.push("ash")
+    commands = doc_commands("docs/ci-and-review.md")
+    assert len(commands) > 5
+    for arguments in commands:
+        hub.dev.run(*arguments, input="a\na\n")
