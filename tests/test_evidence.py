@@ -88,7 +88,7 @@ def test_check_warns_of_a_dead_citation_and_follows_renames(repo):
         repo.commit()
         repo.git("mv", f"src/{old}", f"src/{new}")
     output = repo.run("check").output
-    assert f'{FACTS}:5: "Rule 0" cites `src/dates.py`, which was renamed to `src/clock.py`' in output
+    assert f'{FACTS}:5: warning: "Rule 0" cites `src/dates.py`, which was renamed to `src/clock.py`' in output
     assert "renamed to `src/tasks`" in output and "`src/never.py`, which is not in the repository" in output
     repo.run("check", "--strict", code=1)
 

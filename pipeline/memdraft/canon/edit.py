@@ -5,7 +5,7 @@
 | add | where the entry goes | the entry |
 | replace | where the new entry goes; the one named by `replaces` is archived | the new entry |
 | retire | where the entry is; it is archived with `reason` | the entry, to be shown |
-| move | the new home; the entry is archived from its old one | the entry, to be shown |
+| move | the new home; the entry is archived from its old one | the entry, whose `MARKS` are taken |
 | restore | where the entry returns to; it leaves its archive | the entry as it will stand there |
 | mark | where the entry is; only its comment changes | the entry, whose `MARKS` are taken |
 
@@ -26,7 +26,7 @@ from memdraft.tree import Overlay
 
 Edits = dict[str, bytes | None]
 MARKS = ("ref", "last", "decay", "dormant", "from")
-"""The keys that `mark` sets. Others stay as they are by then, such as a `pin` that a person has added."""
+"""The keys that `mark` and `move` set. Others stay as they are by then, such as a `pin` that a person has added."""
 
 
 def edited_files(canon: Canon, draft: Draft) -> Edits:
@@ -82,7 +82,7 @@ class Editor:
     def move(self, change: Change) -> None:
         entry = self._mover(change)
         if entry and not _is_at(entry, change.file, change.section):
-            new = entry._replace(file=change.file, section=change.section)
+            new = entry._replace(file=change.file, section=change.section, meta=_marked(entry, change))
             if not any(_same(other, new) and other.meta == new.meta for other in self.live[change.id]):
                 self.bench.put(new, entry, by_date=True)
             self._archive(entry, f"Moved to {home(new)}.", change.id)
@@ -97,9 +97,7 @@ class Editor:
 
     def mark(self, change: Change) -> None:
         if entry := self._find(change):
-            marks = _entry_of(change).meta
-            kept = {key: value for key, value in entry.meta.items() if key in marks or key not in MARKS}
-            self.bench.set_comment(entry, kept | {key: marks[key] for key in MARKS if key in marks})
+            self.bench.set_comment(entry, _marked(entry, change))
 
     def _find(self, change: Change) -> Entry | None:
         return _likeliest(self.live.get(change.id, []), _entry_of(change))
@@ -134,6 +132,12 @@ def moved_from(entry: Entry) -> str:
 
 def _entry_of(change: Change) -> Entry:
     return entry_from_text(change.text, change.file, change.section)
+
+
+def _marked(entry: Entry, change: Change) -> dict[str, str]:
+    marks = _entry_of(change).meta or entry.meta
+    kept = {key: value for key, value in entry.meta.items() if key in marks or key not in MARKS}
+    return kept | {key: marks[key] for key in MARKS if key in marks}
 
 
 def _likeliest(entries: list[Entry], wanted: Entry) -> Entry | None:
