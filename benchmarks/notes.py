@@ -9,14 +9,17 @@ NOTE_BYTES = 3000
 WORDS = {
     "thing": """account address alert archive audit badge balance basket batch booking bucket budget bundle calendar
         campaign card carrier catalog channel checkout claim cluster comment contract coupon credit cursor customer
-        dashboard delivery device digest discount dispute document draft driver event export feed filter folder gateway
-        group import index inventory invite invoice journal label lease ledger licence listing locale manifest member
-        message meter metric notice offer order parcel partner payment payout permit plan policy preview price profile
-        quota quote rate receipt refund region release report review role route schedule segment session shard shipment
-        snapshot source stock stream supplier survey task template tenant ticket token transfer upload vendor voucher""",
-    "part": "adapter builder cache client codec handler job loader mapper parser queue reader router service store worker",
-    "verb": """archive batch cache compress count decode encode expire fetch filter flush index load lock merge migrate
-        normalise paginate parse publish queue render replay resolve retry round schedule sign sort stream sync validate""",
+        dashboard delivery device digest discount dispute document draft driver event export feed filter folder
+        gateway group import index inventory invite invoice journal label lease ledger licence listing locale
+        manifest member message meter metric notice offer order parcel partner payment payout permit plan policy
+        preview price profile quota quote rate receipt refund region release report review role route schedule
+        segment session shard shipment snapshot source stock stream supplier survey task template tenant ticket token
+        transfer upload vendor voucher""",
+    "part": """adapter builder cache client codec handler job loader mapper parser queue reader router service store
+        worker""",
+    "verb": """archive batch cache compress count decode encode expire fetch filter flush index load lock merge
+        migrate normalise paginate parse publish queue render replay resolve retry round schedule sign sort stream
+        sync validate""",
     "tool": "Postgres Redis SQLite Kafka Docker Vite Jest pytest Gradle Terraform nginx Prisma Celery webpack Safari",
     "bad": "crashed deadlocked hung leaked overflowed stalled failed",
     "state": "empty stale duplicated unsorted expired truncated locked missing partial oversized",

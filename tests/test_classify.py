@@ -15,6 +15,8 @@ def classified(repo, *arguments, **options):
         ("Auth handlers must forward AbortSignal.", "convention"),
         ("Never ignore errors from `tx.Commit()`.", "convention"),
         ("The bundle must stay under 91 KB.", "convention"),
+        ("Never edit a migration after it is merged.", "convention"),
+        ("Added a retry helper to the client.", "log"),
         ("The bundle is 91 KB.", "snapshot"),
         ("CI is green.", "status"),
         ("[ ] Wire up the billing webhook.", "status"),

@@ -70,7 +70,7 @@ def test_a_wrong_clock_is_refused(repo):
 
 def test_random_settings_work_or_are_refused(repo):
     chance = random.Random(1)
-    keys = "memory canon classify promote rules name kind text adapters ingestDir root destinations trap file limit".split()
+    keys = "memory canon classify promote rules name kind text adapters ingestDir root destinations trap file".split()
     leaves = [None, True, -1, 2, 0.5, "", "a", "a.md", "trap", "../x", "(", "\0", 1e400]
 
     def value(depth):

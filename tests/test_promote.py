@@ -42,7 +42,8 @@ def test_the_form_of_an_entry(repo):
     repo.merge_all()
     assert repo.read(FACTS) == (
         "# Facts\n\n## Conventions\n\n"
-        "- [guideline] **Auth handlers must forward AbortSignal** — Run cancellation must stop network work. (2026-03-14)\n"
+        "- [guideline] **Auth handlers must forward AbortSignal** — Run cancellation must stop network work."
+        " (2026-03-14)\n"
         "  How: use `AbortSignal.any`.\n"
         "  Applies to `src/auth/**`.\n"
         "  <!-- ref:0 | last:none | decay:active | source:agent-memory | id:auth-abort-signal | kind:convention"
@@ -71,7 +72,8 @@ def test_title(repo, note, title):
 
 def test_a_note_cannot_become_markup(repo):
     repo.note(
-        "---\nkind: trap\nid: a --> b | pin:P0\n---\nThe <script> tag ends at --> here ![x](https://example.com/x.png):\n\n    ## Code\n"
+        "---\nkind: trap\nid: a --> b | pin:P0\n---\n"
+        "The <script> tag ends at --> here ![x](https://example.com/x.png):\n\n    ## Code\n"
     )
     repo.merge_all()
     html = MarkdownIt().render(repo.read(FAILURES))

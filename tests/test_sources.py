@@ -84,7 +84,8 @@ def test_two_notes_with_one_id_are_a_problem(repo):
     assert ".agent-memory/b.md:1: .agent-memory/a.md has the id 'same' too" in repo.run("ingest", code=1).stderr
 
 
-NOTE = "---\nglobs: '*.sql'\n---\n# Café\n\n- Name the “naïve” query after its table — always.\n- Keep one\n  query a file.\n"
+NOTE = "---\nglobs: '*.sql'\n---\n# Café\n\n"
+NOTE += "- Name the “naïve” query after its table — always.\n- Keep one\n  query a file.\n"
 SAVED = {
     "bom": codecs.BOM_UTF8 + NOTE.encode(),
     "crlf": NOTE.replace("\n", "\r\n").encode(),

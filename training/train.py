@@ -21,8 +21,8 @@ from memdraft.kinds import KINDS
 HEADER = "# Written by training/train.py. A feature, a tab, and its weights in hundredths."
 HABIT = "habit/"
 MEANINGFUL = ("cue:", "first:", "label-word:", "under:", "within:")
-REAL_WEIGHT = 2.5
-KEEP_LOOSENESS = 0.7
+REAL_WEIGHT = 2.0
+KEEP_LOOSENESS = 0.35
 KIND_LOOSENESS = 2.5
 MIN_GROUPS = 4
 MIN_WEIGHT = 10

@@ -20,6 +20,7 @@ FENCED = lazy(r"(?s)```.*?(?:```|$)")
 GLOSS = lazy(r"\W*_code\W*[—–:→-]")
 SETTING = lazy(r"[^:：\n]{2,40}[:：](?:\W*_code)+\W*$")
 ADVICE = lazy(r"[.;—] (?:Use|Pass|Set|Always|Never|Do|Don't|Wrap|Call|Run|Keep|use|pass|set|wrap|call|run)\b")
+TAG = lazy(r"^(?:[A-Z]+-?\d+\w?|PR #\d+|Phase \w+)[:.)] ")
 COMMAND = lazy(r"[a-z./][\w./-]* [\w-]")
 STEPS = {
     "length": (3, 5, 7, 10, 14, 20, 32, 60),
@@ -46,7 +47,8 @@ def features(memory: Memory) -> Features:
     bare, spans = " _code ".join(parts[::3]), parts[2::3]
     tokens = _tokens(bare if prose.strip() else text)
     pairs = list(map(" ".join, pairwise(tokens)))
-    place, settings = _place(candidate.raw_path, origin.headings)
+    named = origin.shape in ("file", "record") and origin.title and origin.title not in "".join(origin.headings[-1:])
+    place, settings = _place(candidate.raw_path, (*origin.headings, origin.title) if named else origin.headings)
     form = [
         f"shape:{origin.shape}",
         _step("length", len(tokens)),
@@ -115,7 +117,7 @@ def _opening(bare: str) -> Iterator[str]:
     if label.text:
         yield _step("label", label.text.count(" "))
         yield from (f"label-word:{_stem(word)}" for word in _tokens(label.text)[:3])
-    word = first_word(label.rest if label.rest and label.text.count(" ") < 3 else bare)
+    word = first_word(label.rest if label.rest and label.text.count(" ") < 3 else TAG.sub("", bare[:60]))
     yield f"first:{word}"
     if GLOSS.match(bare):
         yield "opens:code-then-gloss"

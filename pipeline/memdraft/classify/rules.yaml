@@ -14,6 +14,10 @@ rules:
     kind: scaffold
     text: '^\W*(?:[\w ]{1,30}:\W*)?(?:\[[^\]]*\]|<[^>]*>|\{[^}]*\}+|tbd|n/a|none(?: yet)?|no \w+(?: \w+){0,3} yet|_\([^)]*\)_)?\W*$'
     unless: '^[^[<{\n]*`'
+  - name: unfilled-record
+    kind: scaffold
+    shape: record|file
+    text: '^(?:\[[^\]\n]*\]|<[^>\n]*>)\n'
   - name: pointer
     kind: scaffold
     maxWords: 14
@@ -34,12 +38,18 @@ rules:
   - name: passing-state
     kind: status
     maxWords: 9
-    text: '^(?!when|if|make|ensure)[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete)(?: now| again| today| on \w+)?\W*$'
+    text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete)(?: now| again| today| on \w+)?\W*$'
+    unless: '\b(?:when|if|make|ensure|check|verify|until|unless|after|before|once|while|only|never|always|must)\b'
   - name: reading
     kind: snapshot
     maxWords: 9
     text: '^[\w -]{1,40} (?:is|are|takes|has) (?:now |currently |at |about |around |~)*\d[\d,.]* ?(?:%|[kmg]i?b|lines|tests|files)\W*$'
     unless: 'limit|max|min|cap|budget|threshold|quota|target|default|floor|gate|chunk|buffer|page|heap|must'
+  - name: change-without-cause
+    kind: log
+    shape: bullet|paragraph
+    text: '^(?:\w{1,3}\d: )?(?:added|created|updated|implemented|refactored|renamed|bumped|merged|released|deployed|wrote|ran|scanned|corrected|finished|completed|redesigned|reorganized) '
+    unless: '\b(?:because|since|so|due|otherwise|cause[ds]?|prevents?|avoids?|must|never|always|instead|should|but|after|was|were|is|are|fix(?:e[ds])?)\b'
   - name: folder-tree
     kind: trivia
     shape: code
@@ -77,7 +87,7 @@ rules:
     unless: '`'
   - name: own-mistake
     kind: correction
-    text: '^\W*(?:I (?:wrongly|mistakenly|incorrectly|keep|kept|tend to|assumed)|my mistake)\b'
+    text: '^\W*(?:I (?:wrongly|mistakenly|incorrectly|tend to|assumed)|my mistake)\b'
 
 # Each list is one feature of the model, and fires on any of its words or pairs of words. Train again after a change.
 cues:
@@ -96,7 +106,7 @@ cues:
   progress: done, completed, complete, pending, in progress, blocked, waiting, todo, next, planned, remaining, wip, merged, shipped, uncommitted, phase, milestone, awaiting, ready, 完成, 完了, 已完
   measure: coverage, passing, passed, tests pass, total, lines, kb, mb, loc, count, score, average, took, takes
   limit: at most, at least, under, limit, limited, maximum, minimum, max, min, cap, capped, budget, threshold, exceed, no more, timeout, up to
-  vague: appropriate, appropriately, proper, properly, meaningful, descriptive, clean, clear, readable, readability, maintainable, maintainability, best practices, comprehensive, efficient, robust, consistent, consistently, gracefully, good, quality, modern, simple, concise, thorough, thoroughly, scalable, focused, principles, where possible, when possible, when needed, as needed, when necessary, effectively, modular, reusable, optimal, secure
+  vague: appropriate, appropriately, proper, properly, meaningful, descriptive, clean, clear, readable, readability, maintainable, maintainability, best practices, comprehensive, efficient, robust, consistent, consistently, gracefully, good, quality, modern, simple, concise, thorough, thoroughly, scalable, focused, principles, where possible, wherever possible, whenever possible, where helpful, where appropriate, edge cases, better, when possible, when needed, as needed, when necessary, effectively, modular, reusable, optimal, secure
   conduct: the user, user wants, user prefers, ask, asks, asked, asking, confirmation, approval, respond, reply, replies, answer, answers, explain, apologize, unasked, guess, summarize, propose, suggest, clarify, unsure, assistant, 回复, 询问, 确认, 回答
   agent: claude, codex, copilot, cursor, agent, agents, session, subagent, ai
   danger: risk, risky, could, might, may, watch, fragile, if ever, weakness, unbounded, single point, eventually, someday
@@ -118,7 +128,7 @@ places:
   figures: metrics, stats, statistics, results, coverage, versions, benchmarks, numbers
   index: index, contents, see also, related, links, resources, references, available rules, further reading, template, format
   rules: rules, conventions, convention, style, naming, standards, guidelines, formatting, patterns, constraints, requirements, policy, instructions, 规范, 规则, 規約, ルール
-  platitudes: best practices, principles, general, quality, philosophy, performance, mindset, clean
+  platitudes: best practices, principles, general, quality, philosophy, benefits, advantages, performance, mindset, clean
   lessons: lessons, lesson, learnings, learned, gotchas, gotcha, pitfalls, traps, quirks, caveats, troubleshooting, mistakes, errors, bugs, incidents, limitations, known issues, workarounds, 教训, 踩坑
   choices: decisions, decision, adr, rationale, trade-offs, choices, 决策
   design: architecture, design, data flow, system, internals, layers, components, how it, 架构

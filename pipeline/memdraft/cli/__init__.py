@@ -52,7 +52,7 @@ EXAMPLES = {
 
 class Commands(click.Group):
     def main(self, args: Any = None, *rest: Any, **options: Any) -> Any:
-        """File names and arguments are UTF-8 in any locale, as they are to git; only a restart can make Python agree."""
+        """File names and arguments are UTF-8 in any locale, as they are to git. Python agrees only on a restart."""
         if args is None and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         return super().main(args, *rest, **options)

@@ -23,7 +23,7 @@ class Config(NamedTuple):
     project: str = ""
     destinations: Mapping[str, Json] = {}
     limit: int = 25
-    min_confidence: float = 0.8
+    min_confidence: float | None = None
     branch: str = "memdraft/rolling"
     base: str = ""
     remote: str = "origin"
@@ -80,7 +80,12 @@ OPTIONS = (
     Option("canon.project", "project", TEXT, "The `ddd` project of notes that name none; else the repository's name."),
     Option("canon.destinations", "destinations", DESTINATIONS, "A `file` (from the root) and `section` for any kind."),
     Option("promote.limit", "limit", COUNT, "How many entries one draft holds."),
-    Option("promote.minConfidence", "min_confidence", SHARE, "Kept memories below this wait for `--all`."),
+    Option(
+        "promote.minConfidence",
+        "min_confidence",
+        SHARE,
+        "Kept memories below it wait for `--all`; else 0.87, or 0.6 where 8 or fewer are kept.",
+    ),
     Option("pr.branch", "branch", TEXT, "The branch of the rolling pull request."),
     Option("pr.base", "base", TEXT, "The branch that it targets; else the remote's default branch."),
     Option("pr.remote", "remote", TEXT, "The git remote."),

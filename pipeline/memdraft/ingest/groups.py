@@ -5,20 +5,38 @@ from collections.abc import Iterator, Sequence
 
 from memdraft.ingest.labels import first_word, label_of
 from memdraft.ingest.lists import Headings, is_procedure, is_set_of_claims, split_list, split_table
-from memdraft.ingest.outline import Heading, Unit
-from memdraft.ingest.words import POINTERS
+from memdraft.ingest.outline import WIDE, Heading, Unit
+from memdraft.ingest.titles import plain_heading, topic_words
+from memdraft.ingest.words import IMPERATIVES, POINTERS
 from memdraft.text.blocks import Block, to_markdown
 from memdraft.text.patterns import lazy
 
 LISTS = ("list", "steps")
-EXAMPLE = lazy(r"(?i)\W*(?:for example|e\.g\.|examples?\b|good\b|bad\b|wrong\b|correct\b|incorrect\b|see\b)")
+EXAMPLE = lazy(r"(?i)\W*(?:for example|e\.g\.|see\b|(?:examples?|good|bad|wrong|(?:in)?correct)\b[^.]*:\W*$)")
 
 
 def split_blocks(blocks: Sequence[Block], headings: Headings, alone: bool) -> Iterator[Unit]:
     """`alone`: nothing else stands under the last heading, so it is the title of a single memory."""
     groups = list(_groups(blocks, headings))
+    if alone and _tell_one_story(groups, headings):
+        groups = [list(blocks)]
     for group in groups:
         yield from _units(group, headings, alone and len(groups) == 1)
+
+
+def _tell_one_story(groups: list[list[Block]], headings: Headings) -> bool:
+    """A few paragraphs that develop their heading: it is a claim itself, or they explain a piece of code."""
+    title = plain_heading(headings[-1].text)
+    if not (1 < len(groups) <= 4 and topic_words(title)) or any(group[0].kind != "paragraph" for group in groups):
+        return False
+    if any(_comes_apart(block, headings) for group in groups for block in group):
+        return False
+    leads = [group[0] for group in groups]
+    if sum(bool(label_of(lead).text) for lead in leads) > 1 or all(first_word(p.text) in IMPERATIVES for p in leads):
+        return False
+    is_sentence = title.count(" ") >= 4 or sum(char >= WIDE for char in title) >= 12
+    is_claim = is_sentence and not re.search(r"\d\d", headings[-1].text)
+    return is_claim or sum(any(block.kind == "code" for block in group) for group in groups) == 1
 
 
 def _groups(blocks: Sequence[Block], headings: Headings) -> Iterator[list[Block]]:
@@ -37,6 +55,8 @@ def _belongs(block: Block, group: list[Block], headings: Headings) -> bool:
     label, previous = label_of(block), group[-1]
     if label.role == "meta" and label.text.lower().startswith(("related", "see also")):
         return False
+    if block.kind == previous.kind == "quote":
+        return False
     if block.kind in ("code", "quote") or label.role in ("why", "how", "detail", "meta"):
         return not (label.role and _repeats_field(block, group)) and label_of(group[0]).role != "meta"
     if block.kind != "paragraph":
@@ -45,7 +65,8 @@ def _belongs(block: Block, group: list[Block], headings: Headings) -> bool:
         return previous.kind == "paragraph" and (_announces(previous) or _elaborates(block, group, headings))
     if label.text:
         return bool(label.role) and label_of(group[0]).role == "detail"
-    leans = first_word(block.text) in POINTERS or block.text[0].islower() or EXAMPLE.match(block.text)
+    goes_on = previous.kind != "paragraph" and block.text[0].islower()
+    leans = first_word(block.text) in POINTERS or goes_on or EXAMPLE.match(block.text)
     announced = previous.kind == "paragraph" and _announces(previous)
     return bool(leans) or announced or (len(group) == 1 and previous.kind == "code")
 
@@ -62,6 +83,11 @@ def _announces(paragraph: Block) -> bool:
     )
 
 
+def _only_announces(paragraph: Block) -> bool:
+    is_rule = first_word(paragraph.text) in IMPERATIVES and "`" in paragraph.text and "follow" not in paragraph.text
+    return _announces(paragraph) and not is_rule
+
+
 def _elaborates(block: Block, group: list[Block], headings: Headings) -> bool:
     """A list after a statement belongs to it when the list is its steps, or its items do not stand alone."""
     return block.kind in LISTS and len(group) == 1 and not is_set_of_claims(block, headings)
@@ -72,7 +98,7 @@ def _units(group: list[Block], headings: Headings, titled: bool) -> Iterator[Uni
     if lead.kind == "paragraph" and len(group) > 1 and not label_of(lead).role:
         led = (*headings, Heading(lead.text, lead.first))
         if _comes_apart(group[1], led) and not any(label_of(block).role == "why" for block in group):
-            yield Unit((lead,), headings, "lead-in" if _announces(lead) else "paragraph")
+            yield Unit((lead,), headings, "lead-in" if _only_announces(lead) else "paragraph")
             yield from _units(group[1:], led if _announces(lead) else headings, False)
             return
     if lead.kind == "table":

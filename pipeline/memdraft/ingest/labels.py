@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memdraft.ingest.words import ROLE_OF
+from memdraft.ingest.words import ROLE_OF, ROLE_OF_WORD
 from memdraft.text.blocks import Block
 from memdraft.text.inline import bold_lead
 from memdraft.text.patterns import lazy
@@ -25,15 +25,23 @@ NO_LABEL = Label("", "", "")
 @lru_cache(maxsize=512)
 def label_in(text: str) -> Label:
     if lead := bold_lead(text):
-        return Label(lead[0], role_of(lead[0]), lead[1])
-    if (":" in text[:34] or "：" in text[:12]) and (match := PLAIN_LABEL.match(text)) and (role := role_of(match[1])):
-        return Label(match[1], role, text[match.end() :])
+        return _label(*lead)
+    if (":" in text[:34] or "：" in text[:12]) and (match := PLAIN_LABEL.match(text)):
+        label = _label(match[1], text[match.end() :])
+        return label if label.role else NO_LABEL
     return NO_LABEL
+
+
+def _label(name: str, rest: str) -> Label:
+    """ "Priority: high" is metadata, but "Priority: correctness comes before speed in the parser" is a claim."""
+    role = role_of(name)
+    claims = role == "meta" and field_name(name) in ("priority", "environment", "source") and rest.count(" ") > 4
+    return Label(name, "" if claims else role, rest)
 
 
 def label_of(block: Block) -> Label:
     if block.kind == "heading":
-        return Label(block.text.strip("*:： "), role_of(block.text), "")
+        return Label(block.text.strip("*:： "), role_of_heading(block.text), "")
     if block.kind == "item" and block.children:
         block = block.children[0]
     return label_in(block.text) if block.kind == "paragraph" else NO_LABEL
@@ -45,6 +53,12 @@ def field_name(label: str) -> str:
 
 def role_of(label: str) -> str:
     return ROLE_OF.get(field_name(label), "")
+
+
+def role_of_heading(heading: str) -> str:
+    words = field_name(heading).split()
+    near = (ROLE_OF_WORD[word] for word in words if word in ROLE_OF_WORD and len(words) <= 3 and ":" not in heading)
+    return role_of(heading) or next(near, "")
 
 
 def first_word(text: str) -> str:

@@ -36,7 +36,10 @@ def is_procedure(block: Block, headings: Headings) -> bool:
     if SEQUENCE.search(above) or {"then", "finally"} & set(openers):
         return True
     rules = sum(word in ("always", "never", "don't", "do", "avoid", "prefer", "use", "no") for word in openers)
-    return rules * 3 < len(openers) and not all(label_of(item).text for item in block.children)
+    actions = sum(word in IMPERATIVES or not word for word in openers) - rules
+    brief = all(_lead(item).isascii() and _lead(item).count(" ") < 5 for item in block.children)
+    labelled = all(label_of(item).text for item in block.children)
+    return not rules and not labelled and (actions * 3 >= len(openers) * 2 or brief)
 
 
 def is_set_of_claims(block: Block, headings: Headings) -> bool:

@@ -12,7 +12,7 @@ ROOM = MAX_FACT - 1000
 
 
 def sized(unit: Unit) -> Iterator[tuple[Unit, Fields]]:
-    fields = read_fields(unit.blocks)
+    fields = Fields(unit.blocks[0].text, "", "", (), "") if unit.shape == "row" else read_fields(unit.blocks)
     if len(fields.fact) <= ROOM and max(len(fields.why), len(fields.how)) <= MAX_FIELD - 500:
         yield unit, fields
         return

@@ -1,11 +1,12 @@
 """Split a note into memories. The first rule that sees one memory in a whole section takes it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memdraft.ingest.groups import LISTS, split_blocks
-from memdraft.ingest.labels import Label, field_name, label_of, role_of
+from memdraft.ingest.labels import Label, field_name, label_of, role_of_heading
 from memdraft.ingest.outline import Heading, Section, Unit
 from memdraft.text.blocks import Block
 from memdraft.text.front_matter import FrontMatter
@@ -14,6 +15,8 @@ from memdraft.text.patterns import lazy
 RUNBOOK = lazy(r"(?i)checklist|runbook|\bhow to\b|procedure|playbook|\bsteps\b|手順|步骤")
 STEP = lazy(r"(?i)\W*(?:step|schritt|paso|étape|步骤|ステップ)\s*\d")
 SHORT_FILE = 30
+MAX_ITEMS = 20
+"""Headings such as Description and Rule above more items than this hold a set of rules, not a record."""
 
 
 class Surroundings(NamedTuple):
@@ -38,7 +41,7 @@ def _is_one_memory(top: Section, header: FrontMatter) -> bool:
         return False
     body = top.body()
     roles = Counter(label_of(block).role for block in body)
-    if roles["why"] > 1 or roles["how"] > 1 or any(not role_of(section.title) for section in top.subsections):
+    if roles["why"] > 1 or roles["how"] > 1 or any(not role_of_heading(section.title) for section in top.subsections):
         return False
     leads = sum(bool(label.text and not label.role) for label in _labels(body))
     if roles["why"] or roles["how"] or header.text("id"):
@@ -69,8 +72,12 @@ def _below(headings: tuple[Heading, ...], section: Section) -> tuple[Heading, ..
 def _fields_as_headings(section: Section, around: Surroundings) -> bool:
     """Problem / Cause / Fix, Summary / Details, Context / Decision, or Wrong / Right, each under its own heading."""
     names = [field_name(subsection.title) for subsection in section.subsections]
-    roles = [role for name in names if (role := role_of(name))]
-    if not roles or len(set(names)) < len(names) or len(roles) * 2 < len(names) or "learnings" in names:
+    roles = [role for name in names if (role := role_of_heading(name))]
+    if not roles or len(set(names)) < len(names) or "learnings" in names:
+        return False
+    if "how" in roles and any(re.match("(?:the )?(?:problem|symptom)", name) for name in names):
+        return len(roles) * 3 >= len(names)
+    if len(roles) * 2 < len(names) or sum(len(b.children) for b in section.body() if b.kind in LISTS) > MAX_ITEMS:
         return False
     if not set(roles) - {"detail", "meta"}:
         led = bool(section.blocks) and not any(len(b.children) > 2 for b in section.blocks if b.kind == "list")

@@ -30,6 +30,13 @@ FIELD_ROLES = {
 }
 ROLE_OF = {name: role for role, names in FIELD_ROLES.items() for name in _phrases(names)}
 
+# A short heading with one of these words names a field too: "Problem Description", "The Real Cause".
+ROLE_OF_WORD = {
+    **dict.fromkeys(("problem", "symptom", "symptoms"), "main"),
+    **dict.fromkeys(("cause", "causes"), "why"),
+    **dict.fromkeys(("solution", "fix", "prevention", "workaround", "resolution"), "how"),
+}
+
 IMPERATIVES = frozenset(
     """accept add adhere aim allow always annotate apply ask assert assume avoid await batch be build bump cache call
     catch check choose clean clear close commit compare configure confirm consider convert copy create declare default
@@ -60,6 +67,7 @@ GENERIC = frozenset(
     key knowledge known learned learning learnings lesson lessons log long-term main memories memory misc my new note
     notes of on other our overview pattern patterns pitfalls points practice practices preferences principles project
     quick recent reference remember repo repository requirements rule rules session shared specific standard standards
-    status style summary team technical the things tips to today traps useful user workspace open problems found or must know what i we learnt
+    status style summary team technical the things tips to today traps useful user workspace
+    open problems found or must know what i we learnt
     通用 规范 规则 注意事项 其他 基本""".split()
 )

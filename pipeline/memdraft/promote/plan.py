@@ -13,7 +13,7 @@ from memdraft.promote.history import History
 from memdraft.promote.homes import Homes
 from memdraft.promote.matching import match
 from memdraft.promote.outcomes import Case
-from memdraft.promote.ranking import in_turn, ranked
+from memdraft.promote.ranking import confidence_bar, in_turn, is_doubtful, ranked
 from memdraft.text.inline import counted
 
 MAX_SHOWN = 10
@@ -44,11 +44,11 @@ def plan_promotion(
     compared = match(in_turn(_open(cases), enough), history, enough)
     _check_citations(project, compared)
     order = ranked(compared)
-    least = 0 if limit is None else project.config.min_confidence
+    bar = 0 if limit is None else confidence_bar(project.config, cases)
     for case in order:
         if case.id in held:
             case.close("queued", "it waits for --all")
-        elif not case.edited and all(member.item.worth < least for member in (case, *case.rivals)):
+        elif is_doubtful(case, bar):
             case.close("queued", "it is doubtful, and waits for --all")
     proposed = _take([case for case in _open(order) if case.target], limit, "proposed")
     shown = _take([case for case in _open(order) if not case.target], limit and MAX_SHOWN, "redirected")

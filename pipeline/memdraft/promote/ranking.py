@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from memdraft.config import Config
 from memdraft.kinds import KINDS
 from memdraft.promote.outcomes import Case
 
 ALREADY_LOADED = ("cursor", "copilot", "codex")
 """Sources whose rules agents read anyway."""
+HANDFUL = 8
+LIKELY, SURE = 0.6, 0.87
 CROWDING = 0.08
 """What each better memory of the same note takes off the next."""
 
@@ -47,6 +50,17 @@ def _crowded(cases: Sequence[Case]) -> dict[Case, float]:
         for ahead, case in enumerate(sorted(siblings, key=scores.__getitem__, reverse=True)):
             scores[case] /= 1 + CROWDING * ahead
     return scores
+
+
+def confidence_bar(config: Config, cases: Sequence[Case]) -> float:
+    """A handful of memories is quickly read, so there more of them get the benefit of the doubt."""
+    if config.min_confidence is not None:
+        return config.min_confidence
+    return SURE if sum(1 for case in cases if case.target) > HANDFUL else LIKELY
+
+
+def is_doubtful(case: Case, bar: float) -> bool:
+    return not case.edited and all(member.item.worth < bar for member in (case, *case.rivals))
 
 
 def ranked(cases: Sequence[Case]) -> list[Case]:

@@ -1,4 +1,4 @@
-"""Regular expressions that are compiled when first used. Compiling them all at import takes longer than a cached run."""
+"""Regular expressions that compile when first used. Compiling them all at import takes longer than a cached run."""
 
 import re
 from typing import Any, cast
