@@ -9,7 +9,7 @@ from helpers import FACTS
 from stand_in import BRANCH, hub, names, without  # noqa: F401
 
 # ruff: noqa: F811
-SEEDS = int(os.environ.get("PROPERTY_SEEDS", "3"))
+SEEDS = int(os.environ.get("PROPERTY_SEEDS", "5"))
 
 
 class Story:
@@ -94,7 +94,7 @@ class Story:
 
     def run(self):
         hub = self.hub
-        hub.run()
+        hub.run(*self.random.choice([(), (), ("--all",)]))  # The queue's hold must not hide a lost rejection.
         assert sum(pull["state"] == "OPEN" for pull in hub.pulls) <= 1
         assert not self.rejected & (hub.offered() | names(hub.show(ref="main")))
         assert all(word in hub.show(path, "main") for path, word in self.merged_work.values())
