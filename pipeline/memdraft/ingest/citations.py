@@ -22,13 +22,14 @@ LEADING_DATE = lazy(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)
 
 
 def references(text: str) -> tuple[str, ...]:
-    if "/" not in text and "`" not in text and "-" not in text:
-        return ()
-    lines = text.split("\n")
-    prose = "\n".join(line for line, code in zip(lines, code_lines(lines), strict=True) if not code)
+    prose = text
+    if "```" in text:
+        lines = text.split("\n")
+        prose = "\n".join(line for line, code in zip(lines, code_lines(lines), strict=True) if not code)
     found = [span[2] for span in CODE_SPAN.finditer(prose) if _is_path(span[2])]
-    if "/" in prose or "ADR-" in prose or "RFC-" in prose:
-        found += [match.rstrip(".,;:") for match in BARE.findall(CODE_SPAN.sub(" ", prose))]
+    plain = CODE_SPAN.sub(" ", prose)
+    if "/" in plain or "ADR-" in plain or "RFC-" in plain:
+        found += [match.rstrip(".,;:") for match in BARE.findall(plain)]
     return tuple(dict.fromkeys(item for item in found if len(item) <= MAX_REFERENCE))[:MAX_REFERENCES]
 
 

@@ -10,6 +10,7 @@ from memdraft.text.inline import bold_lead
 from memdraft.text.patterns import lazy
 
 PLAIN_LABEL = lazy(r"[^\w`\[(\"']{0,4}(\w[\w' -]{0,28}?)[*_]?\s?(?:[:：][*_]?(?:\s+|$)|：)")
+FIRST_WORD = lazy(r"[^\w`]{0,8}([^\W\d_][\w'’-]*+)(?![(/]|\.\w)")
 
 
 class Label(NamedTuple):
@@ -47,6 +48,7 @@ def label_of(block: Block) -> Label:
     return label_in(block.text) if block.kind == "paragraph" else NO_LABEL
 
 
+@lru_cache(maxsize=512)
 def field_name(label: str) -> str:
     return re.sub(r"^[\W\d_]+|\s*\(.*|[\W_]+$", "", label[:60].lower().replace("’", "'"))
 
@@ -55,6 +57,7 @@ def role_of(label: str) -> str:
     return ROLE_OF.get(field_name(label), "")
 
 
+@lru_cache(maxsize=512)
 def role_of_heading(heading: str) -> str:
     words = field_name(heading).split()
     near = (ROLE_OF_WORD[word] for word in words if word in ROLE_OF_WORD and len(words) <= 3 and ":" not in heading)
@@ -63,5 +66,5 @@ def role_of_heading(heading: str) -> str:
 
 def first_word(text: str) -> str:
     """In lower case; empty when the text opens with code."""
-    match = re.match(r"[^\w`]{0,8}([^\W\d_][\w'’-]*)(?![\w(/]|\.\w)", text)
+    match = FIRST_WORD.match(text)
     return match[1].lower().replace("’", "'") if match else ""

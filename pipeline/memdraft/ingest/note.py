@@ -1,6 +1,7 @@
 """Read one note: screen it, split it and make a candidate of each memory."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdraft.errors import FileError
@@ -141,10 +142,14 @@ def _unsafe(page: Page, unit: Unit, first: int) -> str:
 def _suggested_type(page: Page, origin: Origin, fact: str) -> str:
     if (declared := page.declared.get("type", "")) in SUGGESTED_TYPES:
         return declared
-    personal_heading = any(PERSONAL_HEADING.fullmatch(plain_heading(heading)) for heading in origin.headings)
-    if PERSONAL_FILE.search(page.note.path) or personal_heading or PERSONAL_TEXT.match(fact):
+    if _is_personal(page.note.path, origin.headings) or PERSONAL_TEXT.match(fact):
         return "user"
     prefix = page.note.path.rpartition("/")[2].partition("_")[0]
     if prefix in SUGGESTED_TYPES[1:]:
         return prefix
     return "feedback" if {"mistake", "correction"} & set(origin.labels) else "unknown"
+
+
+@lru_cache(maxsize=64)
+def _is_personal(path: str, headings: tuple[str, ...]) -> bool:
+    return bool(PERSONAL_FILE.search(path)) or any(map(PERSONAL_HEADING.fullmatch, map(plain_heading, headings)))

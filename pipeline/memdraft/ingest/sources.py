@@ -52,8 +52,9 @@ def find_notes(tree: Tree, config: Config) -> Iterator[Note | Problem]:
             yield problem(error)
             continue
         seen.update((source, path) for path in paths)
+        suspect = bool(screen("\n".join(paths)).hits)  # One pass clears all the names at once.
         for path in paths:
-            note = _read(tree, path, source)
+            note = _read(tree, path, source, suspect)
             if isinstance(note, Note) and len(note.data) > room:
                 note = Problem(path, None, f"the notes are over {MAX_RUN // MIB} MiB in all. Move old ones away.")
             room -= len(note.data) if isinstance(note, Note) else 0
@@ -79,9 +80,9 @@ def _listed(tree: Tree, config: Config, place: str) -> list[str]:
     return paths
 
 
-def _read(tree: Tree, path: str, source: str) -> Note | Problem:
+def _read(tree: Tree, path: str, source: str, suspect: bool) -> Note | Problem:
     try:
-        if not path.isprintable() or len(path) > MAX_PATH or screen(path).hits:
+        if not path.isprintable() or len(path) > MAX_PATH or (suspect and screen(path).hits):
             raise FileError(path, "the file's name is too long, unprintable or holds a secret. Rename it.")
         return Note(path, source, tree.read(path, MAX_FILE) or b"")
     except FileError as error:

@@ -37,8 +37,9 @@ def topic(heading: str) -> str:
     return " ".join(words[named[0] : named[-1] + 1]).strip(":,") if named and "(" not in heading else heading
 
 
-def topic_words(heading: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W\d_][\w+#'-]*", heading.lower()) if word not in GENERIC]
+@lru_cache(maxsize=512)
+def topic_words(heading: str) -> tuple[str, ...]:
+    return tuple(word for word in re.findall(r"[^\W\d_][\w+#'-]*", heading.lower()) if word not in GENERIC)
 
 
 @lru_cache(maxsize=512)

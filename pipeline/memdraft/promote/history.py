@@ -36,10 +36,11 @@ class History:
         for case in cases:
             if case.id in self.precedents:
                 self.present[case.id].append(case)
-        self.vanished: dict[tuple[str, str], list[Answer]] = defaultdict(list)
+        self.vanished: dict[str, list[Answer]] = defaultdict(list)
+        """By note: what was answered, and is no longer in it as it was."""
         for answer in self.answers.values():
             if answer.id not in self.present and answer.id in self.precedents:
-                self.vanished[answer.path, answer.heading].append(answer)
+                self.vanished[answer.path].append(answer)
 
     def settle(self, case: Case) -> None:
         """Close a case that has been answered, or mark it as the edit of an entry's note."""
@@ -48,7 +49,7 @@ class History:
                 case.replaces, case.edited = self.canon.by_id[case.id], True
             else:
                 case.close(precedent.outcome, precedent.remark)
-        elif self.vanished and case.item.origin.lines and case.id not in self.answers:
+        elif case.item.candidate.raw_path in self.vanished and case.item.origin.lines and case.id not in self.answers:
             self._follow_edit(case)
 
     def signatures(self) -> Iterator[tuple[Signature, Precedent]]:
@@ -71,18 +72,20 @@ class History:
 
     def _follow_edit(self, case: Case) -> None:
         item = case.item
-        siblings = self.vanished.get((item.candidate.raw_path, heading_hash(item)), [])
+        vanished, heading = self.vanished[item.candidate.raw_path], heading_hash(item)
+        siblings = [answer for answer in vanished if answer.heading == heading]
         least = TITLED_EDIT_OVERLAP if item.origin.shape in ("file", "record") and item.origin.title else EDIT_OVERLAP
         sketches = [(answer, sketch) for answer in siblings[:MAX_SIBLINGS] if (sketch := _sketch(answer))]
         if not sketches:
             return
-        answer, sketch = max(sketches, key=lambda pair: overlap(item.signature, pair[1]))
-        verdict, precedent = compare(item.signature, sketch), self.precedents[answer.id]
-        if not verdict and overlap(item.signature, sketch) < least:
+        own = item.signature
+        answer, sketch = max(sketches, key=lambda pair: overlap(own, pair[1]))
+        verdict, precedent = compare(own, sketch), self.precedents[answer.id]
+        if not verdict and overlap(own, sketch) < least:
             return
         if precedent.outcome == "known":
             case.replaces, case.edited = self.canon.by_id[answer.id], True
-            siblings.remove(answer)
+            vanished.remove(answer)
         elif verdict != "conflict":
             case.close(precedent.outcome, precedent.remark, answer.id)
 

@@ -11,6 +11,7 @@ CODE_SPAN = lazy(r"(`(?<![`\\]`)`{0,3}+)(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
 BOLD_LEAD = lazy(r"[^\w*`\[(\"']{0,4}\*\*(?=\S)(.{1,200}?)\*\*(\s*[:：]|\s*[—–]|\s+--?(?=\s)|\.(?=\s|$))?\s*")
 CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.;!?] |: | [—–] | --? |—|[。；！：]"
 SOFT_END = r",? (?=(?:because|since|so|but|otherwise|which|causing|allowing) )|，"
+WORD = lazy(r"[^\W_]+")
 STOP_WORDS = frozenset("a an and are as at be by for in is it of on or that the this to we with".split())
 TITLE_WIDTH = 100
 
@@ -72,7 +73,7 @@ def slug(text: str, words: int = 6, width: int = 48) -> str:
     text = text[:300].lower().replace("'", "").replace("’", "")
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
-    found = [word for word in re.findall(r"[^\W_]+", text) if word not in STOP_WORDS][:words]
+    found = [word for word in WORD.findall(text) if word not in STOP_WORDS][:words]
     while len(found) > 1 and len("-".join(found)) > width:
         found.pop()
     return "-".join(found)[:width]
