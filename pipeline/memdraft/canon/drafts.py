@@ -39,10 +39,10 @@ def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
         write_files(project.root, files, durable=False)
 
 
-def apply_draft(project: Project, draft: Draft) -> Edits:
+def apply_draft(project: Project, draft: Draft) -> None:
     """Play a draft on the working tree as it is now."""
     with locked(project.root):
-        return _write(project, Canon(project.tree, project.config), draft)
+        write_files(project.root, edited_files(Canon(project.tree, project.config), draft))
 
 
 def apply_built(project: Project, build: Callable[[Project, Canon], Draft]) -> tuple[Draft, bytes, list[str]]:
@@ -63,16 +63,10 @@ def apply_current(project: Project) -> Draft:
     with locked(project.root):
         canon = Canon(project.tree, project.config)
         draft = _unanswered(_current(project), canon)
-        _write(project, canon, draft)
+        write_files(project.root, edited_files(canon, draft))
         write_files(project.root, dict.fromkeys([CURRENT, f"{DRAFTS}/draft.patch", f"{DRAFTS}/body.md"]))
         shutil.rmtree(ignored_folder(project.root, DRAFTS) / "files", ignore_errors=True)
     return draft
-
-
-def _write(project: Project, canon: Canon, draft: Draft) -> Edits:
-    edits = edited_files(canon, draft)
-    write_files(project.root, edits)
-    return edits
 
 
 def _current(project: Project) -> Draft:

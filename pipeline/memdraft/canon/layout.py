@@ -1,5 +1,7 @@
 """Layouts: tables from kind to file and section."""
 
+from collections.abc import Iterable
+
 from memdraft.config import Config
 from memdraft.model import Target
 from memdraft.text.inline import slug
@@ -58,6 +60,14 @@ def destination(config: Config, kind: str, project: str) -> Target | None:
         return None
     file, section = table[kind]
     return Target(f"{config.canon_root}/{file.format(project)}", section)
+
+
+def layout_files(config: Config, paths: Iterable[str]) -> set[str]:
+    """The documents that entries can be routed to, for no project and for each project that one of `paths` is in."""
+    prefix = f"{config.canon_root}/Projects/"
+    projects = {"", *(path.removeprefix(prefix).partition("/")[0] for path in paths if path.startswith(prefix))}
+    targets = (destination(config, kind, project) for kind in CANON for project in projects)
+    return {target.file for target in targets if target and target.section != PAGE}
 
 
 def own_files(config: Config) -> list[str]:

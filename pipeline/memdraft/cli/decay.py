@@ -15,9 +15,9 @@ NO_USE = "No use has ever been logged here, so nothing is proposed for its age. 
 
 
 @project_command("decay", "memdraft decay", "memdraft decay --pr")
-@click.option("--all", "refused_too", is_flag=True, help="Also propose what a person has refused before.")
+@click.option("--all", "everything", is_flag=True, help="Lift the budget, and also propose what a person has refused.")
 @sink_options
-def command(project: Project, refused_too: bool, sink: Sink) -> None:
+def command(project: Project, everything: bool, sink: Sink) -> None:
     """Count each entry's uses, and propose unused entries as dormant and later for the archive.
 
     Pinned entries, decisions, principles and entries whose cited files still exist do not age. An entry whose Cursor
@@ -27,7 +27,8 @@ def command(project: Project, refused_too: bool, sink: Sink) -> None:
 
     def build(project: Project, canon: Canon) -> Draft:
         reading = read(project, store=False)
-        runs.append((plan_decay(project, canon, reading, refused_too=refused_too), reading))
+        merged = _merged(canon) if sink.pr else canon
+        runs.append((plan_decay(project, canon, merged, reading, everything=everything), reading))
         return runs[-1][0].draft
 
     carry_out(project, build, sink, "Nothing to propose.", lambda usual: usual | _details(*runs[-1]))
@@ -37,9 +38,18 @@ def command(project: Project, refused_too: bool, sink: Sink) -> None:
         finish(reading)
 
 
+def _merged(canon: Canon) -> Canon:
+    """Under `--pr` the canon is an edited copy of the base commit, which holds all that is pending."""
+    from memdraft.publish.snapshot import Snapshot
+
+    tree = canon.tree
+    return Canon(Snapshot(tree.git, tree.commit), canon.config) if isinstance(tree, Snapshot) else canon
+
+
 def _details(decay: Decay, reading: Reading) -> Json:
     problems = [problem.to_json() for problem in reading.problems]
-    return {"ok": not problems, "useLogged": decay.use_logged, "notices": _notices(decay), "problems": problems}
+    details = {"useLogged": decay.use_logged, "waiting": decay.waiting, "notices": _notices(decay)}
+    return {"ok": not problems, **details, "problems": problems}
 
 
 def _notices(decay: Decay) -> list[Json]:
@@ -59,6 +69,8 @@ def _announce(decay: Decay, sink: Sink) -> None:
     write = warn if sink.as_json else say
     if not decay.use_logged:
         write(NO_USE)
+    if decay.waiting:
+        write(f"{decay.waiting} more waiting, over promote.limit. `--all` includes those.")
     if decay.notices:
         write("Due soon, unless used or pinned (`pin:P0` in the entry's comment):")
     for notice in _notices(decay):

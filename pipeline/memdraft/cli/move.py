@@ -3,11 +3,11 @@ from functools import partial
 import click
 
 from memdraft.cli.options import project_command
-from memdraft.cli.sinks import Sink, carry_out, name_options, sink_options
+from memdraft.cli.sinks import Sink, carry_out, name_options, sink_options, typed_file
 from memdraft.model import Target
 from memdraft.project import Project
 from memdraft.promote.lifecycle import plan_move
-from memdraft.promote.naming import Name
+from memdraft.promote.naming import Name, heading
 
 
 @project_command(
@@ -21,7 +21,7 @@ from memdraft.promote.naming import Name
 @sink_options
 def command(project: Project, name: Name, to_file: str, to_section: str, sink: Sink) -> None:
     """Add one entry to another file or section of the canon, then retire it from its old place."""
-    if not (to_file or to_section.strip()):
+    if not (to_file or heading(to_section).strip()):
         raise click.UsageError("Say where it goes with --to-file, --to-section or both.")
-    build = partial(plan_move, name=name, to=Target(to_file, to_section))
+    build = partial(plan_move, name=name, to=Target(typed_file(project, to_file), to_section))
     carry_out(project, build, sink, "That entry is already there.")

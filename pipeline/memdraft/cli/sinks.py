@@ -1,6 +1,7 @@
 """What `retire`, `move`, `restore` and `decay` share: naming an entry, and showing, applying or publishing a draft."""
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from memdraft.canon.edit import edited_files
 from memdraft.canon.store import Canon
 from memdraft.cli.options import Handler, json_option
 from memdraft.cli.output import print_diff, print_json, say
+from memdraft.cli.places import from_root, typed_path
 from memdraft.cli.reports import receipts
 from memdraft.model import Change, Draft, Json
 from memdraft.project import Project
@@ -44,17 +46,35 @@ def sink_options(handler: Handler) -> Handler:
 def name_options(handler: Handler) -> Handler:
     """The handler gets them as `name`."""
 
-    @click.argument("id", default="", metavar="[ID | FILE:LINE]")
+    @click.argument("given", default="", metavar="[ID | FILE:LINE]")
+    @click.option("--id", default="", metavar="ID", help="The same as the argument.")
     @click.option("--file", default="", metavar="PATH", help="The entry's document; the end of the path is enough.")
     @click.option("--section", default="", help="The heading that it is under.")
     @click.option("--title", default="", help="Its whole title, in any case.")
     @functools.wraps(handler)
-    def run(project: Project, id: str, file: str, section: str, title: str, **options: Any) -> None:
-        if not (id or title or file):
+    def run(project: Project, given: str, id: str, file: str, section: str, title: str, **options: Any) -> None:
+        if given and id:
+            raise click.UsageError("Give the id once: as the argument, or with --id.")
+        if not (given or id or title or file):
             raise click.UsageError("Name the entry by its id, or by --title with --file and --section if need be.")
-        handler(project, name=Name(id, file, section, title), **options)
+        handler(
+            project, name=Name(_typed_id(project, given or id), typed_file(project, file), section, title), **options
+        )
 
     return run
+
+
+def typed_file(project: Project, text: str) -> str:
+    """From the root, if it is absolute or starts with `./` or `../`. Any other is the end of a path."""
+    if not (os.path.isabs(text) or text.replace("\\", "/").startswith(("./", "../"))):
+        return text
+    path = typed_path(text)
+    return from_root(project, path) or from_root(project, path.resolve()) or text
+
+
+def _typed_id(project: Project, text: str) -> str:
+    file, _, line = text.rpartition(":")
+    return f"{typed_file(project, file)}:{line}" if file and line.isdecimal() else text
 
 
 def carry_out(project: Project, build: Build, sink: Sink, idle: str, shape: Callable[[Json], Json] = dict) -> None:
@@ -88,5 +108,5 @@ def _preview(project: Project, build: Build) -> tuple[Draft, bytes, list[str]]:
 
 def _screened(project: Project, change: Change) -> Change:
     """An entry may be retired because somebody typed a secret into it."""
-    title, text = (screen(part, project.config.allow).text for part in (change.title, change.text))
-    return change._replace(title=title, text=text)
+    section, title, text = (screen(s, project.config.allow).text for s in (change.section, change.title, change.text))
+    return change._replace(section=section, title=title, text=text)

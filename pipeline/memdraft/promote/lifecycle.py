@@ -8,7 +8,7 @@ from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, MemdraftError
 from memdraft.model import Answer, Change, Draft, Target
 from memdraft.project import Project
-from memdraft.promote.naming import Name, document_named, only
+from memdraft.promote.naming import Name, document_named, heading, only
 from memdraft.screen import screen
 from memdraft.similar import signature, to_sketch
 from memdraft.text.escape import for_canon
@@ -25,7 +25,8 @@ def plan_retirement(project: Project, canon: Canon, name: Name, reason: str) -> 
 
 def plan_move(project: Project, canon: Canon, name: Name, to: Target) -> Draft:
     """What `to` leaves empty stays as it is."""
-    to = Target(document_named(canon, to.file), for_canon(_screened(project, to.section, "--to-section")))
+    _screened(project, to.file, "--to-file")
+    to = Target(document_named(canon, to.file), for_canon(_screened(project, heading(to.section), "--to-section")))
     matches = [entry for entry in canon.entries if name.fits(entry)]
     left = {entry.id for entry in canon.archived if was_moved(entry) and name.fits(unarchived(entry))}
     moved = matches or [entry for entry in canon.entries if entry.id in left]
@@ -44,9 +45,8 @@ def plan_restoration(project: Project, canon: Canon, name: Name) -> Draft:
     stored = _in_archives(canon, name)
     if not stored and (live := [entry for entry in canon.entries if name.fits(entry)]):
         answer = canon.ledger.get(live[0].id)
-        return Draft(
-            project.today, (), _restored_answers(canon, live[0]) if answer and answer.state == "retired" else ()
-        )
+        unfinished = answer and answer.state == "retired"
+        return Draft(project.today, (), _restored_answers(canon, live[0]) if unfinished else ())
     one_entry = len({entry.id for entry in stored}) == 1 and all(entry.value("from") for entry in stored)
     choices = [entry for entry in canon.archived if not was_moved(entry)]
     copy = only(stored[:1] if one_entry else stored, name, choices, "the archives")

@@ -1,12 +1,14 @@
 """Find the one entry that a person names."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdraft.canon.edit import home
 from memdraft.canon.entry import Entry
+from memdraft.canon.layout import layout_files
 from memdraft.canon.store import Canon
-from memdraft.errors import MemdraftError
+from memdraft.errors import ConfigError, MemdraftError
 from memdraft.screen import screen
 
 LISTED = 5
@@ -26,7 +28,7 @@ class Name(NamedTuple):
         return (
             (not self.id or self.id == entry.id or self._points_at(stored or entry))
             and (not self.file or any(_is_file(place.file, self.file) for place in places))
-            and (not self.section or _plain(self.section) == _plain(entry.section))
+            and (not self.section or _plain(entry.section) in map(_plain, (self.section, heading(self.section))))
             and (not self.title or _plain(self.title) == _plain(entry.title))
         )
 
@@ -52,9 +54,20 @@ def only(matches: Sequence[Entry], name: Name, entries: Sequence[Entry], where: 
 
 
 def document_named(canon: Canon, given: str) -> str:
-    """The one document whose path ends so; else the path as it was given."""
-    paths = [path for path in canon.documents if _is_file(path, given)]
-    return paths[0] if len(paths) == 1 else given.replace("\\", "/").removeprefix("./")
+    """The document whose path ends so, or one that the layout has yet to create; else the path as it was given."""
+    given = given.replace("\\", "/").removeprefix("./")
+    for known in (canon.documents, layout_files(canon.config, canon.documents)):
+        paths = [given] if given in known else sorted(path for path in known if _is_file(path, given))
+        if len(paths) > 1:
+            raise ConfigError(f"{given} could be {' or '.join(paths[:LISTED])}. Give more of the path.")
+        if paths:
+            return paths[0]
+    return given
+
+
+def heading(given: str) -> str:
+    """Without the `##` or `§` that it was copied with."""
+    return re.sub(r"^\s*(?:#{1,6}\s+|§\s*)", "", given)
 
 
 def _listing(message: str, entries: Sequence[Entry]) -> MemdraftError:
