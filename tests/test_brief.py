@@ -82,9 +82,17 @@ def test_files_are_found_from_any_folder_or_from_git(full):
     full.run("brief", "--changed", "--files", "a", code=2)
 
 
-def test_only_entries_that_were_needed_count_as_used(full):
-    full.run("brief", "--files", "src/auth/token.py")
-    assert full.read(".memdraft/usage/2026-03-20.v1").split() == ["token"]
+def test_an_entry_counts_as_used_if_it_is_on_the_page(repo):
+    repo.write(FACTS, "".join(entry(f"**Module `part_{n}` is set up first**", f"part{n}") for n in range(30)))
+    (rest,) = repo.json("brief", "--budget", 100)["sections"]
+    shown = {item["id"] for item in rest["items"]}
+    assert 0 < len(shown) < 30 and {change["id"] for change in repo.json("decay")["changes"]} == shown
+
+
+def test_a_typed_active_context_keeps_its_order_with_p0_first(repo):
+    typed = ["The importer is half built.", "The exporter comes after that.", "P0: the audit closes the quarter."]
+    repo.note("".join(f"- {text}\n" for text in typed), "active-context.md")
+    assert sections(repo)["active"] == [typed[2], *typed[:2]]
 
 
 def test_the_page_never_exceeds_its_budget(full):

@@ -66,6 +66,22 @@ def test_a_search_is_a_use_that_dirties_nothing_and_wakes_the_entry(repo):
     assert (decay(repo, 179), decay(repo, 180)) == ({}, {"tabs": "mark"})
 
 
+def test_every_hit_is_a_use(repo):
+    write_canon(repo, *(entry(f"Module part_{n} is set up first", f"part{n}") for n in range(8)))
+    hits = repo.json("search", "module", "--limit", 6, today=day(1))["hits"]
+    assert decay(repo, 2).keys() == {hit["id"] for hit in hits} and len(hits) == 6
+
+
+def test_the_budget_takes_the_longest_unused_and_counts_uses_besides(repo):
+    repo.write("memdraft.yaml", "promote: {limit: 2}")
+    used_canon(repo, *(entry(f"Rule {n}", f"rule{n}", day(n)) for n in (2, 0, 3, 1)), entry("Indent", "indent"))
+    repo.run("search", "indent", today=day(90))
+    assert decay(repo, 100).keys() == {"rule0", "rule1", "indent"} and len(decay(repo, 100, "--all")) == 5
+    assert repo.json("decay", today=day(100))["waiting"] == 2
+    assert "2 more waiting" in repo.run("decay", "--apply", today=day(100)).stdout
+    assert decay(repo, 100).keys() == {"rule2", "rule3"}
+
+
 def test_a_new_note_that_says_the_same_is_one_use(repo):
     note(repo, "convention", CLOCK)
     repo.merge_all(today=day(0))
@@ -152,7 +168,12 @@ YEAR = {
 }
 
 
-def test_a_year_leaves_what_a_maintainer_would_keep(repo):
+@pytest.mark.parametrize(
+    ("budget", "spared"),
+    [(None, ()), (80, ()), (2000, ("Jenkins", "Black Friday"))],
+    ids=["no briefs", "briefs that hold part of the canon", "briefs that hold all but what is about other files"],
+)
+def test_a_year_leaves_what_a_maintainer_would_keep(repo, budget, spared):
     """The webhook is noted again every ten weeks; the SOAP client goes in week 20, and the Cursor rule in week 30."""
     repo.write("src/money.py", "")
     repo.write("src/soap.py", "")
@@ -166,12 +187,17 @@ def test_a_year_leaves_what_a_maintainer_would_keep(repo):
                 note(repo, kind, title, name=f"{today}-{number}.md")
             if week in searches:
                 repo.run("search", title.split()[0], today=today)
+        if budget:
+            repo.run("brief", "--files", "src/money.py", "--budget", budget, today=today)
         if gone := {20: "src/soap.py", 30: RULE}.get(week):
             (repo.root / gone).unlink()
         repo.merge_all(today=today)
         repo.run("decay", "--apply", today=today)
     facts = repo.json("facts", "--history", today=today)["facts"]
-    keep = {"Card numbers never reach our logs", *(title for title, row in YEAR.items() if row[-1])}
+    keep = {
+        "Card numbers never reach our logs",
+        *(title for title, row in YEAR.items() if row[-1] or title.startswith(spared)),
+    }
     assert {fact["text"] for fact in facts if fact["current"]} == keep
     assert {fact["text"] for fact in facts} == {*keep, *YEAR, "Components are written as classes"}
     assert len(facts) == len(YEAR) + 2

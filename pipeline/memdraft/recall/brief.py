@@ -40,8 +40,7 @@ def brief_document(
 
     sections, problems = with_index(project, gather, progress)
     text, chosen = _page(sections, budget)
-    # An entry that only filled the page was not needed, and must still be able to decay.
-    if used := [item.row.id for name in ("policies", "runbooks", "matched") for item in chosen[name]]:
+    if used := [item.row.id for name in ("policies", "runbooks", "matched", "rest") for item in chosen[name]]:
         log_uses(project.root, used, project.today)
     return {
         "ok": not problems,

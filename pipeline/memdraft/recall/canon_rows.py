@@ -1,6 +1,5 @@
 """Rows from what people reviewed: entries, policies, the prose between them, `TOOLS.md` and the ledger."""
 
-import math
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -54,9 +53,9 @@ def _entry_row(entry: Entry, layer: str) -> Row:
 
 
 def _strength(entry: Entry, kind: str) -> float:
-    uses = entry.value("ref")[:9]
+    """Uses are left out: a brief's page is a use, so whatever filled it first would stay on it and never decay."""
     value = KINDS[kind].value if kind in KINDS else UNKNOWN_VALUE
-    return PINNED * bool(entry.value("pin")) + value + math.log1p(int(uses) if uses.isdecimal() else 0) / 10
+    return PINNED * bool(entry.value("pin")) + value
 
 
 def _policy_rows(document: Document) -> Iterator[Row]:

@@ -16,6 +16,7 @@ from memdraft.working.handoff import last_handoff
 from memdraft.working.keyed import Keyed, all_entries, open_error, resume_chain, shown
 from memdraft.working.keyed_rules import load_keyed_rules
 from memdraft.working.places import role_of
+from memdraft.working.urgency import says_p0
 
 LAYER_OF_ROLE = {"active": "active", "archived": "archive", "history": "archive"}
 
@@ -64,7 +65,7 @@ def _row(item: Classification, role: str, bullets: dict[tuple[str, int], Bullet]
     fields = (("Why", "" if candidate.why in candidate.fact else candidate.why), ("How", candidate.how))
     text = "\n".join([f"{key} = " * bool(key) + candidate.fact, *(f"{name}: {text}" for name, text in fields if text)])
     name = "" if role else candidate.raw_path.rpartition("/")[2].rpartition(".")[0]
-    critical = origin.says("pin") or any(re.search(r"\bP0\b", heading) for heading in origin.headings)
+    critical = origin.says("pin") or says_p0(origin.headings, candidate.fact)
     return Row(
         *(candidate.raw_path, first, last, LAYER_OF_ROLE.get(role, "note")),
         role=role if role in ("active", "daily") else "",

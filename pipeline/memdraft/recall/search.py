@@ -15,8 +15,6 @@ from memdraft.recall.rows import ANSWERED, REVIEWED, Progress, Row
 
 LIMIT, MAX_LIMIT = 10, 1000
 EXCERPT = 600
-USED_HITS = 3
-"""Only the first hits count as a use of their entries; the rest were merely listed."""
 
 
 class Filters(NamedTuple):
@@ -33,7 +31,7 @@ def search_document(
     hits, problems = with_index(
         project, lambda index: (_hits(index, query, filters, limit), index.problems()), progress
     )
-    if used := [hit["id"] for hit in hits[:USED_HITS] if hit["reviewed"] and "id" in hit]:
+    if used := [hit["id"] for hit in hits if hit["reviewed"] and "id" in hit]:
         log_uses(project.root, used, project.today)
     return {
         "ok": not problems,

@@ -15,6 +15,8 @@ from memdraft.text.escape import for_canon
 from memdraft.working.places import active_path, daily_path
 
 BEST_FIRST = "strength DESC, date DESC, path, line"
+URGENT_FIRST = "strength DESC, date DESC, CASE date WHEN '' THEN line ELSE -line END"
+"""Then the newest. What has no date was typed by a person, and keeps their order."""
 DAY = datetime.timedelta(days=1)
 MAX_PAGES = 2
 MAX_MATCHES = 8
@@ -25,7 +27,7 @@ MAX_CHAIN = 6
 def working_sections(project: Project, index: Index) -> list[Section]:
     handoff, chain, error = (index.rows(_role(name), order=BEST_FIRST) for name in ("handoff", "resume", "error"))
     chain = chain[: MAX_CHAIN - 1] + chain[MAX_CHAIN - 1 :][-1:]
-    active = index.rows(_role("active"), order="strength DESC, date DESC, line DESC")
+    active = index.rows(_role("active"), order=URGENT_FIRST)
     daily = _recent_notes(project, index) if _is_stale(project, active) else []
     elsewhere = {row.place for row in (*chain, *error)}
     return [
@@ -43,7 +45,8 @@ def _role(name: str) -> str:
 
 def _noted(row: Row, lead: str = "", dated: bool = False) -> Item:
     title = f"{row.title}: " if row.title and row.title not in row.text else ""
-    text = lead + "P0: " * (row.strength >= PINNED) + title + row.text
+    text = title + row.text
+    text = lead + ("P0: " if row.strength >= PINNED and "P0" not in text else "") + text
     if dated and row.date:
         opening, newline, rest = text.partition("\n")
         text = f"{opening} ({row.date[:10]}){newline}{rest}"

@@ -19,7 +19,7 @@ from memdraft.working.bullets import Bullet, read_bullets
 from memdraft.working.edits import NoteEdits
 from memdraft.working.keyed_rules import Rules, load_keyed_rules
 from memdraft.working.places import active_path, daily_path, date_of, in_notes, role_of
-from memdraft.working.urgency import CHECKED, TO_DO, is_open_commitment
+from memdraft.working.urgency import CHECKED, TO_DO, is_open_commitment, says_p0
 
 
 class Tidying(NamedTuple):
@@ -92,7 +92,7 @@ class Notes:
         for bullet in self.active:
             item = self.items.get(f"{bullet.path}:{bullet.first}")
             pinned = bullet.marks.get("priority") == "P0" or (item and item.origin.says("pin"))
-            if self._is_finished(bullet) and not pinned and not re.search(r"\bP0\b", f"{bullet.section} {bullet.text}"):
+            if self._is_finished(bullet) and not pinned and not says_p0([bullet.section], bullet.text):
                 yield "finish", bullet, daily_path(self.project.config, self.project.today)
 
     def _is_finished(self, bullet: Bullet) -> bool:

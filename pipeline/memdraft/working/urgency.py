@@ -1,6 +1,7 @@
 """How urgent a memory is, by its words and its kind."""
 
 import re
+from collections.abc import Iterable
 
 PRIORITIES = ("P0", "P1", "P2", "P3")
 IN_ACTIVE_CONTEXT = ("P0", "P1")
@@ -32,6 +33,11 @@ def priority_of(text: str, kind: str) -> str:
     if COMMITMENT.search(text) or (CHANGE.search(text) and SETTING.search(text) and kind not in CAUSE):
         return "P0"
     return "P1" if kind in PROJECT_STATE else "P2"
+
+
+def says_p0(headings: Iterable[str], text: str) -> bool:
+    """Whether a person has typed the priority, in an item or above it."""
+    return any("P0" in words and re.search(r"\bP0\b", words) for words in (*headings, text))
 
 
 def is_open_commitment(text: str) -> bool:
