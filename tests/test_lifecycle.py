@@ -64,7 +64,9 @@ def test_no_match_or_several_list_the_nearest_and_change_nothing(repo):
     [
         ["retire"],
         ["retire", "tabs", "--apply", "--pr"],
+        ["retire", "tabs", "--id", "tabs"],
         ["move", "tabs"],
+        ["move", "tabs", "--to-section", "## "],
         *(
             ["move", "tabs", "--apply", "--to-file", path]
             for path in (
@@ -84,6 +86,34 @@ def test_wrong_usage_changes_nothing(repo, arguments):
     write_canon(repo, entry("Tabs", "tabs"))
     repo.run(*arguments, code=2)
     assert list(repo.files(".memdraft/cache")) == [FACTS]
+
+
+def test_an_entry_is_named_as_it_was_copied_or_from_the_folder_one_is_in(repo):
+    file = write_canon(repo, entry("Tabs", "tabs"), entry("Other", "other"))
+    for name in (
+        ["--id", "tabs"],
+        ["./facts.md:5"],
+        [f"{file}:5"],
+        ["--file", "../canon/facts.md", "--title", "Tabs"],
+        ["--section", "## Conventions", "--title", "Tabs"],
+        ["--section", "§ Conventions", "--title", "Tabs"],
+    ):
+        assert repo.json("retire", *name, "-C", file.parent)["changes"][0]["id"] == "tabs"
+
+
+def test_a_move_finds_a_document_that_the_layout_has_yet_to_create(repo):
+    write_canon(repo, entry("Tabs", "tabs"))
+    repo.run("move", "tabs", "--to-file", "failures.md", "--to-section", "## Runtime Traps", "--apply")
+    assert "\n## Runtime Traps\n\n- [guideline] **Tabs**" in repo.read(FAILURES)
+    write_canon(repo, path="workspace/old/facts.md")
+    assert "Give more of the path" in repo.run("move", "tabs", "--to-file", "facts.md", code=2).stderr
+
+
+def test_a_secret_in_a_heading_or_an_argument_is_never_shown(repo):
+    repo.write(FACTS, f"## Log in with {TOKEN}\n\n{entry('Tabs', 'tabs')}")
+    for command in (["retire", "tabs"], ["why", "tabs"], ["why", TOKEN], ["facts"], ["facts", TOKEN]):
+        assert TOKEN not in repo.run(*command).output + repo.run(*command, "--json").output
+    assert TOKEN not in repo.run("move", "tabs", "--to-file", f"workspace/{TOKEN}.md", code=1).output
 
 
 def test_a_reason_is_data_and_a_secret_is_never_shown(repo):

@@ -46,6 +46,8 @@ def test_the_sdks_client_calls_every_tool(repo):
             assert "cents" in (await call("memory_why", target="src/money.py"))["entries"][0]["text"]
 
             assert "Did you mean 'canon'?" in await call("memory_search", query="x", layers=["canons"])
+            assert "no argument 'layer'. It takes: query, layers" in await call("memory_search", query="x", layer="x")
+            assert "valid list" in await call("memory_handoff", open=3)
             for arguments in ({"text": "password=Xk29fjq81mZp"}, {"why": "password=Xk29fjq81mZp"}):
                 refusal = await call("memory_remember", **arguments)
                 assert ("unsafe" in refusal or "text: Field required" in refusal) and "Xk29" not in refusal

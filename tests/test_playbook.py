@@ -57,3 +57,8 @@ def test_an_export_stays_out_of_what_is_read_back(repo, out):
 def test_the_default_folder_is_ignored_by_git(repo):
     assert stock(repo).json("playbook", "pattern")["count"] == 2
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_an_export_onto_a_file_is_refused(repo):
+    repo.write("bundle", "Mine.")
+    assert "is a file" in repo.run("playbook", "pattern", "--out", "bundle", code=2).stderr

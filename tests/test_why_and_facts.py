@@ -46,6 +46,7 @@ def test_why_takes_a_path_as_it_is_typed(shop):
     assert shop.json("why", "./auth/session.ts", "-C", shop.root / "src")["entries"] == expected
     assert [row["via"] for row in shop.json("why", "src/auth/unwritten.ts")["entries"]] == ["scope"]
     assert "neither a path" in shop.run("why", "../../nothing").stdout
+    assert "a file or folder within" in shop.run("why", ".", code=2).stderr
 
 
 def test_why_takes_an_id(shop):
@@ -82,3 +83,8 @@ def test_a_move_is_no_history_and_a_retirement_gives_its_reason(repo):
     assert texts(repo, "--history") == ["Tabs"]
     repo.run("retire", "tabs", "--reason", "Spaces won.", "--apply")
     assert texts(repo) == [] and "retired: Spaces won." in repo.run("facts", "--history").stdout
+
+
+def test_a_fact_keeps_its_dash_and_survives_a_damaged_date(repo):
+    write_canon(repo, entry("Tabs", "tabs", "2026-13-45", text="as gofmt has it."))
+    assert texts(repo) == texts(repo, "--as-of", "2026-01-01") == ["Tabs — as gofmt has it."]

@@ -57,6 +57,11 @@ def test_the_kind_or_the_words_decide_the_priority(repo, text, priority, path):
     assert text in repo.read(path).split("\n")[answer["line"] - 1]
 
 
+def test_a_dash_reads_the_text_from_standard_input(repo):
+    repo.run("remember", "-", input="Always quote `$HOME` in scripts\n")
+    assert "] Always quote `$HOME` in scripts <!--" in repo.read(TODAY)
+
+
 def test_remember_says_what_promote_then_does(repo):
     text = "Always store money as cents"
     answer = repo.json("remember", text, "--why", "Floats round", "--how", "Use Money", "--priority", "P0")

@@ -25,7 +25,7 @@ def command(
     elif document["facts"]:
         say("\n".join(map(_lines, document["facts"])))
     else:
-        about, when = f" about {' '.join(topic)}" if topic else "", f" on {day}" if day else ""
+        about, when = f" about {document['topic']}" if "topic" in document else "", f" on {day}" if day else ""
         say(f"No facts{about}{when}." + ("" if history else " `--history` includes those that no longer hold."))
 
 

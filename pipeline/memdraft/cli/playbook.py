@@ -69,6 +69,8 @@ def _folder(project: Project, out: str) -> Path:
     read_back = [project.config.canon_root, *(place for _, place in note_places(project.config))]
     if ".git" in map(str.lower, folder.parts) or (inside and any(is_under(inside, place) for place in read_back)):
         raise ConfigError(f"--out {out} is inside .git, the canon or the notes. Export to another folder.")
+    if folder.is_file():
+        raise ConfigError(f"--out {out} is a file. Export to a folder.")
     return folder
 
 

@@ -8,6 +8,7 @@ from memdraft.errors import FileError
 from memdraft.ingest.sources import MAX_RUN
 from memdraft.model import Json
 from memdraft.project import Project
+from memdraft.text.decode import decode
 from memdraft.working.capture import STDIN, capture
 from memdraft.working.urgency import PRIORITIES
 
@@ -29,25 +30,30 @@ URGENCY = "P0 (critical) and P1 (project state) go to the active context, P2 to 
 @click.option("--hook", is_flag=True, help="Capture a Claude Code PostToolUse event from standard input.")
 @json_option
 def command(project: Project, hook: bool, as_json: bool, **given: str | None) -> None:
-    """Write a note, and say where it will be proposed or why it will not. A secret is refused."""
+    """Write a note, and say where it will be proposed or why it will not. A secret is refused.
+
+    With - as TEXT, the text is read from standard input.
+    """
     if hook and any(given.values()):
         raise click.UsageError("--hook reads standard input, and takes no text or other option.")
-    document = _captured(project) if hook else _remembered(project, given)
+    document = capture(project, _standard_input()) if hook else _remembered(project, given)
     if as_json:
         print_json(document)
     elif not hook:
         say(_receipt(document))
 
 
-def _captured(project: Project) -> Json:
+def _standard_input() -> bytes:
     if len(data := sys.stdin.buffer.read(MAX_RUN + 1)) > MAX_RUN:
-        raise FileError(STDIN, "the event is over 64 MiB, so it was not stored.")
-    return capture(project, data)
+        raise FileError(STDIN, "it is over 64 MiB, so it was not stored.")
+    return data
 
 
 def _remembered(project: Project, given: dict[str, str | None]) -> Json:
     from memdraft.working.remember import Remark, remember  # The hook runs after every tool, and needs no classifier.
 
+    if given["text"] == "-":
+        given["text"] = decode(STDIN, _standard_input())
     return remember(project, Remark(**{name: value or "" for name, value in given.items()}))
 
 

@@ -21,9 +21,8 @@ VIA = {"id": "", "cites": "cites it", "scope": "its scope covers it", "folder": 
 def command(project: Project, target: str, as_json: bool) -> None:
     """Why is this file like this? Show the entries and decisions that cite it or cover it, the notes behind them,
     and what each replaced. An id shows that entry or decision, and what cites it."""
-    if not target.strip():
-        raise click.UsageError("Give a path or an id.")
-    typed = typed_path(target)
+    if not target.strip() or (typed := typed_path(target)) == project.root:
+        raise click.UsageError("Give an id, or a file or folder within the repository.")
     document = why_document(project, (os.path.lexists(typed) and from_root(project, typed)) or target)
     if as_json:
         print_json(document)

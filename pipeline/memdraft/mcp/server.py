@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from memdraft.errors import MemdraftError
 from memdraft.mcp.tools import Tools
 from memdraft.model import Json
+from memdraft.screen import screen
 
 INSTRUCTIONS = """This project's memory. Start with memory_brief, use memory_search before asking a person, write down \
 lessons with memory_remember, and end with memory_handoff."""
@@ -26,6 +27,7 @@ ALIASES = {"memory.classify": "memory_classify", "memory.promoteDraft": "memory_
 class Server(MCPServer[Any]):
     def __init__(self, root: Path) -> None:
         super().__init__("memdraft", instructions=INSTRUCTIONS, version=version("memdraft"), log_level="WARNING")
+        self.parameters: dict[str, list[str]] = {}
         tools = Tools(root)
         self._offer("memory_classify", tools.classify)
         self._offer("memory_promoteDraft", tools.promote_draft, writes=True)
@@ -37,19 +39,27 @@ class Server(MCPServer[Any]):
 
     def _offer(self, name: str, tool: Callable[..., Json], writes: bool = False) -> None:
         hints = ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=False)
-        self.add_tool(
-            _guarded(tool), name, description=" ".join((inspect.getdoc(tool) or "").split()), annotations=hints
-        )
+        description = " ".join((inspect.getdoc(tool) or "").split())
+        self.add_tool(_guarded(tool), name, description=description, annotations=hints)
+        self.parameters[name] = list(inspect.signature(tool).parameters)
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        name = ALIASES.get(name, name)
+        self._refuse_unknown(name, arguments)
         try:
-            return await super().call_tool(ALIASES.get(name, name), arguments, context)
+            return await super().call_tool(name, arguments, context)
         except ToolError as error:
             if not isinstance(cause := error.__cause__, ValidationError):
                 raise
             # The library's own message quotes the arguments, which may hold a secret.
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in cause.errors())
-            raise ToolError(f"Wrong arguments. {' '.join(faults)}") from None
+            raise ToolError(f"Wrong arguments. {' '.join(faults).replace('tuple', 'list')}") from None
+
+    def _refuse_unknown(self, name: str, arguments: dict[str, Any]) -> None:
+        """The library would drop it in silence, and with it a filter or a handoff's next step."""
+        known = self.parameters.get(name)
+        if known and (unknown := [key for key in arguments if key not in known]):
+            raise ToolError(screen(f"{name} has no argument '{unknown[0]}'. It takes: {', '.join(known)}.").text)
 
     def described(self) -> list[Json]:
         return [tool.model_dump(by_alias=True, exclude_none=True) for tool in asyncio.run(self.list_tools())]

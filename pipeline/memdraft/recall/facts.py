@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memdraft.canon.archive import retirement, unarchived, was_moved
 from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
+from memdraft.canon.usage import as_day
 from memdraft.model import Json, present
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -42,6 +43,7 @@ def facts_document(project: Project, topic: str = "", *, history: bool = False, 
     else:
         chosen = [fact for fact in chosen if (fact.holds_on(as_of) if as_of else fact.current)]
     rows = [_row(project, fact) for fact in sorted(chosen, key=lambda fact: (not fact.reviewed, not fact.current))]
+    topic = screen(topic, project.config.allow).text
     return {"ok": True, **present(topic=topic, asOf=as_of), "count": len(rows), "facts": rows}
 
 
@@ -60,9 +62,17 @@ def _from_canon(canon: Canon) -> list[Fact]:
 
 def _fact(entry: Entry, stored: Entry, current: bool) -> Fact:
     """A replacement holds from the day that its predecessor left; anything else from its note's date."""
-    since = (entry.value("replaces") and entry.value("added")) or entry.date
-    text = entry.title if entry.is_page else " ".join(entry.fact.split())
+    since = as_day(entry.value("replaces") and entry.value("added")) or as_day(entry.date)
+    text = entry.title if entry.is_page else _claim(entry)
     return Fact(entry.id, text, True, stored.file, stored.first, "" if entry.is_page else entry.section, since, current)
+
+
+def _claim(entry: Entry) -> str:
+    """On one line, with the dash that follows a bold title."""
+    fact, title = entry.fact, entry.title
+    if f"**{title}**" in entry.visible and fact.startswith(f"{title}. "):
+        fact = f"{title} — {fact.removeprefix(f'{title}. ')}"
+    return " ".join(fact.split())
 
 
 def _from_keys(values: Sequence[Keyed]) -> Iterator[Fact]:
@@ -109,6 +119,6 @@ def _row(project: Project, fact: Fact) -> Json:
         "current": fact.current,
         "path": fact.path,
         "line": fact.line,
-        **present(section=fact.section, since=fact.since, until=fact.until, replacedBy=successor),
+        **present(section=safe(fact.section), since=fact.since, until=fact.until, replacedBy=successor),
         **present(reason=not successor and fact.reason and safe(fact.reason)),
     }

@@ -17,6 +17,7 @@ from memdraft.project import Project
 from memdraft.promote.support import cases_of, supporters
 from memdraft.reading import read_notes
 from memdraft.recall.why_rows import entity_row, entry_row, memory_row
+from memdraft.screen import screen
 from memdraft.tree import is_under
 
 CLOSENESS = ("id", "cites", "scope", "folder")
@@ -27,8 +28,8 @@ def why_document(project: Project, target: str) -> Json:
     inquiry = Inquiry(project, target.strip())
     return {
         "ok": not inquiry.reading.problems,
-        "target": inquiry.target,
-        **present(path=inquiry.path),
+        "target": screen(inquiry.target, project.config.allow).text,
+        **present(path=screen(inquiry.path, project.config.allow).text),
         "exists": not inquiry.path or inquiry.evidence.listing.has(inquiry.path),
         "entries": _closest_first(inquiry.entries()),
         "entities": _closest_first(inquiry.records()),

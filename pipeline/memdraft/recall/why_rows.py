@@ -57,7 +57,7 @@ def _entry(project: Project, entry: Entry) -> Json:
         "title": shown.title,
         "text": shown.visible,
         "file": entry.file,
-        "section": shown.section,
+        "section": screen(shown.section, project.config.allow).text,
         "line": entry.first,
         "status": "retired" if retired else "dormant" if entry.value("decay") == "dormant" else "active",
         **present(retired=entry.value("retired"), replacedBy=entry.value("replaced-by")),
