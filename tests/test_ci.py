@@ -13,7 +13,7 @@ import yaml
 
 from helpers import CHECKOUT, doc_commands
 from memdraft.publish import workflow
-from memdraft.publish.address import repository_of
+from memdraft.publish.github import repository_of
 from stand_in import Hub, hub, needs, note  # noqa: F401
 
 # ruff: noqa: F811

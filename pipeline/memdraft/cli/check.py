@@ -12,7 +12,7 @@ from memdraft.project import Project
 from memdraft.promote.plan import plan_promotion
 from memdraft.publish.actions import add_to_summary, annotation, files_url, in_actions, summary_file
 from memdraft.publish.body import Body
-from memdraft.publish.checks import Report, check
+from memdraft.publish.check import Report, check
 from memdraft.publish.proposal import proposals_of
 from memdraft.reading import Reading
 from memdraft.text.escape import for_github

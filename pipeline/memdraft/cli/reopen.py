@@ -5,7 +5,7 @@ from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say, warn
 from memdraft.cli.reports import read
 from memdraft.project import Project
-from memdraft.publish.reopening import Refusal, named, refusals, remote_rows, reopen
+from memdraft.publish.reopen import Refusal, named, refusals, remote_rows, reopen
 
 STATES = {"deleted": "deleted from the canon", "shown": "shown, to be placed by hand", "rejected": "turned down"}
 

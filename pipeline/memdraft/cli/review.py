@@ -13,7 +13,7 @@ from memdraft.model import Change
 from memdraft.project import Project
 from memdraft.promote.outcomes import Case
 from memdraft.promote.plan import plan_promotion
-from memdraft.publish.sitting import DESTINED, Sitting
+from memdraft.publish.review import DESTINED, Sitting
 
 CHOICES = ("accept", "reject", "edit", "kind", "skip", "quit")
 FOR_RULES = "A rule on the agent's conduct: place it by hand (in AGENTS.md, say), then accept. Or give it a kind."

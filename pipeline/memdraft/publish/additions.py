@@ -7,7 +7,7 @@ from memdraft.model import Change, Classification, Draft
 from memdraft.promote.homes import Homes
 from memdraft.promote.outcomes import Case
 from memdraft.promote.plan import MAX_SHOWN, Plan, answers_for, change_for, plan_promotion
-from memdraft.publish.marks import marker_of
+from memdraft.publish.body_marks import marker_of
 from memdraft.publish.notes import memories_at
 from memdraft.publish.pending import Pending
 from memdraft.publish.proposal import SHOW, Proposal, from_case, propose, seal_of, shown

@@ -3,11 +3,11 @@
 from memdraft.canon.entry import entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.model import Answer, Change
+from memdraft.publish.body_marks import boxes, unticked
 from memdraft.publish.branch import Branch
 from memdraft.publish.github import Request
+from memdraft.publish.handiwork import conflict
 from memdraft.publish.manifest import Manifest
-from memdraft.publish.marks import boxes, unticked
-from memdraft.publish.merge import conflict
 from memdraft.publish.pending import Pending, Rows
 from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal, propose
 from memdraft.publish.scene import RECENT, Scene

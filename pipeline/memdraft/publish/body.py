@@ -7,7 +7,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.model import Classification
 from memdraft.promote.outcomes import Case, tally
 from memdraft.promote.plan import Plan
-from memdraft.publish.marks import Marker, box_mark
+from memdraft.publish.body_marks import Marker, box_mark
 from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal, proposals_of
 from memdraft.text.escape import for_github, for_terminal
 from memdraft.text.inline import counted, unbolded

@@ -2,17 +2,18 @@
 
 import json
 import os
+import re
 import subprocess
 from typing import NamedTuple
 
 from memdraft.errors import MemdraftError
 from memdraft.model import Json
 from memdraft.project import Project
-from memdraft.publish.address import repository_of
 from memdraft.publish.git import quoted, timed_out
 from memdraft.publish.remote import Overtaken
 
 FIELDS = "number,url,state,title,body,isDraft,isCrossRepository,headRefOid,reviewDecision,latestReviews"
+URL = r"(?:(?:https?|ssh|git)://(?:[^/@]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:]{2,}):)([\w.-]+/[\w.-]+?)(?:\.git)?/?"
 SIGN_IN = "Run `gh auth login`, or set GH_TOKEN (in a workflow, `GH_TOKEN: ${{ github.token }}`)."
 CURES = {
     "gh auth login": f"gh is not signed in. {SIGN_IN}",
@@ -98,6 +99,15 @@ class GitHub:
         env = {key: value for key, value in os.environ.items() if key not in ("GH_FORCE_TTY", "CLICOLOR_FORCE")}
         env |= {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
         return env | ({"GH_REPO": self.repository} if self.repository else {})
+
+
+def repository_of(url: str) -> str:
+    """`HOST/OWNER/NAME`, without credentials; empty for a path on disk. An SSH alias is taken for github.com."""
+    if not (match := re.fullmatch(URL, url)):
+        return ""
+    host = (match[1] or match[2]).lower()
+    alias = "." not in host or re.fullmatch(r"(?:ssh\.|www\.)?github\.com(?:[-_][^.]*)?", host)
+    return f"{'github.com' if alias else host}/{match[3]}"
 
 
 def _request(row: Json) -> Request:

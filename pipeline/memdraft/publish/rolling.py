@@ -9,9 +9,9 @@ from memdraft.model import Change
 from memdraft.project import Project
 from memdraft.publish.additions import is_untracked
 from memdraft.publish.body import Body
+from memdraft.publish.body_marks import Marker, marker_of, says_the_same
 from memdraft.publish.git import Git
 from memdraft.publish.manifest import commit_message
-from memdraft.publish.marks import Marker, marker_of, says_the_same
 from memdraft.publish.proposal import SHOW, Proposal
 from memdraft.publish.remote import Overtaken, Remote
 from memdraft.publish.scene import Scene

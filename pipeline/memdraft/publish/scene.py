@@ -5,9 +5,9 @@ import re
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, MemdraftError
 from memdraft.project import Project
+from memdraft.publish.body_marks import unticked
 from memdraft.publish.branch import Branch
 from memdraft.publish.github import GitHub, Request
-from memdraft.publish.marks import unticked
 from memdraft.publish.remote import Overtaken, Remote
 from memdraft.publish.snapshot import Snapshot
 

@@ -11,7 +11,7 @@ from memdraft.project import Project
 from memdraft.promote.outcomes import Case
 from memdraft.publish.additions import add_draft, add_memories, free_slots, held_back
 from memdraft.publish.answers import still_pending
-from memdraft.publish.merge import Handiwork
+from memdraft.publish.handiwork import Handiwork
 from memdraft.publish.notes import LocalNotes, WithUntracked, withdraw_stale
 from memdraft.publish.pending import replay
 from memdraft.publish.proposal import FROM_NOTES, SHOW, shown

@@ -10,8 +10,8 @@ from memdraft.errors import MemdraftError
 from memdraft.ingest.sources import note_places
 from memdraft.model import Json
 from memdraft.project import Project
-from memdraft.publish.address import repository_of
 from memdraft.publish.git import open_git
+from memdraft.publish.github import repository_of
 
 WORKFLOW = ".github/workflows/memdraft.yml"
 PLACEHOLDER = "REPLACE__OWNER/memdraft@REPLACE__COMMIT"
