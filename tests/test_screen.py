@@ -72,6 +72,11 @@ def test_nothing_unseen_splits_a_secret(splitter):
         assert screened(f"Use {TOKEN[:cut]}{splitter}{TOKEN[cut:]} here").text == "Use [withheld] here"
 
 
+@pytest.mark.parametrize("inside", ["/", "@", "@ss/", "/a@", "#", "+/="])
+def test_a_url_password_may_hold_any_sign(inside):
+    assert screened(f"postgres://app:Zq9p{inside}W0rd77@db/shop").text == "postgres://app:[withheld]@db/shop"
+
+
 def test_controls_are_dropped_without_a_hit():
     assert screened("\x1b[31mred\x1b[0m\x07\tok\x1b]8;;unended\nnext\x85") == ("red\tok]8;;unended\nnext", ())
 
@@ -106,6 +111,10 @@ max_tokens: 4096
 postgres://postgres:postgres@localhost:5432/app
 postgres://user:${DB_PASSWORD}@db/app
 http://localhost:3000/@scope/pkg
+http://localhost:3000/users/kim@2x
+https://host:port/pkg/name@latest
+git+https://bot:${TOKEN}@git.acme.io/org/repo.git@main
+The route /home/activity needs a session, and so does the `/home/inbox` page.
 Authorization: Bearer YOUR_ACCESS_TOKEN
 Basic authentication is off.
 ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx

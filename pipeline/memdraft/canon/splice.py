@@ -63,14 +63,15 @@ class Splice:
         ends_blank = not inserted[end] and not "".join(document.lines[-1:]).strip()
         inserted[end] += appended[1:] if ends_blank else appended
         if inserted[end] and code_lines([*document.lines, "", "# end"])[-1]:
-            raise FileError(document.path, "a code fence is never closed, so nothing can follow it. Close it.", end)
+            line = max((n for n, code in enumerate(document.code, 2) if not code), default=1)
+            raise FileError(document.path, "this code fence is never closed, so nothing can follow it. Close it.", line)
         return self._joined(inserted).encode(document.encoding, "xmlcharrefreplace")
 
     def _span(self, section: str) -> tuple[int, int] | None:
-        """The lines of a section's heading and of the next. A section goes before a title of the same name."""
+        """The lines of a section's heading and of the next. Of namesakes the outermost goes first, a title last."""
         document = self.document
         starts = [n for n, text in document.headings if text.casefold() == section.casefold()]
-        starts = sorted(starts, key=lambda n: document.lines[n - 1].startswith("# "))
+        starts = sorted(starts, key=lambda n: _depth(document.lines[n - 1]))
         if section and not starts:
             return None
         start = starts[0] if section else header_length(document.lines)
@@ -83,7 +84,11 @@ class Splice:
     def _insertion(self, section: str, start: int, end: int, new: list[str]) -> tuple[int, list[str]]:
         """The line after which a section's new entries go, and their lines with the blank ones needed there."""
         lines = self.document.lines
-        if entries := self._entries_in(section):
+        folded = next((n for n in range(start + 1, end) if lines[n - 1].startswith("<details")), 0)
+        entries = self._entries_in(section)
+        if folded and not self.document.code[folded - 1] and (not entries or folded < entries[0].first):
+            return folded - 1, [*([""] if lines[folded - 2].strip() else []), *new, ""]
+        if entries:
             return entries[0].first - 1, new
         after = next((n for n in range(end - 1, start, -1) if lines[n - 1].strip()), start)
         after, new = (after + 1, new) if after + 1 < end else (after, ["", *new] if after else new)
@@ -100,6 +105,11 @@ class Splice:
                 parts.append(line + newline if new and not line.endswith(("\n", "\r")) else line)
             parts += [text + newline for text in new]
         return document.mark + "".join(parts)
+
+
+def _depth(heading: str) -> int:
+    hashes = len(heading) - len(heading.lstrip("#"))
+    return 7 if hashes == 1 else hashes or 2
 
 
 def _stands_alone(line: str) -> bool:

@@ -76,6 +76,8 @@ class Settings(NamedTuple):
         path = posixpath.normpath(value.replace("\\", "/"))
         if path == "." and keys[-1] == "ingestDir":
             return ""
+        if path == ".":
+            raise self._wrong(keys, "must name something below the repository's root, not the root itself")
         if not is_safe_path(path) or path.startswith("~") or path.lower().split("/")[0] == ".memdraft":
             raise self._wrong(keys, f"must be a path inside the repository, outside .git and .memdraft, not {value!r}")
         if form == "markdown-path" and not path.lower().endswith(MARKDOWN):

@@ -18,6 +18,10 @@ EXTENSION = lazy(
     r"|kts?|swift|cs|php|c|h|[ch]pp|proto|tf|gradle)(?::[\d-]+)?$|^(?:Dockerfile|Makefile)$"
 )
 DATE = lazy(r"(?<!\d)(20\d\d)[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)")
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+WORDED = rf"\b(?:{MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? {MONTH}),? 20\d\d\b"
+WORDED_DATE = lazy(WORDED)
 LEADING_DATE = lazy(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?[\])]?:?(?:\*\*)?\s*[-–—:|]?\s+")
 
 
@@ -61,9 +65,18 @@ def _plain_link(link: re.Match[str], note_path: str) -> str:
 
 def first_date(*texts: str) -> str:
     for text in texts:
-        if "20" in text and (match := DATE.search(text)):
+        if "20" in text and (numbers := _year_month_day(text)):
             try:
-                return datetime.date(*map(int, match.groups())).isoformat()
+                return datetime.date(*numbers).isoformat()
             except ValueError:
                 continue
     return ""
+
+
+def _year_month_day(text: str) -> tuple[int, int, int] | None:
+    if match := DATE.search(text):
+        return int(match[1]), int(match[2]), int(match[3])
+    if not (match := WORDED_DATE.search(text)):
+        return None
+    day, year = map(int, re.findall(r"\d+", match[0]))
+    return year, MONTHS.index(re.findall("[A-Z]..", match[0])[0].lower()) + 1, day

@@ -1,12 +1,17 @@
 """Blank what is not a note's own prose before it is parsed. Every line keeps its number."""
 
+import re
+
 from memdraft.text.fences import code_lines
-from memdraft.text.inline import CODE_SPAN
+from memdraft.text.inline import CODE_SPAN, outside_code, without_code
 from memdraft.text.patterns import lazy
 
 OWN_COMMENT = lazy(r"(\s*)<!-- ref:\d+ \|.* id:.*-->\s*$")
 PROTOCOL = lazy(r"(?s)<!-- memdraft:begin\b.*?(?:<!-- memdraft:end -->|\Z)")
 LONE_TAG = lazy(r"\s*(?:</?[A-Za-z][\w-]*(?:\s+[\w-]+=[^<>]*)?\s*/?>\s*)+$|\[[^\]]+\]:\s+\S+\s*$")
+DEFINITION = lazy(r" {0,3}\[(\^[^\]]{1,100}(?=\]: +\S)|[^\]]{1,100}(?=\]: +\S+(?: \".*\")?$))\]: +(.{1,500})$")
+DEFINED = lazy(r"(?<![\w\]])\[([^\[\]]{1,200})\]\[([^\[\]]{0,100})\]|\[(\^[^\[\]]{1,100})\]")
+MAX_DEFINED = 1000
 OTHER_BULLET = lazy(r"^(\s*)[•·▪●◦–][ \t]+")
 
 
@@ -17,13 +22,36 @@ def cleaned(lines: list[str]) -> list[str]:
         lines = _without_comments(_without_own_entries(lines))
     if "<rule>" in text:
         lines = _rule_tags_as_fences(lines)
+    if "]: " in text and text.count("][") + text.count("[^") <= MAX_DEFINED:
+        lines = _with_definitions_in_place(lines)
     return [line if code else _plain(line) for line, code in zip(lines, code_lines(lines), strict=True)]
 
 
 def _plain(line: str) -> str:
     if LONE_TAG.match(line):
         return ""
+    if line.startswith("|") and "`" in line:  # The parser would end the cell there, and drop the row's last.
+        line = CODE_SPAN.sub(lambda span: re.sub(r"(?<!\\)\|", r"\\|", span[0]), line)
     return line if line.isascii() else OTHER_BULLET.sub(r"\1- ", line.replace("\xa0", " "))
+
+
+def _with_definitions_in_place(lines: list[str]) -> list[str]:
+    """A memory leaves its note, so it takes along the targets of its links and the text of its footnotes."""
+    code = code_lines(lines)
+    found = {n: match for n, line in enumerate(lines) if not code[n] and (match := DEFINITION.match(line))}
+    defined, used = {match[1].lower(): match[2] for match in found.values()}, set()
+
+    def resolved(use: re.Match[str]) -> str:
+        if (name := (use[3] or use[2] or use[1]).lower()) not in defined:
+            return use[0]
+        used.add(name)
+        return f" ({defined[name].rstrip('.')})" if use[3] else f"[{use[1]}]({defined[name].split()[0]})"
+
+    changed = [
+        line if code[n] or n in found else outside_code(line, lambda part: DEFINED.sub(resolved, part))
+        for n, line in enumerate(lines)
+    ]
+    return ["" if n in found and found[n][1].lower() in used else line for n, line in enumerate(changed)]
 
 
 def _without_own_entries(lines: list[str]) -> list[str]:
@@ -49,7 +77,7 @@ def _without_comments(lines: list[str]) -> list[str]:
 
 def _uncommented(line: str, inside: bool) -> tuple[str, bool]:
     """The line's visible text, and whether a comment is still open at its end."""
-    masked = CODE_SPAN.sub(lambda match: "x" * len(match[0]), line)
+    masked = without_code(line)
     parts: list[str] = []
     position = 0
     while True:

@@ -20,6 +20,9 @@ COLLECTION = lazy(
     r"(?i)\b(?:rules|principles|lessons|learnings|guidelines|conventions|decisions|gotchas|pitfalls|notes|issues"
     r"|practices|standards|patterns|tips|constraints|requirements|priorities|next steps|mistakes|insights)\b|规则|原则"
 )
+AFTERTHOUGHT = lazy(
+    r"(?:Th(?:is|at)(?: is|'s) (?:because|why)|Except\b|Otherwise\b|The reason is|The (?:only )?exception)"
+)
 OPEN_ENDED = lazy(r"(?i)\b(?:that|are|is|be|with|for|of|includes?|should|must|contains?|has|have|to|by)\W*:\W*$")
 
 
@@ -79,12 +82,12 @@ def _lead(item: Block) -> str:
 
 
 def split_list(block: Block, headings: Headings, trailing: Sequence[Block] = ()) -> Iterator[Unit]:
-    """One memory an item. A `Why:` bullet goes with the one before it, and an example below goes with the last."""
+    """One memory an item. A reason or an exception goes with the item before it, and an example with the last."""
     groups: list[list[Block]] = []
     for item in block.children:
         role = label_of(item).role
-        joins = groups and role in ("why", "how") and label_of(groups[-1][0]).text != label_of(item).text
-        if joins:
+        is_field = groups and role in ("why", "how") and label_of(groups[-1][0]).text != label_of(item).text
+        if is_field or (groups and AFTERTHOUGHT.match(_lead(item))):
             groups[-1] += item.children
         elif item.children:
             groups.append(list(item.children))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memdraft.errors import FileError
 from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
 from memdraft.ingest.cleanup import cleaned
-from memdraft.ingest.declared import SUGGESTED_TYPES, declarations, marks, scope
+from memdraft.ingest.declared import SUGGESTED_TYPES, declarations, described, marks, scope, with_declared_fields
 from memdraft.ingest.fields import Fields
 from memdraft.ingest.outline import Unit, outline
 from memdraft.ingest.sizes import sized
@@ -32,6 +32,12 @@ INDEX_ROW = lazy(
     r"\s*(?:[—–:-]|$)"
 )
 OUTDATED = lazy(r"(?i)(?:^|status\W+)(?:superseded|deprecated|obsolete|rejected|withdrawn)")
+OUTDATED_HEADING = lazy(
+    r"(?i)(?:outdated|superseded|obsolete|no longer (?:true|valid|applies))(?: (?:notes|rules|decisions|lessons))?"
+    r"(?: \(.*\))?$|.*[(\[](?:outdated|superseded|obsolete)\b"
+)
+STRUCK = lazy(r"(?:\*\*)?~~")
+CORRECTED = lazy(r"~~[^~]+~~[\s—–→:-]+(?!(?i:fixed|resolved|done|removed|no longer|superseded))(?=[A-Z`](?:\S* ){3})")
 
 
 class Page(NamedTuple):
@@ -55,9 +61,12 @@ def read_note(note: Note, allow: Collection[str] = ()) -> tuple[list[Memory], li
     lines = text.split("\n")
     header = read_front_matter(lines)
     body = "\n" * header.length + "\n".join(cleaned(lines[header.length :]))
-    units = [pair for unit in split_note(outline(parse_blocks(note.path, body)), header) for pair in sized(unit)]
+    blocks = parse_blocks(note.path, body) or described(header, lines)
+    units = [pair for unit in split_note(outline(blocks), header) for pair in sized(unit)]
     declared = declarations(note.path, header, lines)
-    if len(units) != 1:
+    if len(units) == 1:
+        units = [(unit, with_declared_fields(fields, header)) for unit, fields in units]
+    else:
         declared.pop("id", None)
     unsafe = {n if n > header.length else 0: hit.rule for hit in hits for n in range(hit.line, hit.last_line + 1)}
     page = Page(note, header, declared, marks(lines), scope(header), unsafe)
@@ -66,13 +75,15 @@ def read_note(note: Note, allow: Collection[str] = ()) -> tuple[list[Memory], li
 
 
 def _memory(page: Page, unit: Unit, fields: Fields) -> Memory:
+    if corrected := CORRECTED.match(fields.fact):
+        fields = fields._replace(fact=fields.fact[corrected.end() :])
     stamp = LEADING_DATE.match(fields.fact)
     fact = _linked(page, fields.fact[stamp.end() :] if stamp else fields.fact, MAX_FACT) or fields.fact
     why, how = _linked(page, fields.why, MAX_FIELD), _linked(page, fields.how, MAX_FIELD)
     origin = _origin(page, unit, fields, fact, stamp[0] if stamp else "")
     source = page.note.source
     candidate = Candidate(
-        id=page.declared.get("id") or memory_id(origin.context, fact),
+        id=page.declared.get("id") or memory_id(origin.context, fact, page.declared.get("project", "")),
         source="manual" if origin.says("source") == "manual" and source == "agent-memory" else source,
         fact=fact,
         raw_path=page.note.path,
@@ -97,7 +108,6 @@ def _origin(page: Page, unit: Unit, fields: Fields, fact: str, stamp: str) -> Or
     last = _last_line(unit)
     marked = (page.marks[line] for line in range(first, last + 1) if line in page.marks)
     declared = page.declared | next(marked, {}) if page.marks else page.declared
-    outdated = OUTDATED.search(fields.meta) or OUTDATED.match(page.declared.get("status", ""))
     return Origin(
         lines=(first, last),
         title=title,
@@ -105,11 +115,21 @@ def _origin(page: Page, unit: Unit, fields: Fields, fact: str, stamp: str) -> Or
         context=needed_context(fact, headings),
         date=first_date(stamp, fields.meta, *reversed(headings), page.header.text("date", "created"), page.note.path),
         scope=page.scope,
-        shape="outdated" if outdated else _shape(unit, fields),
+        shape="outdated" if _is_outdated(page, fields, headings) else _shape(unit, fields),
         labels=fields.labels,
         declared=tuple(declared.items()),
         unsafe=_unsafe(page, unit, first) if page.unsafe else "",
     )
+
+
+def _is_outdated(page: Page, fields: Fields, headings: tuple[str, ...]) -> bool:
+    marked = OUTDATED.search(fields.meta) or OUTDATED.match(page.declared.get("status", ""))
+    return bool(marked or STRUCK.match(fields.fact) or _under_outdated(headings))
+
+
+@lru_cache(maxsize=64)
+def _under_outdated(headings: tuple[str, ...]) -> bool:
+    return any(STRUCK.match(heading) or OUTDATED_HEADING.match(plain_heading(heading)) for heading in headings)
 
 
 def _last_line(unit: Unit) -> int:

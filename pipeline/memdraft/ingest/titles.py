@@ -4,19 +4,25 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from memdraft.ingest.citations import WORDED
 from memdraft.ingest.labels import first_word
-from memdraft.ingest.words import GENERIC, IMPERATIVES, POINTERS, SUBJECTLESS
+from memdraft.ingest.words import GENERIC, IMPERATIVES, NAMES, POINTERS, SUBJECTLESS
 from memdraft.text.front_matter import FrontMatter
 from memdraft.text.inline import first_clause, unbolded
 from memdraft.text.patterns import lazy
 
-WHEN = r"20\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?"
+WHEN = rf"(?:20\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?|{WORDED})"
 STAMP = lazy(rf"[\[(]{WHEN}[\])]|^\W*{WHEN}|[\s:,—–-]+{WHEN}$|\[[A-Z]+-[\dA-Z-]+\](?: \w+$)?")
 TURNING = lazy(
     r"(?i)(?:when|whenever|if|for|in|on|before|after|while|during|never|avoid|don'?ts?|do not|forbidden|prohibited"
     r"|banned|deprecated|anti-?patterns?|non-?goals?|out of scope|not)\b|.*\b(?:to avoid|not to|must not|mistakes)\b"
-    r"|禁止"
+    r"|.*\bonly\W*$|only (?:for|in|on|when|if)\b|legacy\b|禁止"
 )
+INVERTING = lazy(
+    r"(?i)(?:never|avoid|don'?ts?|do not|forbidden|prohibited|banned|deprecated|anti-?patterns?)\b"
+    r"|.*\b(?:to avoid|not to|must not|never do)\b|禁止"
+)
+RIGHT_WAY = lazy(r"(?i)(?:do|dos|good|correct|right|better|instead|fix|solution|prefer(?:red)?)\W*$|.*\binstead\b")
 NEGATED = frozenset(("never", "don't", "do", "avoid", "no"))
 MAX_HEADING = 120
 
@@ -34,7 +40,9 @@ def topic(heading: str) -> str:
     """A heading without the words at its ends that name no subject: "Testing" of "Testing Best Practices"."""
     words = heading.split()
     named = [position for position, word in enumerate(words) if topic_words(word)]
-    return " ".join(words[named[0] : named[-1] + 1]).strip(":,") if named and "(" not in heading else heading
+    if not named or "(" in heading or heading.lower().startswith("memory "):
+        return heading
+    return " ".join(words[named[0] : named[-1] + 1]).strip(":,")
 
 
 @lru_cache(maxsize=512)
@@ -46,22 +54,51 @@ def topic_words(heading: str) -> tuple[str, ...]:
 def subject(headings: tuple[str, ...]) -> str:
     """The nearest heading that names something."""
     named = (plain for plain in map(plain_heading, reversed(headings)) if topic_words(plain))
-    return next((plain for plain in named if len(plain) <= MAX_HEADING), "")
+    return next((plain for plain in named if len(plain) <= MAX_HEADING and not INVERTING.match(plain)), "")
 
 
 def needed_context(fact: str, headings: Sequence[str]) -> str:
-    """The heading that a fact must carry: one that turns its meaning, or names the subject that it lacks."""
+    """The headings that a fact must carry: they turn its meaning, limit it, or name the subject that it lacks."""
     if not headings:
         return ""
-    nearest, opener = plain_heading(headings[-1]), first_word(fact)
-    fits = len(nearest) <= (MAX_HEADING // 2 if fact.startswith("**") else MAX_HEADING)
-    if TURNING.match(nearest) and fits and (opener not in NEGATED or " " in nearest):
-        return nearest
-    if opener in IMPERATIVES:
-        leans = re.match(r"\w+ (?:it|them)\b", fact) is not None
-    else:
-        leans = opener in POINTERS or opener in SUBJECTLESS or (opener != "" and fact.count(" ") < 3 and fact.isascii())
-    return subject(tuple(headings)) if leans else ""
+    above = tuple(headings)
+    near = _turning(fact, above[-1]) or (subject(above) if lacks_subject(fact) else "")
+    inverting, names = _outer_limits(above)
+    opener = first_word(fact)
+    advises = opener not in NEGATED and (opener in IMPERATIVES or opener.endswith("ing"))
+    said = f"{near} {fact}".lower() if names else ""
+    named = "" if any(name.lower() in said for name in names) else " ".join(names)
+    return ": ".join(dict.fromkeys(filter(None, (inverting if advises else "", named, near))))
+
+
+def is_name(heading: str) -> bool:
+    """Whether it only names a language, a platform or a service."""
+    return bool(words := topic_words(heading)) and NAMES.issuperset(words)
+
+
+def lacks_subject(fact: str) -> bool:
+    if (opener := first_word(fact)) in IMPERATIVES:
+        return re.match(r"\w+ (?:it|them)\b", fact) is not None
+    return opener in POINTERS or opener in SUBJECTLESS or (opener != "" and fact.count(" ") < 3 and fact.isascii())
+
+
+def _turning(fact: str, heading: str) -> str:
+    heading = plain_heading(heading)
+    if not TURNING.match(heading) or (first_word(fact) in NEGATED and " " not in heading):
+        return ""
+    fits = len(heading) <= (MAX_HEADING // 2 if fact.startswith("**") else MAX_HEADING)
+    return heading if fits or (INVERTING.match(heading) and not fact.startswith("**")) else ""
+
+
+@lru_cache(maxsize=512)
+def _outer_limits(headings: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+    """Any heading that says not to do what is below it, and the words of the nearest that is only a name."""
+    plain = [plain_heading(heading) for heading in reversed(headings)]
+    ruling = next((text for text in plain if INVERTING.match(text) or RIGHT_WAY.match(text)), "")
+    names = topic_words(next(filter(is_name, plain), ""))
+    spelled = re.findall(r"[\w+#'-]+", " ".join(plain))
+    as_typed = tuple(next((word for word in spelled if word.lower() == name), name) for name in names)
+    return "" if RIGHT_WAY.match(ruling) else ruling, as_typed
 
 
 def file_title(header: FrontMatter) -> str:

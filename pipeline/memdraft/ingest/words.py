@@ -59,6 +59,14 @@ SUBJECTLESS = frozenset(
     used useful uses will won't works writes""".split()
 )
 
+# A heading that is only one of these limits what is below it: the same rule may not hold under the next.
+NAMES = frozenset(
+    """production prod staging sandbox windows linux macos ios android safari chrome firefox frontend backend postgres
+    postgresql mysql mariadb sqlite mongodb dynamodb redis memcached elasticsearch clickhouse kafka rabbitmq sqs s3
+    nginx docker kubernetes terraform aws gcp azure stripe python typescript javascript go golang rust java kotlin
+    swift ruby php c# c++ sql bash powershell react vue angular svelte""".split()
+)
+
 GENERIC = frozenset(
     """a about active additional agent agents ai all and architecture basic best changes claude code codebase coding
     common considerations context convention conventions copilot core corrections critical current cursor daily decision
@@ -68,6 +76,6 @@ GENERIC = frozenset(
     notes of on other our overview pattern patterns pitfalls points practice practices preferences principles project
     quick recent reference remember repo repository requirements rule rules session shared specific standard standards
     status style summary team technical the things tips to today traps useful user workspace
-    open problems found or must know what i we learnt
+    open problems instead found or must know what i we learnt
     通用 规范 规则 注意事项 其他 基本""".split()
 )

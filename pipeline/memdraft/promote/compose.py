@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 
 from memdraft.canon.entry import encoded, with_comment
-from memdraft.ingest.titles import subject, topic, topic_words
+from memdraft.ingest.titles import is_name, lacks_subject, subject, topic, topic_words
 from memdraft.kinds import KINDS
 from memdraft.model import Classification
-from memdraft.text.escape import for_canon
-from memdraft.text.inline import bold_lead, digest, first_clause, unbolded
+from memdraft.similar import compare, signature
+from memdraft.text.escape import for_canon, for_title
+from memdraft.text.inline import TITLE_WIDTH, bold_lead, digest, first_clause, unbolded
 from memdraft.text.patterns import lazy
 
 BLOCK_START = lazy(r"```|- |\d+\. |> |\| ")
 SHORT_FACT = 16
+MAX_HOWS = 3
 
 
 def title_and_description(item: Classification) -> tuple[str, str]:
@@ -25,12 +27,14 @@ def title_and_description(item: Classification) -> tuple[str, str]:
     elif origin.title:
         title, (clause, rest) = origin.title, first_clause(unbolded(opening))
         opening = rest if digest(clause) == digest(title) else opening
+    elif origin.shape == "row" and "; " in opening[:TITLE_WIDTH] and not opening.partition("; ")[0].count("`") % 2:
+        title, _, opening = opening.partition("; ")
     elif opening:
         title, opening = first_clause(unbolded(opening))
     else:
         title = origin.context or subject(origin.headings) or _note_name(item)
     title = _with_heading(item, unbolded(title))
-    return for_canon(title).rstrip("\\"), opening + newline + below
+    return for_title(title), opening + newline + below
 
 
 def _note_name(item: Classification) -> str:
@@ -39,14 +43,21 @@ def _note_name(item: Classification) -> str:
 
 
 def _with_heading(item: Classification, title: str) -> str:
-    """A fact carries the heading that it needs, and a short one also a heading whose subject it does not name."""
-    origin, fact = item.origin, item.candidate.fact
-    heading = origin.context
-    if not heading and not _is_titled(item) and len(near := topic(subject(origin.headings[-2:]))) <= 40:
-        is_name = bool(re.search(r"[a-z][A-Z]|[`_]", near)) or " " not in title
-        said = any((word if is_name else word[:5]) in f"{title} {fact}".lower() for word in topic_words(near))
-        heading = near if not said and (is_name or fact.count(" ") < SHORT_FACT) else ""
-    return f"{heading}: {title}" if heading and heading.lower() not in title.lower() else title
+    context = item.origin.context
+    topics = [_unsaid_topic(item, title)] if not context or is_name(context) else []
+    carried = dict.fromkeys(text for text in (context, *topics) if text.lower() not in title.lower())
+    return f"{', '.join(carried)}: {title}" if carried else title
+
+
+def _unsaid_topic(item: Classification, title: str) -> str:
+    """The heading of a short fact that does not name its subject, or the note's name where there is none."""
+    headings, fact = item.origin.headings, item.candidate.fact
+    above = headings[-2:] if subject(headings) or not lacks_subject(fact) else (_note_name(item),)
+    if _is_titled(item) or len(near := topic(subject(above))) > 40 or (item.origin.context and is_name(near)):
+        return ""
+    exact = bool(re.search(r"[a-z][A-Z]|[`_]", near)) or " " not in title
+    said = any((word if exact else word[:5]) in f"{title} {fact}".lower() for word in topic_words(near))
+    return near if not said and (exact or fact.count(" ") < SHORT_FACT) else ""
 
 
 def _is_titled(item: Classification) -> bool:
@@ -92,14 +103,24 @@ def _bullet(item: Classification, title: str, description: str, fields: list[str
 
 
 def _fields(item: Classification, sources: Sequence[Classification]) -> list[str]:
+    """A reason or a how-to that only another note gives is kept."""
     candidate = item.candidate
-    why = "" if candidate.why in candidate.fact else candidate.why
-    fields = [_labelled(label, text) for label, text in (("Why", why), ("How", candidate.how)) if text]
+    why = next((source.candidate.why for source in sources if source.candidate.why), "")
+    fields = [] if why in candidate.fact else [_labelled("Why", why)]
+    fields += [_labelled("How", how) for how in _distinct([source.candidate.how for source in sources])]
     if unnamed := [reference for reference in candidate.references if reference not in candidate.text]:
         fields.append(f"See {_codes(unnamed)}.")
     if all(source.origin.scope for source in sources):
         fields.append(f"Applies to {_codes([glob for source in sources for glob in source.origin.scope])}.")
     return fields
+
+
+def _distinct(texts: Sequence[str]) -> list[str]:
+    kept: list[str] = []
+    for text in dict.fromkeys(filter(None, texts)):
+        if len(kept) < MAX_HOWS and all(compare(signature(text), signature(other)) != "same" for other in kept):
+            kept.append(text)
+    return kept
 
 
 def _labelled(label: str, text: str) -> str:

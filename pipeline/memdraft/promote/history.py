@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from memdraft.canon.store import Canon
 from memdraft.model import Answer
-from memdraft.promote.outcomes import Case, heading_hash
+from memdraft.promote.outcomes import Case, heading_hash, text_hash
 from memdraft.similar import Signature, compare, from_sketch, overlap, signature
-from memdraft.text.inline import digest
 
 EDIT_OVERLAP = 0.5
 TITLED_EDIT_OVERLAP = 0.2
@@ -36,6 +35,7 @@ class History:
         for case in cases:
             if case.id in self.precedents:
                 self.present[case.id].append(case)
+        self.changed: dict[str, bool] = {}
         self.vanished: dict[str, list[Answer]] = defaultdict(list)
         """By note: what was answered, and is no longer in it as it was."""
         for answer in self.answers.values():
@@ -64,11 +64,14 @@ class History:
                 yield sketch, precedent
 
     def _changed_in_place(self, case: Case) -> bool:
-        """The id stayed, as with a note's own `id:` or a new reason, but the words are not those proposed."""
+        """The id stayed, as with a note's own `id:`, a new reason or new globs, but it is not what was proposed."""
         answer = self.answers.get(case.id)
-        if not answer or answer.state != "proposed" or not answer.digest or answer.path != case.item.candidate.raw_path:
+        if not answer or answer.state != "proposed" or not answer.digest:
             return False
-        return all(digest(twin.item.candidate.text) != answer.digest for twin in self.present[case.id])
+        if case.id not in self.changed:
+            twins = [twin.item for twin in self.present[case.id] if twin.item.candidate.raw_path == answer.path]
+            self.changed[case.id] = bool(twins) and answer.digest not in map(text_hash, twins)
+        return self.changed[case.id]
 
     def _follow_edit(self, case: Case) -> None:
         item = case.item

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from memdraft.canon.entry import Entry
 from memdraft.promote.history import History, Precedent
 from memdraft.promote.outcomes import Case
 from memdraft.promote.ranking import best_first
@@ -56,7 +55,11 @@ def group_duplicates(cases: Sequence[Case]) -> None:
 
 
 def _counts(other: Precedent | Case, case: Case, history: History) -> bool:
-    """A memory that a person reopened is not held back by the rejection of its twin."""
+    """A reopened memory is not held back by its twin's rejection, nor one project's rule by another's."""
+    if case.target and case.item.origin.says("project"):
+        home = other.target if isinstance(other, Case) else history.canon.by_id.get(other.id)
+        if home and not _same_project(case.target.file, home.file):
+            return False
     return other.outcome != "rejected" or case.id not in history.answers
 
 
@@ -78,17 +81,18 @@ def _contradict(case: Case, other: Precedent | Case, history: History, replaced:
         if (
             other.target
             and scope == set(other.item.origin.scope)
+            and _same_project(case.target.file, other.target.file)
             and max(len(case.rivals), len(other.rivals)) < MAX_RIVALS
         ):
             case.rivals += (other,)
             other.rivals += (case,)
     elif other.outcome == "known" and not case.replaces and other.id not in replaced:
         entry = history.canon.by_id[other.id]
-        if scope == set(entry.scope) and _same_project(case.target.file, entry):
+        if scope == set(entry.scope) and _same_project(case.target.file, entry.file):
             case.replaces = entry
             replaced.add(other.id)
 
 
-def _same_project(file: str, entry: Entry) -> bool:
-    one, other = (path.partition("/Projects/")[2].partition("/")[0] for path in (file, entry.file))
+def _same_project(*files: str) -> bool:
+    one, other = (path.partition("/Projects/")[2].partition("/")[0] for path in files)
     return one == other or not (one and other)

@@ -52,7 +52,7 @@ class Case:
         """Its line for the ledger."""
         item = self.item
         sketch, path = to_sketch(item.signature), item.candidate.raw_path
-        return Answer(self.id, state, "", sketch, path, heading_hash(item), digest(item.candidate.text))
+        return Answer(self.id, state, "", sketch, path, heading_hash(item), text_hash(item))
 
     def to_json(self) -> Json:
         item = self.item
@@ -68,6 +68,10 @@ class Case:
 
 def heading_hash(item: Classification) -> str:
     return digest(*item.origin.headings[-1:])
+
+
+def text_hash(item: Classification) -> str:
+    return digest(item.candidate.text, *sorted(item.origin.scope))
 
 
 def tally(cases: Iterable[Case]) -> str:

@@ -6,6 +6,12 @@ from .spans import Span, occurrences, pattern
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`-][^\s"'`]*+))"""
 _OPTIONS = r"(?:[ \t]++(?:\\\n *+)?[^\s`]{1,200}+){0,12}?[ \t]++(?:\\\n *+)?"
+_URL_USER = r"(?:[^\s:/?#\"'`@]|@(?=[\w.-]{1,60}:[^\s/]{1,256}@)){0,100}+"
+# People paste passwords with a raw slash. That is no path when no port, placeholder or dotted host stands before it.
+_URL_PASSWORD = (
+    r"(?!(?:\d{1,5}|port)/|\$[{(]|\$\w{1,64}@|[<{\[:]|[^\s/]{0,256}@[\w-]{1,64}+[.:])[^\s/\"`]{0,100}+/[^\s\"`?,]{0,200}(?<!/)(?=@)"
+    r"|[^\s/\"`]{1,256}"
+)
 _WEBHOOK = (
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks"
     r"|office(?:365)?\.com/webhook(?:b2)?|open-apis/bot/v2/hook)/([\w@/-]{12,})"
@@ -13,11 +19,7 @@ _WEBHOOK = (
 
 # Trigger: rule, a literal that closely follows the trigger, and a pattern over lower-case text that captures the value.
 CONTEXTS = {
-    "://": (
-        "url-password",
-        "@",
-        r"://(?:[^\s:/?#\"'`@]|@(?=[\w.-]{1,60}:[^\s/]{1,256}@)){0,100}+(?::([^\s/\"`]{1,256})@|(?<=\w{20})@)(?=[\w\[${<])",
-    ),
+    "://": ("url-password", "@", rf"://{_URL_USER}(?::({_URL_PASSWORD})@|(?<=\w{{20}})@)(?=[\w\[${{<])"),
     "bearer ": ("authorization", "", r"bearer ++([\w.~+/|:-]{12,}+=*)"),
     "basic ": ("authorization", "", r"basic ++([\w+/]{8,}+=*)"),
     "curl ": ("password", "-u", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:([^\s"'`]++)"""),

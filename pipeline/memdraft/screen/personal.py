@@ -23,12 +23,14 @@ _HOME = (
     r"|\b[A-Za-z]:(?:\\{1,2}|/)[Uu](?:sers|SERS)(?:\\{1,2}|/)(?:([A-Z][a-z]+(?: [A-Z][a-z]+){1,2})(?=[\\/]))?)"
 )
 _ACCOUNT = r"[\w\x80-\u1fff\u3040-\ud7ff](?:\.?[\w\x80-\u1fff\u3040-\ud7ff-]){0,40}+"
+_BEFORE_ROUTE = r"\b(?:GET|POST|PUT|DELETE|PATCH|(?i:route|page|endpoint|(?:redirects?|navigates?) to)):? [`\"']?\Z"
+_AFTER_ROUTE = r"[`\"']? (?:route|page|endpoint|screen)\b"
 _NOT_PEOPLE = frozenset(
     """user username users name me you yourname your-name your_name yourusername your-username your_username
     youruser myuser someone example foo xxx runner runneradmin circleci travis jenkins gitlab-runner vsts buildkite
     node app appuser ubuntu debian ec2-user vagrant vscode codespace linuxbrew git www www-data deploy docker
     nonroot postgres jovyan admin administrator shared public default guest site index page dashboard settings
-    profile about""".split()
+    profile about feed""".split()
 )
 
 
@@ -66,10 +68,8 @@ def find_homes(text: str) -> Iterator[Edit]:
         if home[1]:
             yield *home.span(), "~"
         elif (account := pattern(_ACCOUNT).match(text, home.end())) and _is_person(account[0]):
-            is_route = text[max(home.start() - 7, 0) : home.start()].endswith(
-                ("GET ", "POST ", "PUT ", "DELETE ", "PATCH ")
-            )
-            if not is_route:
+            before = pattern(_BEFORE_ROUTE).search(text, max(home.start() - 20, 0), home.start())
+            if not (before or pattern(_AFTER_ROUTE).match(text, account.end())):
                 yield home.start(), account.end(), "~"
 
 

@@ -13,6 +13,7 @@ from memdraft.similar.vocabulary import Word, code_word, is_known, prose_word
 _BACKTICKS = re.compile(r"`{3,}[\w+-]*(?=\n)|`+")
 _PROSE = re.compile(r"(?:--|[./#@$~])?\w+(?:[-./':@#]{1,3}\w+|,\d{3})*(?:\+\+|#)?|\S")
 _CODE = re.compile(r"[-./@$%*~]{0,6}\w[-\w./@*]*(?:\[\d+\])?|[=!<>&|?+*^~-]{2,}|[!<>+*-]")
+_CAPITAL_FLAG = re.compile(r"-[A-Z]\b")
 _PUNCTUATION = {
     **dict.fromkeys(".!?;|。", "end"),
     **dict.fromkeys(",:()—–-、", "pause"),
@@ -31,12 +32,16 @@ def split(text: str) -> list[Word]:
 
 @lru_cache(1 << 16)
 def _code(chunk: str) -> tuple[Word, ...]:
+    if _CAPITAL_FLAG.match(chunk):
+        return (code_word(chunk[:2]),)
     tokens = _CODE.findall(chunk.lower()) or ([chunk] if chunk.strip("=(){}[];,\"'") else [])
     return tuple(quantity(token) or code_word(token.rstrip("/") or token) for token in tokens)
 
 
 @lru_cache(1 << 16)
 def _prose(chunk: str) -> tuple[Word, ...]:
+    if _CAPITAL_FLAG.match(chunk):
+        return _code(chunk)
     if chunk.isascii():
         return tuple(_spaced_words(chunk))
     runs = groupby(normalize("NFKC", chunk).replace("\u2019", "'"), is_unspaced)

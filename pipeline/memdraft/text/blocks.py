@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.errors import FileError
+from memdraft.text.inline import unbolded
 from memdraft.text.patterns import lazy
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ def _markdown(block: Block) -> str:
     if block.kind == "quote":
         return "\n".join(f"> {line}".rstrip() for line in to_markdown(block.children).split("\n"))
     if block.kind == "heading":
-        return f"**{block.text.replace('**', '')}**" if block.text else ""
+        return f"**{unbolded(block.text)}**" if block.text else ""
     return to_markdown(block.children) if block.children else block.text
 
 

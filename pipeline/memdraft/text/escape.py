@@ -6,6 +6,7 @@ from memdraft.text.fences import code_lines
 from memdraft.text.inline import outside_code
 
 CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+MARKED_WORD = r"\*\*|/\*|^\*\.\w|__\.\w|\\$"
 BLOCK_MARK = r"^(\s*(?:(?:[-*+>]|\d+[.)])\s+)*)(#{1,6}(?=\s|$)|[=-]+\s*$|\[[^\]]+\]:|<{7}|>{7})"
 
 
@@ -14,6 +15,16 @@ def for_canon(markdown: str) -> str:
     lines = markdown.split("\n")
     safe = [line if code else _inert(line) for line, code in zip(lines, code_lines(lines), strict=True)]
     return "\n".join(safe)
+
+
+def for_title(text: str) -> str:
+    """One line that can stand in bold. A word whose stars, underscores or backslash would be markup becomes code."""
+    return for_canon(outside_code(text, lambda part: re.sub(r"[^\s`]+", _as_code_if_marked, part)))
+
+
+def _as_code_if_marked(word: re.Match[str]) -> str:
+    bare = word[0].lstrip("(\"'").rstrip(",.;:)\"'")
+    return word[0].replace(bare, f"`{bare}`", 1) if re.search(MARKED_WORD, bare) else word[0]
 
 
 def _inert(line: str) -> str:

@@ -8,7 +8,12 @@ from collections.abc import Callable
 from memdraft.text.patterns import lazy
 
 CODE_SPAN = lazy(r"(`(?<![`\\]`)`{0,3}+)(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
-BOLD_LEAD = lazy(r"[^\w*`\[(\"']{0,4}\*\*(?=\S)(.{1,200}?)\*\*(\s*[:：]|\s*[—–]|\s+--?(?=\s)|\.(?=\s|$))?\s*")
+BOLD = lazy(r"(?<![A-Za-z0-9/\\])\*\*(?!\s|/[^*]{0,1000}/\*\*|[/.]\*)(?:[^*]|\*(?!\*)){1,1000}+(?<!\s)\*\*")
+BOLD_LEAD = lazy(
+    r"[^\w*`\[(\"']{0,4}\*\*(?=\S)((?>`[^`\n]{1,200}`|.){1,200}?)\*\*(?!\*)"
+    r"(\s*[:：]|\s*[—–]|\s+--?(?=\s)|\.(?=\s|$))?\s*"
+)
+CAPITAL_FLAG = lazy(r"-(?<![\w-]-)[A-Z]\b")
 CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.;!?] |: | [—–] | --? |—|[。；！：]"
 SOFT_END = r",? (?=(?:because|since|so|but|otherwise|which|causing|allowing) )|，"
 WORD = lazy(r"[^\W_]+")
@@ -26,7 +31,19 @@ def outside_code(text: str, change: Callable[[str], str]) -> str:
 
 
 def unbolded(text: str) -> str:
-    return outside_code(text, lambda part: re.sub(r"(?<!/)\*\*(?![/.]\*)", "", part)) if "**" in text else text
+    """Only pairs go: the stars of `2**8`, `**kwargs` and `**/dist` stay, in code or out of it."""
+    if "**" not in text:
+        return text
+    parts, position = [], 0
+    for pair in BOLD.finditer(without_code(text)):
+        parts += [text[position : pair.start()], text[pair.start() + 2 : pair.end() - 2]]
+        position = pair.end()
+    return "".join([*parts, text[position:]])
+
+
+def without_code(text: str) -> str:
+    """As long as the text, with letters in place of its code spans."""
+    return CODE_SPAN.sub(lambda match: "x" * len(match[0]), text) if "`" in text else text
 
 
 def bold_lead(text: str) -> tuple[str, str] | None:
@@ -56,8 +73,8 @@ def first_clause(text: str) -> tuple[str, str]:
 
 
 def _masked(text: str) -> str:
-    text = CODE_SPAN.sub(lambda match: "x" * len(match[0]), text)
-    return re.sub(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^”]*”|（[^（）]*）', lambda match: "x" * len(match[0]), text)
+    whole = r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^”]*”|（[^（）]*）|&#?\w+;'
+    return re.sub(whole, lambda match: "x" * len(match[0]), without_code(text))
 
 
 def _balanced(text: str) -> bool:
@@ -80,15 +97,16 @@ def slug(text: str, words: int = 6, width: int = 48) -> str:
 
 
 def digest(*texts: str) -> str:
-    """A short hash that wrapping, case, emphasis and a final full stop do not change."""
-    normal = "\n".join("".join(text.casefold().split()).replace("**", "").rstrip(".。") for text in texts)
+    """A short hash that wrapping, emphasis, a final full stop and case do not change, except as in `-d` and `-D`."""
+    normal = "\n".join("".join(unbolded(text).casefold().split()).rstrip(".。") for text in texts)
+    normal += "".join(CAPITAL_FLAG.findall(" ".join(texts)))
     if not normal.isascii():
         normal = unicodedata.normalize("NFKC", normal).translate(str.maketrans("‘’“”", "''\"\""))
     return hashlib.sha256(normal.encode("utf-8", "replace")).hexdigest()[:8]
 
 
-def memory_id(context: str, fact: str) -> str:
-    return f"{slug(f'{context} {fact}', words=5, width=40) or 'memory'}-{digest(context, fact)}"
+def memory_id(context: str, fact: str, project: str = "") -> str:
+    return f"{slug(f'{context} {fact}', words=5, width=40) or 'memory'}-{digest(project + context, fact)}"
 
 
 def counted(count: int, one: str, many: str = "") -> str:

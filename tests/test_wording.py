@@ -1,0 +1,174 @@
+"""An entry says what its note said, to a reader who has not seen the note."""
+
+import pytest
+from markdown_it import MarkdownIt
+
+from helpers import FACTS
+
+RULES = "---\nkind: convention\n---\n"
+
+
+def changes(repo, note, name="notes.md"):
+    repo.note((RULES + note).encode(), name)
+    return repo.json("promote", "--all", "--dry-run")["changes"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "title"),
+    [
+        ("Buffers must hold 2**8 or 2**16 items.", "Buffers must hold `2**8` or `2**16` items"),
+        ("Exclude **/dist and src/** from the linter.", "Exclude `**/dist` and `src/**` from the linter"),
+        ("Never forward **kwargs to the **base** class.", "Never forward `**kwargs` to the base class"),
+        ("Exclude `**/dist` from **the `lint` job** in CI.", "Exclude `**/dist` from the `lint` job in CI"),
+        ("Keep every __init__.py free of imports.", "Keep every `__init__.py` free of imports"),
+        ("Write Windows builds to C:\\out\\", "Write Windows builds to `C:\\out\\`"),
+        ("Never edit the files in gen/*", "Never edit the files in `gen/*`"),
+        ("Keep the team's Q&amp;A and R&amp; D pages in sync.", "Keep the team's Q&amp;A and R&amp; D pages in sync"),
+    ],
+)
+def test_a_title_keeps_its_signs_and_stays_bold(repo, rule, title):
+    [change] = changes(repo, f"- {rule}\n")
+    assert change["title"] == title
+    assert MarkdownIt().render(change["text"]).count("<strong>") == 1
+    repo.merge_all()
+    assert repo.json("retire", "--title", title)["changes"][0]["id"] == change["id"]
+
+
+@pytest.mark.parametrize(
+    ("note", "title"),
+    [
+        ("# Anti-patterns\n\n## Caching\n\n- Store sessions in the process's memory.", "Anti-patterns: Store"),
+        ("# Anti-patterns\n\n## Do instead\n\n- Store sessions in the shared `SessionStore`.", "Store"),
+        ("## Legacy API only\n\n- Send amounts as strings, and dates as epoch seconds.", "Legacy API only: Send"),
+        (f"## Never do any of {'these ' * 30}\n\n- Store sessions in the process's memory.", "Never do any of"),
+        (
+            "## Staging\n\n### Access\n\n- Deploys need no approval from the on-call engineer.",
+            "Staging, Access: Deploys",
+        ),
+        ("## Staging\n\n- Deploys to staging need no approval from the on-call engineer.", "Deploys"),
+    ],
+)
+def test_a_title_carries_the_headings_that_limit_it(repo, note, title):
+    [change] = changes(repo, note)
+    assert change["title"].startswith(title)
+
+
+def test_a_fact_with_no_subject_or_heading_carries_its_notes_name(repo):
+    [change] = changes(repo, "- Needs a restart after every change of its settings.\n", "scheduler.md")
+    assert change["title"].startswith("Scheduler: Needs a restart")
+
+
+def test_a_row_is_titled_by_its_first_cell(repo):
+    rows = "".join(f"| job-{n} | `make up-{n} | tee log` | owner {n} |\n" for n in range(5))
+    first = changes(repo, f"| Job | Command | Who to ask |\n|---|---|---|\n{rows}")[0]["text"]
+    assert "**Job: job-0** — Command: `make up-0 | tee log`; Who to ask: owner 0" in first
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "## Kafka\n\n- Keep the client's timeout at 30 s.\n\n## Postgres\n\n- Keep the client's timeout at 30 s.",
+        "## Staging\n\n- The upload limit is 50 MB a file.\n\n## Production\n\n- The upload limit is 10 MB a file.",
+        "- Delete merged branches with `git branch -d`.\n- Delete merged branches with `git branch -D`.",
+    ],
+)
+def test_what_only_looks_alike_is_two_entries(repo, note):
+    found = changes(repo, note)
+    assert len({change["id"] for change in found}) == 2
+    assert not any("contradicts" in change["reason"] for change in found)
+
+
+def test_one_rule_in_two_projects_is_in_both(repo):
+    repo.write("memdraft.yaml", "canon: {layout: ddd}\n")
+    for name in ("shop", "billing"):
+        repo.note(f"---\nproject: {name}\n---\n- Auth handlers must forward AbortSignal.\n", f"{name}.md")
+        repo.merge_all()
+    assert all("AbortSignal" in repo.read(f"workspace/Projects/{name}/TECH.md") for name in ("shop", "billing"))
+    assert repo.json("promote", "--all")["changes"] == []
+
+
+def test_a_duplicate_adds_its_reason_and_its_how_to(repo):
+    rule = "Auth handlers must forward AbortSignal.\n\n"
+    repo.note(f"{RULES}{rule}**How to apply:** Pass `ctx.signal` to `fetch`.\n", "a.md")
+    [change] = changes(repo, f"{rule}**Why:** Cancelled runs kept polling.\n\n**How to apply:** Wrap with `any()`.\n")
+    assert all(text in change["text"] for text in ("`ctx.signal`", "kept polling", "`any()`"))
+
+
+def test_new_globs_replace_the_entry_and_keep_its_other_sources(repo):
+    def rule(name, glob):
+        repo.write(f".cursor/rules/{name}.mdc", f"---\nglobs: {glob}\n---\n- Auth handlers must forward AbortSignal.\n")
+
+    rule("api", "api/**")
+    rule("web", "web/**")
+    repo.merge_all()
+    rule("api", "services/**")
+    repo.merge_all()
+    assert "Applies to `services/**`, `web/**`." in repo.read(FACTS)
+    assert repo.json("promote", "--all")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "- ~~Auth handlers must forward AbortSignal.~~",
+        "- ~~Auth handlers must forward AbortSignal.~~ Fixed in the new client library.",
+        "## Outdated\n\n- Auth handlers must forward AbortSignal.",
+        "## Auth (superseded)\n\n- Auth handlers must forward AbortSignal.",
+    ],
+)
+def test_what_a_note_takes_back_is_discarded(repo, note):
+    repo.note(note)
+    assert list(repo.outcomes().values()) == ["discarded"]
+
+
+def test_a_route_outranks_a_kind_of_another_route(repo):
+    repo.note("---\nkind: convention\nroute: discard\n---\n- Auth handlers must forward AbortSignal.\n")
+    assert list(repo.outcomes().values()) == ["discarded"]
+
+
+def test_front_matter_may_hold_the_whole_memory(repo):
+    repo.note("""
+        ---
+        name: abort
+        description: Auth handlers must forward AbortSignal.
+        why: Cancelled runs kept polling.
+        howToApply: Pass it to `fetch`.
+        references: [docs/auth.md]
+        suggestedType: feedback
+        scope: src/auth/**
+        ---
+    """)
+    found = repo.json("ingest")
+    [candidate], [origin] = found["candidates"], found["origins"]
+    assert [candidate[key] for key in ("fact", "why", "howToApply", "references", "suggestedType")] == [
+        *("Auth handlers must forward AbortSignal.", "Cancelled runs kept polling.", "Pass it to `fetch`."),
+        *(["docs/auth.md"], "feedback"),
+    ]
+    assert (origin["lines"], origin["scope"]) == ([3, 3], ["src/auth/**"])
+
+
+@pytest.mark.parametrize("day", ["March 4, 2026", "4th Mar 2026"])
+def test_a_date_in_words_dates_the_entry(repo, day):
+    [change] = changes(repo, f"## {day}\n\n- Auth handlers must forward AbortSignal.\n")
+    assert "**Auth handlers must forward AbortSignal** (2026-03-04)" in change["text"]
+
+
+@pytest.mark.parametrize(
+    ("canon", "before", "after"),
+    [
+        ("## Old\n\n### Conventions\n\n- Stale.\n\n## Conventions\n\n- Live.\n", "Stale.", "Live."),
+        ("## Conventions\n<details>\n\n- Folded.\n\n</details>\n", "## Conventions\n\n", "\n\n<details>"),
+    ],
+)
+def test_an_entry_lands_where_it_is_seen(repo, canon, before, after):
+    repo.write(FACTS, canon)
+    repo.note("- Auth handlers must forward AbortSignal.\n")
+    repo.merge_all()
+    text = repo.read(FACTS)
+    assert text.index(before) < text.index("AbortSignal") < text.index(after)
+
+
+def test_an_open_fence_in_the_canon_is_named_where_it_opens(repo):
+    repo.write(FACTS, "# Facts\n\n```\ncode\nmore\n")
+    repo.note("- Auth handlers must forward AbortSignal.\n")
+    assert f"{FACTS}:3: this code fence" in repo.run("promote", code=1).stderr
