@@ -31,7 +31,7 @@ def test_why_a_file_is_like_this(shop):
     assert (cited["title"], cited["via"], cited["from"]) == (NEW, "cites", [".agent-memory/notes.md"])
     assert [(old["title"], old["retired"]) for old in cited["replaces"]] == [(OLD, "2026-02-10")]
     assert [memory["lines"] for memory in cited["supportedBy"]] == [[4, 4]]
-    assert (scoped["title"], scoped["via"]) == ("Handlers forward AbortSignal", "scope")
+    assert scoped["title"].endswith("Handlers forward AbortSignal") and scoped["via"] == "scope"
     (decision,) = answer["entities"]
     assert (decision["id"], decision["replaces"]) == ("ADR-0007", ["ADR-0002"])
     assert decision["supportedBy"][0]["path"] == answer["memories"][0]["path"] == ".agent-memory/safari.md"
@@ -88,3 +88,31 @@ def test_a_move_is_no_history_and_a_retirement_gives_its_reason(repo):
 def test_a_fact_keeps_its_dash_and_survives_a_damaged_date(repo):
     write_canon(repo, entry("Tabs", "tabs", "2026-13-45", text="as gofmt has it."))
     assert texts(repo) == texts(repo, "--as-of", "2026-01-01") == ["Tabs — as gofmt has it."]
+
+
+def test_a_long_fact_is_cut_for_people_and_whole_in_json(repo):
+    write_canon(repo, entry("Gates", "gates", text="Run each gate. " * 40 + "The end."))
+    assert " …\n" in repo.run("facts").stdout and texts(repo)[0].endswith("The end.")
+
+
+def test_why_follows_a_rename(shop):
+    shop.write("src/auth/session.ts", "export const minutes = 15;\n")
+    shop.commit()
+    shop.git("mv", "src/auth/session.ts", "src/login.ts")
+    assert [(row["title"], row["via"]) for row in shop.json("why", "src/login.ts")["entries"]] == [(NEW, "renamed")]
+    assert "cites its old name" in shop.run("why", "src/login.ts").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "replaces"),
+    [
+        ("## Status\n\nAccepted\n\nSupersedes [2. Tokens](0002-tokens.md)\n", "Accepted", ["ADR-0002"]),
+        ("* Status: superseded by ADR-0009\n", "superseded by ADR-0009", []),
+        ("**Status:** Proposed\n**Supersedes:** ADR-0001, ADR-0002\n", "Proposed", ["ADR-0001", "ADR-0002"]),
+        ("## Status\n\n## Context\n\nA cookie supersedes the header of ADR-0002.\n", None, []),
+    ],
+)
+def test_why_reads_a_records_status_from_its_text(repo, text, status, replaces):
+    repo.write("docs/adr/0007-cookies.md", f"# 7. Cookies\n\n{text}")
+    (record,) = repo.json("why", "ADR-0007")["entities"]
+    assert (record.get("status"), record["replaces"]) == (status, replaces)

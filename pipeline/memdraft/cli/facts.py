@@ -8,6 +8,8 @@ from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.recall.facts import facts_document
 
+WIDTH = 300
+
 
 @project_command("facts", "memdraft facts", "memdraft facts database --history", "memdraft facts --as-of 2026-01-31")
 @click.argument("topic", nargs=-1)
@@ -32,9 +34,13 @@ def command(
 def _lines(fact: Json) -> str:
     marks = ("" if fact["reviewed"] else "[unreviewed] ") + ("" if fact["current"] else "[past] ")
     period = " ".join(f"{word} {fact[word]}" for word in ("since", "until") if word in fact)
-    lines = [f"- {marks}{fact['text']}", "; ".join(filter(None, (period, f"{fact['path']}:{fact['line']}")))]
+    lines = [f"- {marks}{_short(fact['text'])}", "; ".join(filter(None, (period, f"{fact['path']}:{fact['line']}")))]
     if "replacedBy" in fact:
-        lines.append(f"replaced by: {fact['replacedBy']['text']}")
+        lines.append(f"replaced by: {_short(fact['replacedBy']['text'])}")
     elif "reason" in fact:
         lines.append(f"retired: {fact['reason']}")
     return "\n    ".join(lines)
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= WIDTH else f"{text[:WIDTH]} …"

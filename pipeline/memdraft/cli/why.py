@@ -12,7 +12,13 @@ from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.recall.why import why_document
 
-VIA = {"id": "", "cites": "cites it", "scope": "its scope covers it", "folder": "cites a folder above it"}
+VIA = {
+    "id": "",
+    "cites": "cites it",
+    "renamed": "cites its old name",
+    "scope": "its scope covers it",
+    "folder": "cites a folder above it",
+}
 
 
 @project_command("why", "memdraft why src/auth/session.ts", "memdraft why ADR-0007 --json")

@@ -61,13 +61,8 @@ def _declared(project: Project, path: str) -> Iterator[Entity]:
     header = read_front_matter(document.lines)
     aliases = tuple(alias for value in header.values.get("aliases", ()) for alias in split_commas(value))
     if id := header.text("id") or (f"ADR-{adr[1]}" if adr else fragment[1] if fragment else aliases and path):
-        kind = (
-            "decision"
-            if adr or header.text("type").lower() in ("adr", "decision")
-            else "change"
-            if fragment
-            else "concept"
-        )
+        decision = adr or header.text("type").lower() in ("adr", "decision")
+        kind = "decision" if decision else "change" if fragment else "concept"
         title = header.text("title") or next((text for _, text in document.headings), id)
         yield Entity(id, kind, path, title, "\n".join(document.lines[header.length :]), 1, aliases, header)
 

@@ -9,6 +9,7 @@ from memdraft.evidence.audit import citations
 from memdraft.evidence.catalogue import Entity, read_entities
 from memdraft.evidence.entities import backticked, by_name, links
 from memdraft.evidence.paths import Citation, Evidence, plain_path
+from memdraft.evidence.renames import Renames
 from memdraft.evidence.scope import covers
 from memdraft.ingest.citations import references, with_plain_links
 from memdraft.ingest.declared import scope
@@ -20,7 +21,7 @@ from memdraft.recall.why_rows import entity_row, entry_row, memory_row
 from memdraft.screen import screen
 from memdraft.tree import is_under
 
-CLOSENESS = ("id", "cites", "scope", "folder")
+CLOSENESS = ("id", "cites", "renamed", "scope", "folder")
 
 
 def why_document(project: Project, target: str) -> Json:
@@ -46,6 +47,7 @@ class Inquiry:
     def __init__(self, project: Project, target: str) -> None:
         self.project, self.target = project, target
         self.canon, self.evidence = Canon(project.tree, project.config), Evidence(project)
+        self.renames = Renames(project, self.evidence.listing)
         self.reading = read_notes(project, store=False)
         self.cases = cases_of(project, self.canon, self.reading.items)
         self.entities = read_entities(project, self.canon, self.evidence.listing)
@@ -97,6 +99,8 @@ class Inquiry:
             return "cites" if self.target in (*backticked(text), *(found.reference for found in cited)) else ""
         if any(self._names(found) for found in cited):
             return "cites"
+        if any(is_under(self.renames.new_path(found.path), self.path) for found in cited if found.state == "missing"):
+            return "renamed"
         patterns = [found.reference for found in cited if "*" in found.reference]
         if covers(globs, self.path) or covers(patterns, self.path) or any(is_under(glob, self.path) for glob in globs):
             return "scope"

@@ -6,6 +6,7 @@ from memdraft.canon.archive import retirement, unarchived
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive
 from memdraft.evidence.catalogue import Entity
+from memdraft.evidence.standing import replaced_records, status_of
 from memdraft.model import Classification, Json, present
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -30,10 +31,10 @@ def entity_row(entity: Entity, via: str, memories: Sequence[Classification]) -> 
         "title": entity.title,
         "path": entity.path,
         "line": entity.line,
-        **present(status=entity.header.text("status")),
+        **present(status=status_of(entity)),
         "via": via,
         "supportedBy": _distinct(memories),
-        "replaces": list(entity.header.values.get("supersedes") or entity.header.values.get("replaces", ())),
+        "replaces": replaced_records(entity),
     }
 
 
