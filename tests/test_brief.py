@@ -89,6 +89,14 @@ def test_an_entry_counts_as_used_if_it_is_on_the_page(repo):
     assert 0 < len(shown) < 30 and {change["id"] for change in repo.json("decay")["changes"]} == shown
 
 
+def test_what_is_closest_to_the_work_goes_before_rules_for_every_such_file(repo):
+    wide = [entry(f"**{text}**\n  Applies to `**/*.py`.", text[:4]) for text in ("Sort imports", "Round refunds down")]
+    narrow = entry("**Log each charge**\n  Applies to `src/pay/**`.", "narrow")
+    repo.write(FACTS, "".join([*wide, entry("**Refunds need a header**", "task"), narrow]))
+    (matched,) = repo.json("brief", "--task", "refunds", "--files", "src/pay/card.py")["sections"]
+    assert [item["id"] for item in matched["items"]] == ["Roun", "narrow", "task", "Sort"]
+
+
 def test_a_typed_active_context_keeps_its_order_with_p0_first(repo):
     typed = ["The importer is half built.", "The exporter comes after that.", "P0: the audit closes the quarter."]
     repo.note("".join(f"- {text}\n" for text in typed), "active-context.md")

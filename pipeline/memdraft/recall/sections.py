@@ -10,7 +10,7 @@ from memdraft.recall.index import Index
 from memdraft.recall.page import Item, Section
 from memdraft.recall.ranking import ranked
 from memdraft.recall.rows import ANSWERED, PINNED, Row
-from memdraft.recall.triggers import Work, is_about, is_for_task, is_local, is_triggered
+from memdraft.recall.triggers import Work, is_about, is_for_task, is_local, is_triggered, without_wide_scope
 from memdraft.text.escape import for_canon
 from memdraft.working.places import active_path, daily_path
 
@@ -75,7 +75,7 @@ def reviewed_sections(index: Index, work: Work, budget: int) -> list[Section]:
     about = [row for row in local if is_about(row, work.files)]
     runbooks = [*_for_task(index, work, "runbook"), *(row for row in about if row.layer == "runbook")]
     runbooks = list(dict.fromkeys(runbooks))[:MAX_PAGES]
-    matched = [row for row in dict.fromkeys([*about, *_like_task(index, work)]) if row not in runbooks]
+    matched = [row for row in _closest_first(about, _like_task(index, work), work) if row not in runbooks]
     repeated = index.rows(f"{_role('entry')} AND id IN (SELECT id FROM rows WHERE {_role('active')})")
     taken = {*runbooks, *matched, *repeated}
     foreign = {row for row in local if is_local(row) and row.strength < PINNED} - taken
@@ -104,6 +104,12 @@ def _for_task(index: Index, work: Work, layer: str) -> list[Row]:
 def _like_task(index: Index, work: Work) -> list[Row]:
     matches = list(_live(ranked(index, work.topic, ["canon", "library"], loosely=False)))
     return [row for score, row in matches if score >= matches[0][0] * NEAR_THE_BEST]
+
+
+def _closest_first(about: list[Row], like: list[Row], work: Work) -> list[Row]:
+    """A rule for every `*.ts` says least about this work, and there may be a pageful of those."""
+    near = [row for row in about if is_about(without_wide_scope(row), work.files)]
+    return list(dict.fromkeys([*(row for row in like if row in about), *near, *like, *about]))
 
 
 def _page(row: Row) -> Item:

@@ -75,6 +75,12 @@ def is_about(row: Row, files: Sequence[str]) -> bool:
     return named or within or _covers(scope, files) or _covers(cited, files)
 
 
+def without_wide_scope(row: Row) -> Row:
+    """Without the globs that name no folder or file, as `**/*.ts` does not."""
+    scope, cites = (re.sub(r"(?m)^[*/]+(?:\.[\w{},*]+)?$", "", globs).split("\n") for globs in (row.scope, row.cites))
+    return row._replace(scope="\n".join(filter(None, scope)), cites="\n".join(filter(None, cites)))
+
+
 def is_local(row: Row) -> bool:
     """Whether it concerns certain files. Citing a document does not make it so."""
     return bool(row.scope) or any(path and not path.endswith(PROSE) for path in row.cites.split("\n"))
