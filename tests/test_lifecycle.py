@@ -89,7 +89,8 @@ def test_wrong_usage_changes_nothing(repo, arguments):
 
 
 def test_an_entry_is_named_as_it_was_copied_or_from_the_folder_one_is_in(repo):
-    file = write_canon(repo, entry("Tabs", "tabs"), entry("Other", "other"))
+    file = write_canon(repo, entry("Tabs", "tabs"), entry("Another rule", "other"))
+    assert repo.json("retire", "another rule")["changes"][0]["id"] == "other"
     for name in (
         ["--id", "tabs"],
         ["./facts.md:5"],

@@ -45,6 +45,14 @@ def captured(repo):
         ("I promised support a fix", "P0", ACTIVE),
         ("Switched the default model to the small one", "P0", ACTIVE),
         ("The backup cron now runs at 03:00", "P0", ACTIVE),
+        ("I'll send Ana the report tomorrow", "P0", ACTIVE),
+        ("The export must ship before Friday", "P0", ACTIVE),
+        ("Moved the nightly backup to 03:00", "P0", ACTIVE),
+        ("Switched the digest from daily to weekly", "P0", ACTIVE),
+        ("Switched from gpt-4o to a local one", "P0", ACTIVE),
+        ("Set MAX_WORKERS=8 in production", "P0", ACTIVE),
+        ("Always set LC_ALL=C in scripts", "P2", TODAY),
+        ("Moved MAX_WORKERS next to its only caller", "P2", TODAY),
         ("We chose Postgres for its partial indexes", "P1", ACTIVE),
         ("The importer is under way", "P1", ACTIVE),
         ("Always pass a deadline to each RPC", "P2", TODAY),
@@ -55,6 +63,12 @@ def test_the_kind_or_the_words_decide_the_priority(repo, text, priority, path):
     answer = repo.json("remember", text)
     assert (answer["priority"], answer["path"]) == (priority, path)
     assert text in repo.read(path).split("\n")[answer["line"] - 1]
+
+
+def test_a_runbook_is_announced_by_its_file(repo):
+    configure(repo, classify={"rules": [{"name": "steps", "kind": "procedure", "text": "release"}]})
+    answer = repo.json("remember", "To cut a release:\n1. Bump the version\n2. Tag it")["answer"]
+    assert answer == f"It will be proposed for {repo.json('promote')['changes'][0]['file']}."
 
 
 def test_a_dash_reads_the_text_from_standard_input(repo):
@@ -270,3 +284,14 @@ def test_consolidate_neither_shows_nor_moves_a_secret(repo):
     output = repo.run("consolidate", "--apply").output
     assert SECRET not in output and "line 1 is unsafe" in output
     assert repo.read(".agent-memory/2026-01-05.md") == f"- [ ] Try password={SECRET}\n"
+
+
+def test_an_archived_note_keeps_its_kind_and_is_no_new_use(repo):
+    for day in ("2026-01-05", "2026-01-09"):
+        repo.run("remember", "Always name each index by its table", today=day)
+        repo.merge_all(today=day)
+    repo.run("decay", "--apply", today="2026-01-10")
+    assert [row["action"] for row in repo.json("consolidate", "--apply")["actions"]] == ["archive"] * 2
+    assert repo.json("decay", today="2026-02-01")["changes"] == []
+    hits = repo.json("search", "index", "--layer", "archive", "--tag", "preferences")["hits"]
+    assert [hit["kind"] for hit in hits] == ["convention"] * 2

@@ -15,7 +15,7 @@ LISTED = 5
 
 
 class Name(NamedTuple):
-    """Whatever is given must fit. `id` may also be a place, `FILE:LINE`."""
+    """Whatever is given must fit. `id` may also be a place, `FILE:LINE`, or a title of several words."""
 
     id: str = ""
     file: str = ""
@@ -25,11 +25,12 @@ class Name(NamedTuple):
     def fits(self, entry: Entry, stored: Entry | None = None) -> bool:
         """`stored` is the entry as its archive has it."""
         places = (entry, stored) if stored else (entry,)
+        titled = " " in self.id and _has_title(entry, self.id)
         return (
-            (not self.id or self.id == entry.id or self._points_at(stored or entry))
+            (self.id in ("", entry.id) or self._points_at(stored or entry) or titled)
             and (not self.file or any(_is_file(place.file, self.file) for place in places))
             and (not self.section or _plain(entry.section) in map(_plain, (self.section, heading(self.section))))
-            and (not self.title or _plain(self.title) == _plain(entry.title))
+            and (not self.title or _has_title(entry, self.title))
         )
 
     def _points_at(self, entry: Entry) -> bool:
@@ -89,6 +90,10 @@ def _nearest(name: Name, entries: Sequence[Entry]) -> list[Entry]:
         return score, _is_file(entry.file, name.file)
 
     return sorted(entries, key=closeness, reverse=True)[:LISTED]
+
+
+def _has_title(entry: Entry, given: str) -> bool:
+    return _plain(given) == _plain(entry.title)
 
 
 def _is_file(path: str, given: str) -> bool:

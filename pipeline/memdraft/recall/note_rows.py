@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 
+from memdraft.classify.engine import Classifier
 from memdraft.errors import FileError
 from memdraft.ingest.titles import subject
-from memdraft.model import Classification, Problem
+from memdraft.model import Classification, Memory, Problem
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.rows import PINNED, Progress, Row
@@ -39,11 +40,19 @@ def note_rows(
 ) -> tuple[list[Row], list[Problem]]:
     """The notes' cache is stored only when all are read, since storing drops what it holds of the others."""
     reading = read_notes(project._replace(tree=Part(project.tree, paths)), store=everything, progress=progress)
-    items = [item for item in reading.items if not item.origin.unsafe and not _is_filler(item)]
-    roles = {path: role_of(project.config, path) for path in {item.candidate.raw_path for item in items}}
+    roles = {path: role_of(project.config, path) for path in {item.candidate.raw_path for item in reading.items}}
+    items = [item for item in reading.items if roles[item.candidate.raw_path] != "archived"]
+    items += _as_before(project, [item for item in reading.items if roles[item.candidate.raw_path] == "archived"])
+    items = [item for item in items if not item.origin.unsafe and not _is_filler(item)]
     bullets = {(b.path, b.first): b for path, role in roles.items() if role for b in _bullets(project, path)}
     rows = [_row(item, roles[item.candidate.raw_path], bullets) for item in items]
     return list(dict.fromkeys(rows)), reading.problems
+
+
+def _as_before(project: Project, archived: list[Classification]) -> list[Classification]:
+    """The archive's front matter discards them all, but a search by kind or tag wants the kinds that they had."""
+    memories = [Memory(item.candidate, item.origin._replace(declared=())) for item in archived]
+    return Classifier(project.config).classify(memories) if memories else []
 
 
 def _is_filler(item: Classification) -> bool:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from memdraft.canon.layout import PAGE
+from memdraft.canon.layout import PAGE, is_page
 from memdraft.canon.store import Canon
 from memdraft.classify.engine import Classifier
 from memdraft.errors import FileError
 from memdraft.ingest.note import read_note
 from memdraft.ingest.sources import Note, note_places
-from memdraft.model import Classification, Json, present
+from memdraft.model import Classification, Json, Target, present
 from memdraft.project import Project
 from memdraft.promote.outcomes import Case
 from memdraft.promote.plan import plan_promotion
@@ -42,22 +42,26 @@ def outlook(project: Project, items: Sequence[Classification], line: int) -> Jso
         plan = plan_promotion(project, Canon(project.tree, project.config), items, len(items))
     except FileError as error:
         return about | {"outcome": "queued", "answer": f"It cannot be proposed until this is mended: {error}"}
-    return about | _answer(next(case for case in plan.cases if case.item is item))
+    return about | _answer(project, next(case for case in plan.cases if case.item is item))
 
 
 def not_proposed(outcome: str, reason: str) -> Json:
     return {"outcome": outcome, "answer": f"It will not be proposed: {reason}."}
 
 
-def _answer(case: Case) -> Json:
+def _answer(project: Project, case: Case) -> Json:
     if case.outcome in ("proposed", "queued") and case.target:
-        file, section = case.target
-        place = f"{file}/" if section == PAGE else f"{file} § {section}"
         when = "will be proposed" if case.outcome == "proposed" else "is doubtful, so only `promote --all` proposes it"
         instead = f', in place of "{case.replaces.title}"' if case.replaces else ""
-        answer = f"It {when} for {place}{instead}."
+        answer = f"It {when} for {_place(project, case.target)}{instead}."
         return {"outcome": case.outcome, **present(target=case.target._asdict()), "answer": answer}
     if case.item.kind == "governance":
         return not_proposed("redirected", "a rule on the agent's conduct is shown to a person, for AGENTS.md")
     reasons = {"known": "the canon already says this", "duplicate": "another note already says this"}
     return not_proposed(case.outcome, reasons.get(case.outcome) or case.remark)
+
+
+def _place(project: Project, target: Target) -> str:
+    if is_page(project.config, target.file):
+        return target.file
+    return f"{target.file}/" if target.section == PAGE else f"{target.file} § {target.section}"

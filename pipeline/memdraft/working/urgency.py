@@ -13,26 +13,36 @@ DAY = (
 COMMITMENT = re.compile(
     rf"(?i)\b(?:by|due|due on|no later than) {DAY}|\b(?:is|are) due\b(?! to)|\bdeadline(?::|\b.{{0,60}}\b{DAY})"
     r"|\b(?:I|we)(?: have|'ve)? (?:promised|committed to|owe)\b|^\W*(?:promised|commitment:)"
+    rf"|\b(?:I|we)(?:'ll| will)\b[^.]{{0,80}}\b{DAY}|\b(?:must|need to|have to|has to)\b[^.]{{0,80}}\bbefore {DAY}"
 )
 TO_DO = re.compile(r"(?i)\[ \] |\W*(?:todo|to do|follow[ -]up|next step|action item)\W*:")
 CHECKED = re.compile(r"(?i)\[x\] |~~[^~]+~~|✅|done:")
 CHANGE = re.compile(
     r"(?i)\b(?:changed|switched|moved|rescheduled|reconfigured|updated|upgraded|downgraded|bumped|raised|lowered|enabled"
-    r"|disabled|now runs?|now uses?|is now|are now)\b"
+    r"|disabled|increased|reduced|turned (?:on|off)|now runs?|now uses?|is now|are now)\b"
 )
 SETTING = re.compile(
     r"(?i)\b(?:config|configuration|settings?|cron|cronjob|(?:re)?schedule[ds]?|env(?:ironment)? var(?:iable)?s?"
     r"|feature flag|llm|(?:default|language|embedding|chat|primary) model|model (?:from|to|changed|switched|is now))\b"
+    r"|\b(?:to|at) \d\d?(?::\d\d|\s?[ap]m)\b|\b(?:to|runs?) (?:hourly|daily|nightly|weekly|monthly|every)\b"
+    r"|\b(?:from|to) `?(?:gpt-|claude|gemini|llama|mistral|sonnet|opus|haiku)"
+    r"|(?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+)`?(?:=| (?:from|to|is now) )"
 )
 CAUSE = ("failure", "trap", "correction", "procedure", "principle", "governance")
 PROJECT_STATE = ("status", "decision", "priority", "non-goal")
 
 
 def priority_of(text: str, kind: str) -> str:
-    """Never P3: a wrong guess must not lose a note. A lesson that mentions a change is still a lesson."""
-    if COMMITMENT.search(text) or (CHANGE.search(text) and SETTING.search(text) and kind not in CAUSE):
+    """Never P3: a wrong guess must not lose a note."""
+    if COMMITMENT.search(text) or _is_change_of_setting(text, kind):
         return "P0"
     return "P1" if kind in PROJECT_STATE else "P2"
+
+
+def _is_change_of_setting(text: str, kind: str) -> bool:
+    """A lesson that mentions a change is still a lesson, and "Set X=1" may be a rule as well as a report."""
+    changed = CHANGE.search(text) or (kind != "convention" and re.match(r"(?i)(?:I |we )?set\b", text))
+    return bool(changed and SETTING.search(text)) and kind not in CAUSE
 
 
 def says_p0(headings: Iterable[str], text: str) -> bool:
