@@ -62,3 +62,4 @@ def test_the_default_folder_is_ignored_by_git(repo):
 def test_an_export_onto_a_file_is_refused(repo):
     repo.write("bundle", "Mine.")
     assert "is a file" in repo.run("playbook", "pattern", "--out", "bundle", code=2).stderr
+    assert "bundle/inner" in repo.run("playbook", "pattern", "--out", "bundle/inner", code=1).stderr

@@ -53,7 +53,10 @@ def _payload(project: Project, plan: Plan, reading: Reading) -> Json:
 @click.option("--out", metavar="DIR", help=f"The bundle's folder. The default, {PATTERN}, is ignored by git.")
 @json_option
 def pattern(project: Project, out: str | None, as_json: bool) -> None:
-    """Export the merged principles and runbooks as an Open Knowledge Format bundle."""
+    """Export the merged principles and runbooks.
+
+    They are written as an Open Knowledge Format bundle: one Markdown file each, and an index.md.
+    """
     files, rows = bundle(Canon(project.tree, project.config), project.name)
     write_bundle(_folder(project, out) if out else ignored_folder(project.root, PATTERN), files)
     if as_json:

@@ -35,12 +35,19 @@ def bundle(canon: Canon, name: str) -> tuple[dict[str, bytes], list[Json]]:
 
 
 def write_bundle(folder: Path, files: dict[str, bytes]) -> None:
+    try:
+        _replace_bundle(folder, files)
+    except FileError as error:
+        raise FileError(str(folder / error.path), error.message) from None
+
+
+def _replace_bundle(folder: Path, files: dict[str, bytes]) -> None:
     """Replace the bundle that is there. A file that its index does not list is never overwritten or removed."""
     tree = WorkTree(folder)
     index = (tree.read(INDEX) or b"").decode("utf-8", "replace")
     ours = {INDEX, *re.findall(r"(?m)^- \[(?:\\.|[^\]\\])*\]\(([\w-]+\.md)\)", index)} if MARK in index else set()
     if foreign := [name for name in files if name not in ours and tree.read(name) is not None]:
-        raise FileError(str(folder / foreign[0]), "memdraft did not write this file. Export to another folder.")
+        raise FileError(foreign[0], "memdraft did not write this file. Export to another folder.")
     write_files(folder, dict.fromkeys(sorted(ours - files.keys())) | files)
 
 
