@@ -19,6 +19,8 @@ def classified(repo, *arguments, **options):
         ("Added a retry helper to the client.", "log"),
         ("The bundle is 91 KB.", "snapshot"),
         ("CI is green.", "status"),
+        ("The release is due 2026-03-10.", "status"),
+        ("The deadline for the billing migration is Friday.", "status"),
         ("[ ] Wire up the billing webhook.", "status"),
         ("Fixed the login test.", "log"),
         (

@@ -40,6 +40,11 @@ rules:
     maxWords: 9
     text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete)(?: now| again| today| on \w+)?\W*$'
     unless: '\b(?:when|if|make|ensure|check|verify|until|unless|after|before|once|while|only|never|always|must)\b'
+  - name: deadline
+    kind: status
+    maxWords: 20
+    text: '\b(?:due|deadline)\b(?! to\b).{0,24}\b(?:20\d\d-\d\d-\d\d|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|next week|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d)'
+    unless: '\b(?:every|each|always|never|because|weekly|monthly|yearly)\b|`'
   - name: reading
     kind: snapshot
     maxWords: 9

@@ -48,4 +48,5 @@ def _receipt(change: Change) -> str:
     sort = entry.type or ("process" if entry.value("kind") == "procedure" else "model" if entry.is_page else "entry")
     verb = "" if change.op == "add" else f"{change.op} "
     place = change.file if entry.is_page else f"{change.file} § {change.section}"
-    return f"- {verb}[{sort}] {change.title} → {place}" + (f" ({change.reason})" if change.reason else "")
+    way = {"retire": "← ", "mark": "in "}.get(change.op, "→ ")
+    return f"- {verb}[{sort}] {change.title} {way}{place}" + (f" ({change.reason})" if change.reason else "")
