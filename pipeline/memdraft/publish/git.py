@@ -2,12 +2,13 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memdraft.errors import MemdraftError
 from memdraft.project import Project
@@ -39,6 +40,8 @@ class Git:
         self.runner.update_environment(GIT_TERMINAL_PROMPT="0", GIT_OPTIONAL_LOCKS="0")
         self.unwritten: dict[str, bytes] = {}
         """Blobs that have a name, and reach the object store only with a commit."""
+        self.readers: dict[str, Any] = {}
+        """The `git cat-file` processes, by option."""
 
     def run(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> Done:
         # GitPython's own time limit needs POSIX, so the process is waited for here.
@@ -74,7 +77,28 @@ class Git:
         """None when it is over the limit."""
         if name in self.unwritten:
             return self.unwritten[name]
-        return None if self.runner.get_object_header(name)[2] > limit else self.runner.get_object_data(name)[3]
+        if int(self._ask_for("--batch-check", name)[2]) > limit:
+            return None
+        size = int(self._ask_for("--batch", name)[2])
+        return bytes(self.readers["--batch"].stdout.read(size + 1)[:-1])
+
+    def _ask_for(self, mode: str, name: str) -> list[bytes]:
+        """An object's name, type and size. GitPython's own reader refuses the names of a SHA-256 repository."""
+        if mode not in self.readers:
+            self.readers[mode] = self.runner.execute(
+                ["git", "cat-file", mode], istream=subprocess.PIPE, as_process=True
+            )
+        reader = self.readers[mode]
+        reader.stdin.write(f"{name}\n".encode())
+        reader.stdin.flush()
+        if len(header := reader.stdout.readline().split()) != 3:
+            raise MemdraftError(f"git cannot read the object {name}. Check the clone with `git fsck`, and run again.")
+        return list(header)
+
+    def close(self) -> None:
+        for reader in self.readers.values():
+            reader.kill()
+            reader.communicate()
 
     def name_blob(self, data: bytes, like: str) -> str:
         """`like` is any object's name, which tells the repository's hash function."""
@@ -82,24 +106,34 @@ class Git:
         self.unwritten[name] = data
         return name
 
-    def keep_objects_apart(self) -> None:
-        """Send whatever is fetched to the scratch folder."""
-        own = os.path.join(str(self.runner.working_dir), self.text("rev-parse", "--git-path", "objects"))
-        (self.scratch / "objects/info").mkdir(parents=True)
-        (self.scratch / "objects/info/alternates").write_bytes(os.fsencode(own) + b"\n")
-        self.runner.update_environment(GIT_OBJECT_DIRECTORY=str(self.scratch / "objects"))
+    def keep_fetches_apart(self) -> None:
+        """Send whatever is fetched to the scratch folder, and with it the record of how deep a shallow clone is.
+
+        Only the common folder is replaced, so the refs, the index and any `includeIf` are still the repository's.
+        """
+        own = Path(str(self.runner.working_dir), self.text("rev-parse", "--git-common-dir"))
+        apart = self.scratch / "common"
+        for folder in ("objects/info", "refs"):
+            (apart / folder).mkdir(parents=True)
+        (apart / "objects/info/alternates").write_bytes(os.fsencode(own / "objects") + b"\n")
+        if (own / "shallow").exists():
+            shutil.copyfile(own / "shallow", apart / "shallow")
+        # git reads a repository's format without following includes.
+        form = self.answer("config", "--local", "--get-regexp", r"^(core\.repositoryformatversion|extensions\.)")
+        for key, _, value in (row.partition(" ") for row in [*form.splitlines(), f"include.path {own / 'config'}"]):
+            self.text("config", "--file", str(apart / "config"), key, value or "true")
+        self.runner.update_environment(GIT_COMMON_DIR=str(apart), GIT_OBJECT_DIRECTORY=str(apart / "objects"))
 
 
 @contextmanager
 def open_git(project: Project, *, read_only: bool = False) -> Iterator[Git]:
-    """A shallow clone records how deep it is, so there even a read-only run must keep what it fetches."""
     if not (project.root / ".git").exists():
         raise MemdraftError("this folder is not a git repository. Run `git init` and add a remote, or leave out --pr.")
     with tempfile.TemporaryDirectory(prefix="memdraft-", ignore_cleanup_errors=True) as scratch:
         git = Git(project, Path(scratch))
         try:
-            if read_only and not git.is_shallow():
-                git.keep_objects_apart()
+            if read_only:
+                git.keep_fetches_apart()
             yield git
         finally:
-            git.runner.clear_cache()
+            git.close()
