@@ -3,21 +3,24 @@
 import datetime
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry, parse_comment
-from memdraft.canon.layout import is_archive
+from memdraft.canon.layout import is_archive, page_name
 from memdraft.canon.ledger import read_ledger
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.evidence.audit import dead_citations
 from memdraft.ingest.sources import problem
 from memdraft.kinds import KINDS
-from memdraft.model import MAX_FACT, Finding, Problem
+from memdraft.model import MAX_FACT, Classification, Finding, Problem
 from memdraft.project import Project
+from memdraft.promote.compose import title_and_description
 from memdraft.reading import Reading
 from memdraft.screen import screen
+from memdraft.text.inline import digest
 
 ENTRY_TYPES = {kind.entry_type for kind in KINDS.values()} - {""}
 OPENS_COMMENT = re.compile(r"\s*<!--\s*(?:ref|id):")
@@ -41,7 +44,7 @@ def check(project: Project, reading: Reading) -> Report:
         report.warnings.extend(_half_deleted(document))
     report.errors.extend([*unreadable, *_repeated_ids(documents), *map(_unsafe, dict.fromkeys(report.findings))])
     if not unreadable:
-        report.warnings.extend(dead_citations(project, canon))
+        report.warnings.extend([*dead_citations(project, canon), *_untracked_pages(canon, reading)])
     return Report(_in_order(report.errors), _in_order(report.warnings), list(dict.fromkeys(report.findings)))
 
 
@@ -121,3 +124,22 @@ def _half_deleted(document: Document) -> Iterator[Problem]:
         if not entry.meta and entry.type in ENTRY_TYPES:
             cure = "If it had one, restore it from git."
             yield Problem(entry.file, entry.first, f"this entry has no comment, so its use is not tracked. {cure}")
+
+
+def _untracked_pages(canon: Canon, reading: Reading) -> Iterator[Problem]:
+    """People write pages with no comment, so only one that is named after a memory proposed from a note counts."""
+    pages = [entry for entry in canon.by_id.values() if entry.is_page and not entry.meta]
+    missing = {a.id for a in canon.ledger.answers() if a.state == "proposed"} - canon.by_id.keys() if pages else set()
+    lost = (item for item in reading.items if item.candidate.id in missing)
+    names = {name for item in lost for name in _page_names(item)}
+    for page in pages:
+        if PurePosixPath(page.file).stem in names:
+            yield Problem(
+                page.file, 1, "this page has lost its comment, so its use is not tracked. Restore it from git."
+            )
+
+
+def _page_names(item: Classification) -> tuple[str, str]:
+    """The second is given where the first is taken."""
+    name = page_name(title_and_description(item)[0])
+    return name, f"{name}-{digest(item.candidate.id)}"
