@@ -103,6 +103,16 @@ class Hub:
         if delete:
             self.bare.git("update-ref", "-d", f"refs/heads/{BRANCH}")
 
+    def lose_branch(self):
+        """As a remote that keeps no `refs/pull/`, once the branch is deleted."""
+        for ref in self.bare.git("for-each-ref", "--format=%(refname)", "refs/pull", f"refs/heads/{BRANCH}").split():
+            self.bare.git("update-ref", "-d", ref)
+        self.bare.git("gc", "-q", "--prune=now")
+
+    def strip_comments(self):
+        """As an editor that drops HTML from the body."""
+        self.open["body"] = re.sub(r" ?<!--.*?-->", "", self.open["body"])
+
     def merge(self, how="squash", delete=False):
         self.dev.git("fetch", "-q", "origin", BRANCH)
         if how == "rebase":

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from helpers import FACTS, FAILURES, LEDGER
-from stand_in import BRANCH, hub, names, note, rule, without  # noqa: F401
+from stand_in import BRANCH, Hub, hub, names, note, rule, without  # noqa: F401
 
 # ruff: noqa: F811
 LIMIT_TWO = "promote:\n  limit: 2\n"
@@ -50,19 +50,32 @@ def test_a_dirty_checkout_is_left_as_it_was(hub):
     assert_at_rest(hub)
 
 
-def test_a_dry_run_changes_nothing_anywhere(hub):
-    laptop = hub.clone()
+@pytest.mark.parametrize("depth", [(), ("--depth=1",)])
+def test_a_dry_run_changes_nothing_anywhere(hub, depth):
     opened(hub, "ash")
     hub.push("birch")
+    laptop = hub.clone(*depth)
+    hub.push()
 
     def state():
         return {path: path.read_bytes() for path in laptop.root.rglob("*") if path.is_file()}, hub.rows()
 
     before = state()
     output = laptop.run("promote", "--pr", "--dry-run").stdout
-    assert state() == before
+    assert not laptop.run("reopen").stderr and state() == before
     assert "+- [guideline] **Module `birch_part`" in output and "- [x] **Module `birch_part`" in output
     assert f"--force-with-lease=refs/heads/{BRANCH}:{hub.tip()}" in output and "gh api -X PATCH" in output
+
+
+def test_a_dry_run_has_the_settings_of_the_clone(hub):
+    """actions/checkout keeps its credentials behind such an include."""
+    opened(hub, "ash")
+    hub.push("birch")
+    clone = hub.clone("--depth=1")
+    clone.write("extra", f'[url "{hub.bare.root.as_uri()}"]\ninsteadOf = file:///nowhere\n')
+    clone.git("remote", "set-url", "origin", "file:///nowhere")
+    clone.git("config", f"includeIf.gitdir:{clone.root.as_posix()}/.git.path", "../extra")
+    assert clone.json("promote", "--pr", "--dry-run")["pr"]["action"] == "updated"
 
 
 def test_an_edit_and_a_move_survive(hub):
@@ -106,6 +119,88 @@ def test_a_merge_brings_the_queue_and_a_later_deletion_sticks(hub, how):
     hub.push()
     hub.run()
     assert (hub.open["number"], hub.offered(), names(hub.show())) == (2, {"cedar"}, {"cedar"})
+
+
+def test_a_rebase_merge_loses_nothing_that_came_after_a_persons_commit(hub):
+    opened(hub, "ash", "birch")
+    hub.review("mine.txt", lambda _: "mine\n")
+    hub.untick("ash")
+    hub.push("cedar")
+    hub.run()
+    assert_at_rest(hub)
+    hub.merge("rebase")
+    assert names(hub.show(ref="main")) == {"birch", "cedar"} and hub.show("mine.txt", "main") == "mine\n"
+    assert hub.run("--all")["pr"]["action"] == "none"
+
+
+@pytest.mark.parametrize("then", ["run", "merge", "close"])
+def test_a_box_that_lost_its_comment_still_says_no(hub, then):
+    opened(hub, "ash", "birch")
+    hub.untick("ash")
+    hub.strip_comments()
+    hub.open["body"] += "- [ ] Ask the team\n"
+    if then != "run":
+        getattr(hub, then)()
+        hub.lose_branch()
+    hub.push("cedar")
+    assert not hub.clone("--depth=1").run("promote", "--pr", "--all").stderr
+    assert names(hub.show()) == ({"cedar"} if then == "close" else {"birch", "cedar"})
+
+
+def test_boxes_with_one_title_and_no_comment_are_told_apart_or_reported(hub):
+    hub.dev.note(note(f"**Setup** — {rule('ash')}", f"**Setup** — {rule('birch')}", f"**Setup** — {rule('elm')}"))
+    opened(hub)
+    hub.untick("ash")
+    hub.strip_comments()
+    hub.run()
+    assert hub.offered() == {"birch", "elm"}
+    hub.open["body"] = re.sub(r"\[x\].*birch.*", "[ ] **Setup**", hub.open["body"].replace("memdraft:add", ""))
+    assert "fits no one entry" in hub.clone().run("promote", "--pr").stderr and hub.offered() == {"birch", "elm"}
+
+
+def test_a_closed_request_whose_branch_is_lost_keeps_every_no(hub):
+    opened(hub, "ash", "birch")
+    hub.untick("ash")
+    hub.run()
+    hub.close()
+    hub.lose_branch()
+    hub.dev.note(note(rule("birch").replace("must call", "must always call")), "birch.md")
+    hub.push("cedar")
+    hub.run("--all")
+    assert hub.offered() == {"cedar"}
+
+
+def test_a_reopened_memory_can_be_closed_again_with_its_branch_lost(hub):
+    opened(hub, "ash")
+    hub.close()
+    hub.dev.run("reopen", "module-ash")
+    opened(hub)
+    hub.close()
+    hub.lose_branch()
+    assert_at_rest(hub)
+
+
+def test_a_closed_request_whose_head_is_reported_late(hub):
+    opened(hub, "ash")
+    first = hub.tip()
+    hub.push("birch")
+    hub.run()
+    hub.open.update(state="CLOSED", headRefOid=first)
+    assert_at_rest(hub)
+
+
+def test_a_closed_request_holds_the_queue_without_its_marker(hub):
+    opened(hub, "ash", "birch", "cedar", memdraft=LIMIT_TWO)
+    hub.open["body"] = "No, thanks."
+    hub.close()
+    assert_at_rest(hub)
+
+
+def test_a_scoped_rule_is_not_withdrawn_while_its_note_stands(hub):
+    hub.dev.write(".cursor/rules/sql.mdc", f"---\nglobs: '*.sql'\nkind: convention\n---\n- {rule('ash')}\n")
+    opened(hub)
+    assert hub.run()["pr"]["withdrawn"] == [] and hub.open["body"].endswith(" · applies to `*.sql`\n")
+    assert_at_rest(hub)
 
 
 def test_other_commits_are_kept_even_after_the_merge(hub):
@@ -373,6 +468,17 @@ def test_decisions_come_first_and_nothing_unsafe_leaves(hub):
     assert_at_rest(hub)
 
 
+def test_the_body_says_why_an_entry_was_kept_and_what_it_does_not_show(hub):
+    hub.dev.note(note(f"{rule('ash')}\n  - Why: it hangs otherwise.\n  - How: call both from `main()`."), "ash.md")
+    hub.dev.note(note(rule("birch"), kind="success"), "birch.md")
+    hub.dev.note(note(rule("cedar"), kind="risk"), "cedar.md")
+    hub.dev.note(note(rule("elm"), kind="trap"), "elm.md")
+    opened(hub)
+    body = hub.open["body"]
+    assert re.search(r"\n  Kept as a rule for this codebase \(.*ash.md.*\) · 1 more line in the diff\n", body)
+    assert "Why:" not in body and re.findall(r"(?m)^## .* in `(.*)`", body) == [FAILURES, FAILURES, FACTS, FACTS]
+
+
 def test_a_settled_conflict_is_not_mentioned_again(hub):
     hub.dev.note(note("Always use tabs in Makefiles.", "Never use tabs in Makefiles."))
     opened(hub)
@@ -407,7 +513,7 @@ def test_a_long_body_is_cut_at_an_entry(hub):
     body = hub.open["body"]
     left_out = int(re.search(r"(\d+) entries left out", body)[1])
     assert 64_000 < len(body) <= 65_536 and body.startswith("<!-- memdraft:rolling")
-    assert body.count("- [x]") == body.count("  Why: ") == 300 - left_out and len(names(hub.show())) == 300
+    assert body.count("- [x]") == body.count("  Kept as a rule") == 300 - left_out and len(names(hub.show())) == 300
 
 
 def test_line_ends_and_links_in_the_base_are_respected(hub):
@@ -449,6 +555,53 @@ def test_a_push_that_is_refused_or_hangs(hub, hook, cure):
     hub.push("ash", memdraft="pr:\n  timeout: 2\n")
     hub.dev.write(".git/hooks/pre-push", f"#!/bin/sh\n{hook}\n").chmod(0o755)
     assert cure in hub.dev.run("promote", "--pr", code=1).stderr and not hub.tip()
+
+
+def test_a_refused_push_quotes_only_the_reason(hub):
+    hub.push("ash")
+    hub.bare.write("hooks/pre-receive", "#!/bin/sh\necho Protected.\nexit 1\n").chmod(0o755)
+    error = hub.dev.run("promote", "--pr", code=1).stderr
+    assert "refused: remote: Protected. [remote rejected] (pre-receive hook declined)\n" in error
+
+
+def test_a_remote_whose_head_leads_nowhere(hub):
+    hub.push("ash")
+    hub.bare.git("symbolic-ref", "HEAD", "refs/heads/gone")
+    hub.bare.git("branch", "feature", "main")
+    assert hub.dev.json("promote", "--pr")["pr"]["base"] == "main"
+    hub.bare.git("branch", "-m", "main", "trunk")
+    assert "Set pr.base" in hub.dev.run("promote", "--pr", code=1).stderr
+    hub.bare.git("branch", "-D", "feature")
+    assert hub.dev.json("promote", "--pr")["pr"]["base"] == "trunk"
+
+
+def test_a_gh_that_cannot_list_reviews(hub, monkeypatch):
+    gh = hub.gh
+
+    def old(command, body):
+        if "latestReviews" in command[-1]:
+            raise ValueError('Unknown JSON field: "latestReviews"')
+        return gh(command, body)
+
+    monkeypatch.setattr(hub, "gh", old)
+    hub.push("ash")
+    assert "an approval does not stop additions" in hub.dev.run("promote", "--pr").stderr and hub.offered() == {"ash"}
+
+
+def test_a_repository_with_sha256_names(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    hub = Hub(tmp_path)
+    hub.answer_in_process(monkeypatch)
+    opened(hub, "ash")
+    hub.push("birch")
+    assert len(hub.tip()) == 64 and len(hub.run("--dry-run")["changes"]) == 2
+
+
+def test_a_damaged_clone_is_named(hub):
+    hub.push("ash")
+    name = hub.dev.git("rev-parse", "HEAD:.agent-memory/ash.md")
+    (hub.dev.root / ".git/objects" / name[:2] / name[2:]).unlink()
+    assert "git fsck" in hub.dev.run("promote", "--pr", code=1).stderr and not hub.tip()
 
 
 def test_no_remote(repo):

@@ -77,6 +77,8 @@ class Story:
     def untick(self):
         if name := self.offered():
             self.hub.untick(name)
+            if self.random.random() < 0.3:
+                self.hub.strip_comments()
             self.refuse(name)
 
     def close(self):
@@ -84,6 +86,8 @@ class Story:
             self.rejected |= self.hub.offered()
             self.hub.close(delete=self.random.random() < 0.5)
             self.work = {}
+            if self.random.random() < 0.3:
+                self.hub.lose_branch()
 
     def merge(self):
         self.run()

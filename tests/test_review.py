@@ -45,7 +45,7 @@ def test_a_bad_edit_is_not_taken(repo, editor, typed):
 
 def test_no_answer_writes_nothing(repo):
     repo.note(note(rule("ash")))
-    repo.run("review", input="q\n")
+    assert "Kept as a rule for this codebase" in repo.run("review", input="q\n").stderr
     assert not (repo.root / LEDGER).exists() and not (repo.root / FACTS).exists()
 
 
@@ -81,6 +81,18 @@ def test_check_names_the_line(repo, old, new, code, message):
     output = repo.run("check", code=code).output
     assert FACTS + message in output and TOKEN not in output
     repo.run("check", "--strict", code=1)
+
+
+def test_check_warns_of_a_page_that_lost_its_comment_and_not_of_one_typed_by_hand(repo):
+    page = "workspace/memory/runbooks/rotate-signing-key.md"
+    repo.note(
+        "---\nkind: procedure\n---\n# Rotate the signing key\n\n1. Make a key.\n2. Upload it.\n3. Revoke the old.\n"
+    )
+    repo.merge_all()
+    repo.write("workspace/memory/runbooks/restore.md", "# Restore a backup\n\n1. Stop the writers.\n")
+    assert repo.json("check")["warnings"] == []
+    repo.write(page, repo.read(page).partition("<!--")[0])
+    assert [warning["path"] for warning in repo.json("check", "--strict", code=1)["warnings"]] == [page]
 
 
 def test_check_finds_a_repeated_id_and_a_bad_ledger(repo):

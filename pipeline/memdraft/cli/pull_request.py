@@ -38,6 +38,8 @@ def publish_changes(project: Project, build: Callable[[Project, Canon], Draft], 
             print_json({"ok": True, "title": result.title, "body": result.body, "changes": changes, "pr": _pr(result)})
         else:
             _report(result)
+        for warning in result.update.scene.warnings:
+            warn(f"warning: {warning}")
 
 
 def publish_memories(project: Project, wish: Wish, *, as_json: bool) -> Reading:

@@ -13,6 +13,7 @@ from memdraft.model import Change
 from memdraft.project import Project
 from memdraft.promote.outcomes import Case
 from memdraft.promote.plan import plan_promotion
+from memdraft.publish.body import why_proposed
 from memdraft.publish.review import DESTINED, Sitting
 
 CHOICES = ("accept", "reject", "edit", "kind", "skip", "quit")
@@ -67,7 +68,7 @@ def _show(case: Case, change: Change | None, position: str) -> None:
         return warn(f"\n{case.item.candidate.text}\n\n{FOR_RULES}")
     entry = entry_from_text(change.text)
     warn(f"→ {change.file}{'' if entry.is_page else f' § {change.section}'}\n\n{entry.visible}\n")
-    return warn(f"Why: {change.reason}")
+    return warn(why_proposed(change))
 
 
 def _choice() -> str:

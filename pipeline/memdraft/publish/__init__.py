@@ -5,6 +5,7 @@ One run of `--pr` starts in `rolling`, which has `update` plan it and then pushe
     scene       what the remote and GitHub have now
     branch      what memdraft put on the branch, which `manifest` lists in the commit's trailers
     answers     what people have said no to, which leaves `pending`: the `proposal`s and ledger lines still on offer
+    finished    the same for closed and merged requests, and the queue that a closed one holds back
     notes       withdraw what the notes no longer bear out
     additions   add new memories, or a draft of upkeep
     handiwork   lay people's own edits over the result, with `entry_merge` for a canon file

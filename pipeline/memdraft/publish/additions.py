@@ -7,13 +7,9 @@ from memdraft.model import Change, Classification, Draft
 from memdraft.promote.homes import Homes
 from memdraft.promote.outcomes import Case
 from memdraft.promote.plan import MAX_SHOWN, Plan, answers_for, change_for, plan_promotion
-from memdraft.publish.body_marks import marker_of
-from memdraft.publish.notes import memories_at
 from memdraft.publish.pending import Pending
 from memdraft.publish.proposal import SHOW, Proposal, from_case, propose, seal_of, shown
 from memdraft.publish.scene import Scene
-from memdraft.publish.snapshot import Snapshot
-from memdraft.text.inline import digest
 
 
 def free_slots(pending: Pending, limit: int) -> int:
@@ -24,17 +20,6 @@ def free_slots(pending: Pending, limit: int) -> int:
 
 def _entries(proposals: Collection[Proposal]) -> int:
     return sum(proposal.op in ("add", "replace") for proposal in proposals)
-
-
-def held_back(scene: Scene, items: Sequence[Classification]) -> set[str]:
-    """The memories that were queued behind the last request that was turned down."""
-    markers = [marker_of(request.body) for request in scene.finished if request.state == "CLOSED"]
-    waiting = {mark for marker in markers for mark in marker.waiting}
-    held = {item.candidate.id for item in items if digest(item.candidate.id) in waiting} if waiting else set()
-    seen = next((marker.seen for marker in markers if marker.seen), "")
-    if seen and scene.remote.fetch_files(seen):
-        held |= memories_at(scene, Snapshot(scene.remote.git, seen))
-    return held
 
 
 def add_memories(

@@ -2,76 +2,40 @@
 
 from memdraft.canon.entry import entry_from_text
 from memdraft.canon.store import Canon
-from memdraft.model import Answer, Change
-from memdraft.publish.body_marks import boxes, unticked
+from memdraft.publish.body import label_of
+from memdraft.publish.body_marks import identified
 from memdraft.publish.branch import Branch
+from memdraft.publish.finished import take_in_finished
 from memdraft.publish.github import Request
 from memdraft.publish.handiwork import conflict
 from memdraft.publish.manifest import Manifest
-from memdraft.publish.pending import Pending, Rows
-from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal, propose
-from memdraft.publish.scene import RECENT, Scene
+from memdraft.publish.pending import Pending
+from memdraft.publish.proposal import SHOW, Proposal
+from memdraft.publish.scene import Scene
 from memdraft.text.inline import digest
 
 
 def still_pending(scene: Scene, branch: Branch | None) -> Pending:
     number = scene.open.number if scene.open else 0
     pending = branch.pending(number) if branch else Pending(Manifest(), {})
-    for id in sorted(unticked(scene.open.body) & pending.proposals.keys()) if scene.open else ():
-        pending.refuse(pending.proposals[id], number)
+    if scene.open:
+        _refuse_unticked(pending, scene, scene.open)
     if branch:
         _follow_base(pending, branch, scene.canon)
     if scene.finished and pending.after < scene.finished[0].number:
-        _take_in_finished(pending, scene)
+        take_in_finished(pending, scene)
     return pending
 
 
-def _take_in_finished(pending: Pending, scene: Scene) -> None:
-    """Each request carries the answers of the one before, so the newest that can be read is enough."""
-    pending.after, pending.spent = scene.finished[0].number, 0
-    for request in scene.finished[:RECENT]:
-        if request.state == "MERGED":
-            return _retire_unticked(pending, scene, request)
-        branch = scene.branch_of(request)
-        rows = _refusals(branch, request, scene.canon) if branch and branch.stored else _boxes(request, scene.canon)
-        for proposal in list(pending.proposals.values()):
-            if (proposal.id, "" if proposal.op in FROM_NOTES else proposal.op) in rows:
-                pending.drop(proposal)
-        pending.rows = rows | pending.rows
-        if branch and branch.stored:
-            return None
-    return None
-
-
-def _refusals(branch: Branch, request: Request, base: Canon) -> Rows:
-    closed = branch.pending(request.number)
-    for proposal in list(closed.proposals.values()):
-        closed.refuse(proposal, request.number)
-    return {key: row for key, row in closed.rows.items() if row and not _answered_since(branch, base, key)}
-
-
-def _boxes(request: Request, base: Canon) -> Rows:
-    """The branch was emptied or is lost, and the body is all that is left of the request."""
-    pending = Pending(Manifest(), {})
-    for box in boxes(request.body):
-        op = "" if box.op in FROM_NOTES else box.op
-        if not base.ledger.get(box.id, op):
-            pending.add((), [Answer(box.id, "rejected", op, pr=request.number)], base.ledger)
-    return pending.rows
-
-
-def _retire_unticked(pending: Pending, scene: Scene, request: Request) -> None:
-    """An entry that was unticked, but merged before a run could take it out, leaves with the next request."""
-    for box in boxes(request.body):
-        entry = scene.canon.by_id.get(box.id)
-        if entry and box.op in FROM_NOTES and not box.ticked and not scene.canon.ledger.get(box.id, "retire"):
-            reason = f"It was unticked in pull request {request.number}, which was merged before it was taken out."
-            change = Change("retire", entry.id, entry.file, entry.section, entry.title, entry.text, reason)
-            pending.add([propose(change, scene.project.today)], [Answer(entry.id, "retired")], scene.canon.ledger)
-
-
-def _answered_since(branch: Branch, base: Canon, key: tuple[str, str]) -> bool:
-    return base.ledger.rows.get(key) != branch.before.ledger.rows.get(key)
+def _refuse_unticked(pending: Pending, scene: Scene, request: Request) -> None:
+    changes = (proposal.change for proposal in pending.proposals.values() if proposal.op != SHOW)
+    labels = {change.id: label_of(change.title, change.text) for change in changes}
+    unticked = {box.id for box in identified(request.body, labels) if not box.ticked}
+    for id in sorted(unticked & pending.proposals.keys()):
+        pending.refuse(pending.proposals[id], request.number)
+    if "" in unticked:
+        cure = "If it is ticked again, untick it once more."
+        scene.warnings.append(f"an unticked box has lost its hidden comment, and fits no one entry. {cure}")
 
 
 def _follow_base(pending: Pending, branch: Branch, base: Canon) -> None:
@@ -84,14 +48,14 @@ def _follow_base(pending: Pending, branch: Branch, base: Canon) -> None:
             pending.drop(proposal)
         else:
             pending.proposals[proposal.id] = _refreshed(proposal, branch, base)
-    pending.rows = {key: row for key, row in pending.rows.items() if not _answered_since(branch, base, key)}
+    pending.rows = {key: row for key, row in pending.rows.items() if not branch.answered_since(base, key)}
 
 
 def _is_settled(proposal: Proposal, branch: Branch, base: Canon) -> bool:
     live = proposal.id in base.by_id
     if proposal.op in ("retire", "move", "mark"):
         return not live
-    return _answered_since(branch, base, (proposal.id, "")) or (live and proposal.id != proposal.change.replaces)
+    return branch.answered_since(base, (proposal.id, "")) or (live and proposal.id != proposal.change.replaces)
 
 
 def _refreshed(proposal: Proposal, branch: Branch, base: Canon) -> Proposal:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from memdraft.canon.entry import entry_from_text
-from memdraft.model import Classification
+from memdraft.model import Change, Classification
 from memdraft.promote.outcomes import Case, tally
 from memdraft.promote.plan import Plan
-from memdraft.publish.body_marks import Marker, box_mark
+from memdraft.publish.body_marks import Marker, box_line
 from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal, proposals_of
 from memdraft.text.escape import for_github, for_terminal
 from memdraft.text.inline import counted, unbolded
@@ -16,11 +16,11 @@ MAX_BODY = 65_536
 MAX_DECISIONS = 20_000
 FROM_DRAFTS = "../.."
 """The way from `body.md` to the repository's root."""
-HOW_TO_SAY_NO = (
+HOW_TO_ANSWER = (
+    "memdraft drafted this from the agents' notes and the canon. **To accept** what is ticked, merge it.\n\n"
     "**To say no** to an entry, untick it here or delete it on the branch; to all of them, close this pull request.\n"
     "None of those is proposed again, unless you run `memdraft reopen`. Your edits on the branch are kept."
 )
-VERBS = {"retire": "Retire ", "move": "Move here: ", "restore": "Restore ", "mark": "Mark "}
 
 
 def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
@@ -46,7 +46,7 @@ class Body:
         return f"memdraft: {counted(count, 'change')} to the canon"
 
     def text(self, marker: Marker, notice: str = "") -> str:
-        opening = HOW_TO_SAY_NO if self.changes or self.rules else "Nothing to propose."
+        opening = HOW_TO_ANSWER if self.changes or self.rules else "Nothing to propose."
         return self._under("\n\n".join(filter(None, [str(marker), opening, notice])) + "\n")
 
     def preview(self) -> str:
@@ -63,13 +63,13 @@ class Body:
     def _decisions(self) -> Iterator[tuple[str, str]]:
         heading = "## Decide first"
         for rule in self.rules:
-            text = _sentence(rule.change.title, rule.change.text)
+            text = sentence(rule.change.title, rule.change.text)
             yield heading, f"- Place by hand (in `AGENTS.md`, say), as it is about the agent: {text}{self._note(rule)}"
         for pair in self._conflicts():
-            sides = "".join(f"\n  - {_summary(side)}{self._note(side)}" for side in pair)
+            sides = "".join(f"\n  - {label_of(side.change.title, side.change.text)}{self._note(side)}" for side in pair)
             yield heading, f"- These contradict each other, so keep one:{sides}"
         for proposal in self.changes.values():
-            title = _sentence(proposal.change.title)
+            title = sentence(proposal.change.title)
             if proposal.op == "replace":
                 yield heading, f"- {title} sends an entry to the archive: {_line(proposal.change.reason)}."
             if proposal.missing:
@@ -81,14 +81,19 @@ class Body:
         return ([self.changes[id] for id in pair] for pair in dict.fromkeys(pairs) if set(pair) <= self.changes.keys())
 
     def _entries(self) -> Iterator[tuple[str, str]]:
-        groups: dict[str, list[Proposal]] = {}
+        """By file, and within a file by section, each in the order in which it first comes up."""
+        files: dict[str, dict[str, list[Proposal]]] = {}
         for proposal in self.changes.values():
-            groups.setdefault(_destination(proposal), []).append(proposal)
-        for heading, proposals in groups.items():
-            for proposal in proposals:
-                summary = f"{VERBS.get(proposal.op, '')}{_summary(proposal)} {box_mark(proposal.op, proposal.id)}"
-                why = _line(proposal.change.reason) + self._note(proposal)
-                yield heading, f"- [x] {summary}" + (f"\n  Why: {why}" if why else "")
+            place, heading = _destination(proposal.change)
+            files.setdefault(place, {}).setdefault(heading, []).append(proposal)
+        for heading, proposals in (group for sections in files.values() for group in sections.items()):
+            yield from ((heading, self._entry(proposal)) for proposal in proposals)
+
+    def _entry(self, proposal: Proposal) -> str:
+        change = proposal.change
+        about = (_line(why_proposed(change)) + self._note(proposal)).strip()
+        below = " · ".join(filter(None, [about, *_below_first_line(change.text)]))
+        return box_line(change.op, change.id, label_of(change.title, change.text)) + (f"\n  {below}" if below else "")
 
     def _note(self, proposal: Proposal) -> str:
         if proposal.untracked:
@@ -123,20 +128,37 @@ def _size(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _destination(proposal: Proposal) -> str:
-    change = proposal.change
+def why_proposed(change: Change) -> str:
+    """Not "Why:", which in an entry is the memory's own reason."""
+    opening = "Kept as" if change.op in FROM_NOTES else "Reason:"
+    return f"{opening} {change.reason}" if change.reason else ""
+
+
+def _destination(change: Change) -> tuple[str, str]:
+    """The file, or a page's folder; and the heading."""
     if entry_from_text(change.text).is_page:
-        return f"## {_code(change.file.rpartition('/')[0] + '/')}"
-    return f"## {_line(change.section)} in {_code(change.file)}"
+        folder = change.file.rpartition("/")[0] + "/"
+        return folder, f"## Pages in {_code(folder)}"
+    return change.file, f"## {_line(change.section)} in {_code(change.file)}"
 
 
-def _summary(proposal: Proposal) -> str:
-    entry = entry_from_text(proposal.change.text)
+def _below_first_line(text: str) -> Iterator[str]:
+    """A box shows only the first line of its entry. Of the rest it gives the scope, and how much else there is."""
+    entry = entry_from_text(text)
+    if entry.scope:
+        yield _line(f"applies to {', '.join(f'`{glob}`' for glob in entry.scope)}")
+    if count := sum(bool(line.strip()) for line in entry.visible.split("\n")[1:]) - bool(entry.scope):
+        yield f"{counted(count, 'more line')} in the diff"
+
+
+def label_of(title: str, text: str) -> str:
+    """What stands beside the box of the entry with this text."""
+    entry = entry_from_text(text)
     rest = "" if entry.is_page else entry.visible.partition("\n")[0].partition("** — ")[2]
-    return _sentence(proposal.change.title, rest.removesuffix(f" ({entry.date})"))
+    return sentence(title, rest.removesuffix(f" ({entry.date})"))
 
 
-def _sentence(title: str, rest: str = "") -> str:
+def sentence(title: str, rest: str = "") -> str:
     return f"**{_line(title)}**" + (f" — {_line(rest)}" if rest else "")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memdraft.canon.entry import Entry
+from memdraft.canon.ledger import Key
 from memdraft.canon.store import Canon
 from memdraft.config import Config, load_config
 from memdraft.errors import FileError
@@ -50,6 +51,10 @@ class Branch:
             elif proposal.op != SHOW and not proposal.change.text:
                 pending.drop(proposal)
         return pending
+
+    def answered_since(self, base: Canon, key: Key) -> bool:
+        """Whether this line of the base's ledger has changed since the branch left it."""
+        return base.ledger.rows.get(key) != self.before.ledger.rows.get(key)
 
     def _rows(self) -> Rows:
         old, new = self.before.ledger.rows, self.now.ledger.rows

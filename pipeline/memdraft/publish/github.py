@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+from contextlib import suppress
 from typing import NamedTuple
 
 from memdraft.errors import MemdraftError
@@ -12,7 +13,8 @@ from memdraft.project import Project
 from memdraft.publish.git import quoted, timed_out
 from memdraft.publish.remote import Overtaken
 
-FIELDS = "number,url,state,title,body,isDraft,isCrossRepository,headRefOid,reviewDecision,latestReviews"
+FIELDS = "number,url,state,title,body,isDraft,isCrossRepository,headRefOid"
+REVIEW_FIELDS = "reviewDecision,latestReviews"
 URL = r"(?:(?:https?|ssh|git)://(?:[^/@]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:]{2,}):)([\w.-]+/[\w.-]+?)(?:\.git)?/?"
 SIGN_IN = "Run `gh auth login`, or set GH_TOKEN (in a workflow, `GH_TOKEN: ${{ github.token }}`)."
 CURES = {
@@ -29,6 +31,10 @@ CURES = {
     "resource not accessible": "the token may not change pull requests. Give it `pull-requests: write`.",
 }
 NOT_GITHUB = "the remote is not on GitHub. Set pr.remote to one that is, or GH_REPO, or use `memdraft review`."
+
+
+class TooOld(MemdraftError):
+    """gh does not know a field that it was asked for."""
 
 
 class Request(NamedTuple):
@@ -48,6 +54,7 @@ class GitHub:
         self.root, self.config = project.root, project.config
         # Left to itself gh prefers a remote named `upstream`, which is not where the branch goes.
         self.repository = os.environ.get("GH_REPO") or repository_of(remote_url)
+        self.sees_reviews = True
 
     @property
     def web(self) -> str:
@@ -58,8 +65,7 @@ class GitHub:
 
     def requests(self) -> list[Request]:
         """Those from the rolling branch, newest first. A fork's branch of the same name does not count."""
-        listing = ["gh", "pr", "list", "--head", self.config.branch, "--state", "all", "--limit", "100"]
-        output = self.run([*listing, "--json", FIELDS])
+        output = self._list()
         try:
             found = [_request(row) for row in json.loads(output) if not row.get("isCrossRepository")]
         except (ValueError, KeyError, TypeError, AttributeError):
@@ -95,6 +101,14 @@ class GitHub:
             raise _failure(name, done.returncode, done.stderr.decode("utf-8", "replace"))
         return done.stdout.decode("utf-8", "replace").strip()
 
+    def _list(self) -> str:
+        listing = ["gh", "pr", "list", "--head", self.config.branch, "--state", "all", "--limit", "100", "--json"]
+        if self.sees_reviews:
+            with suppress(TooOld):
+                return self.run([*listing, f"{FIELDS},{REVIEW_FIELDS}"])
+            self.sees_reviews = False
+        return self.run([*listing, FIELDS])
+
     def _env(self) -> dict[str, str]:
         env = {key: value for key, value in os.environ.items() if key not in ("GH_FORCE_TTY", "CLICOLOR_FORCE")}
         env |= {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
@@ -122,6 +136,8 @@ def _failure(name: str, code: int, output: str) -> Exception:
     said = output.lower()
     if "already exists" in said or "already merged" in said:
         return Overtaken()
+    if "unknown json field" in said:
+        return TooOld("this gh is too old. Upgrade it, and run again.")
     if "known github host" in said:
         return MemdraftError(NOT_GITHUB)
     cure = next((cure for sign, cure in CURES.items() if sign in said), CURES["gh auth login"] if code == 4 else "")

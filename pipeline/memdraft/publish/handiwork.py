@@ -7,7 +7,7 @@ from memdraft.errors import FileError
 from memdraft.publish.branch import Branch
 from memdraft.publish.entry_merge import Conflict, either, merge_entries
 from memdraft.publish.pending import replay, without_orphans
-from memdraft.publish.snapshot import FILE, Blob, Snapshot
+from memdraft.publish.snapshot import FILE, Blob, Changes, Snapshot
 from memdraft.tree import MARKDOWN, is_under
 
 TEXT_MODES = (FILE, "100755")
@@ -31,20 +31,35 @@ class Handiwork:
         return tree.changed({path: self._file(path, tree, config) for path in self.paths})
 
     def _file(self, path: str, tree: Snapshot, config: Config) -> Blob | None:
-        trees = self.expected, self.found, tree
-        blobs = [side.blobs.get(path) for side in trees]
         try:
-            return either(*blobs)
-        except Conflict:
-            if any(blob and blob.mode not in TEXT_MODES for blob in blobs):
-                raise conflict(path) from None
-        try:
-            texts = [side.read(path) for side in trees]
-            data = merge_entries(path, *texts) if _lists_entries(path, tree, config) else _merge_lines(tree, texts)
-            mode = either(*(blob.mode if blob else FILE for blob in blobs))
+            return _merge_file(path, (self.expected, self.found, tree), by_entry=_lists_entries(path, tree, config))
         except Conflict:
             raise conflict(path) from None
-        return None if data is None else Blob(mode, tree.git.name_blob(data, tree.commit))
+
+
+def plain_merge(branch: Branch, base: Snapshot, settled: Snapshot) -> Snapshot:
+    """The branch and the base as git would merge them. A file that git could not merge is taken from `settled`."""
+    changes: Changes = {}
+    for path in branch.tip.since(branch.start):
+        try:
+            changes[path] = _merge_file(path, (branch.start, branch.tip, base), by_entry=False)
+        except Conflict:
+            changes[path] = settled.blobs.get(path)
+    return base.changed(changes)
+
+
+def _merge_file(path: str, trees: tuple[Snapshot, Snapshot, Snapshot], *, by_entry: bool) -> Blob | None:
+    """`trees` are the ancestor and the two sides."""
+    blobs, tree = [side.blobs.get(path) for side in trees], trees[-1]
+    try:
+        return either(*blobs)
+    except Conflict:
+        if any(blob and blob.mode not in TEXT_MODES for blob in blobs):
+            raise
+    texts = [side.read(path) for side in trees]
+    data = merge_entries(path, *texts) if by_entry else _merge_lines(tree, texts)
+    mode = either(*(blob.mode if blob else FILE for blob in blobs))
+    return None if data is None else Blob(mode, tree.git.name_blob(data, tree.commit))
 
 
 def _lists_entries(path: str, tree: Snapshot, config: Config) -> bool:

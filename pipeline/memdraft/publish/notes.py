@@ -4,15 +4,14 @@ from collections import defaultdict
 
 from memdraft.canon.entry import entry_from_text
 from memdraft.config import Config
-from memdraft.errors import FileError
 from memdraft.ingest.sources import find_notes
 from memdraft.model import Classification, Json
+from memdraft.promote.outcomes import Case
 from memdraft.publish.branch import Branch
 from memdraft.publish.pending import Pending
 from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal
 from memdraft.publish.scene import Scene
-from memdraft.reading import Reading, read_notes
-from memdraft.text.inline import digest
+from memdraft.reading import Reading
 from memdraft.tree import MAX_STORED, Tree, is_under
 
 
@@ -41,15 +40,6 @@ class WithUntracked:
         return sorted({*self.base.files(path), *(name for name in self.paths if is_under(name, path))})
 
 
-def memories_at(scene: Scene, tree: Tree) -> set[str]:
-    """The ids of the memories that were worth keeping in an older tree."""
-    try:
-        items = read_notes(scene.project._replace(tree=tree), store=False).items
-    except FileError:
-        return set()
-    return {item.candidate.id for item in items if item.route != "discard"}
-
-
 def withdraw_stale(pending: Pending, branch: Branch, config: Config, reading: Reading) -> None:
     """Withdraw what came from a tracked note that is gone or changed. A person's edit stays, whatever its note does."""
     rehomed = _homes(branch.config) != _homes(config)
@@ -73,7 +63,7 @@ def _homes(config: Config) -> object:
 def _bears_out(item: Classification, proposal: Proposal, row: Json) -> bool:
     candidate, entry = item.candidate, entry_from_text(proposal.change.text)
     kind = "governance" if proposal.op == SHOW else entry.value("kind")
-    same = (candidate.raw_path, digest(candidate.text)) == (row.get("path"), row.get("digest"))
+    same = (candidate.raw_path, Case(item).answer("proposed").digest) == (row.get("path"), row.get("digest"))
     private = item.origin.unsafe or candidate.suggested_type == "user"
     reclassed = item.kind != kind and (item.origin.says("kind") or item.origin.says("route"))
     rescoped = entry.scope and not (item.origin.scope and set(item.origin.scope) <= set(entry.scope))

@@ -60,6 +60,11 @@ class Pending:
         self.spent += proposal.op in ("add", "replace")
         self.refused.append(proposal)
 
+    def refused_in(self, number: int) -> list[str]:
+        """The ids of the memories that were turned down in this request."""
+        rejected = (row for row in self.rows.values() if row and row["state"] == "rejected" and not row.get("op"))
+        return [row["id"] for row in rejected if row.get("pr") == number]
+
     def with_ledger(self, tree: Snapshot, ledger: Ledger) -> Snapshot:
         rows = {key: row for key, row in {**ledger.rows, **self.rows}.items() if row}
         newline = "\r\n" if b"\r\n" in (tree.read(LEDGER) or b"") else "\n"

@@ -1,9 +1,10 @@
 """The git remote: what it has, fetching without moving any ref, and pushing under a lease."""
 
 import os
+import re
 
 from memdraft.errors import MemdraftError
-from memdraft.publish.git import Git, quoted
+from memdraft.publish.git import Done, Git, quoted
 
 FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
 DEPTHS = (32, 1024, 2**30)
@@ -21,11 +22,17 @@ class Remote:
         if not self.url or name.startswith("-"):
             raise MemdraftError(f"there is no git remote '{name}'. Run `git remote add {name} URL`, or set pr.remote.")
 
-    def default_branch(self) -> str:
+    def default_branch(self, rolling: str) -> str:
+        """Where the remote's HEAD leads nowhere: its only branch besides `rolling`, or else `main` or `master`."""
         first = self._list("--symref", self.name, "HEAD").partition("\t")[0]
-        if not first.startswith("ref: refs/heads/"):
-            raise MemdraftError(f"'{self.name}' has no default branch. Push one, or set pr.base.")
-        return first.removeprefix("ref: refs/heads/")
+        if first.startswith("ref: refs/heads/"):
+            return first.removeprefix("ref: refs/heads/")
+        others = {ref.removeprefix("refs/heads/") for ref in self.refs("refs/heads/*")} - {rolling}
+        likely = others if len(others) == 1 else others & {"main", "master"}
+        if len(likely) != 1:
+            cure = "Set pr.base to the branch that holds the canon." if others else "Push one, and run again."
+            raise MemdraftError(f"'{self.name}' has no default branch. {cure}")
+        return likely.pop()
 
     def refs(self, *names: str) -> dict[str, str]:
         """The commits of those that exist."""
@@ -81,7 +88,7 @@ class Remote:
         if b"(stale info)" in done.out or self.refs(ref).get(ref, "") != old:
             raise Overtaken
         raise MemdraftError(
-            f"the push to '{branch}' was refused: {quoted(done.err + done.out.decode('utf-8', 'replace'))}\n"
+            f"the push to '{branch}' was refused: {_refusal(done)}\n"
             "It needs write access (in a workflow, `contents: write`), no rule or hook against force pushes to that "
             "branch, and no branch named like its folder. Mend that or set pr.branch, and run again."
         )
@@ -99,3 +106,10 @@ class Remote:
     def _unreachable(self, output: str) -> MemdraftError:
         cure = f"Check the network and your access with `git fetch {self.name}`, and run again."
         return MemdraftError(f"the remote '{self.name}' cannot be read: {quoted(output)}\n{cure}")
+
+
+def _refusal(done: Done) -> str:
+    """What the remote or a hook said, without git's report around it."""
+    said = re.sub(r"(?m)^error: failed to push some refs.*", "", done.err)
+    verdicts = re.findall(r"(?m)^!\t.*\t(.*)", done.out.decode("utf-8", "replace"))
+    return quoted(" ".join([said, *verdicts])) or "no reason was given."

@@ -11,6 +11,7 @@ from memdraft.publish.additions import is_untracked
 from memdraft.publish.body import Body
 from memdraft.publish.body_marks import Marker, marker_of, says_the_same
 from memdraft.publish.git import Git
+from memdraft.publish.handiwork import plain_merge
 from memdraft.publish.manifest import commit_message
 from memdraft.publish.proposal import SHOW, Proposal
 from memdraft.publish.remote import Overtaken, Remote
@@ -94,18 +95,33 @@ def _marker(update: Update) -> Marker:
     if update.is_empty and not update.pending.spent:
         return Marker()
     queued = [case for case in update.cases if case.outcome == "queued" and is_untracked(case.item, scene)]
-    earlier = marker_of(scene.open.body).waiting if scene.open and not update.wish.untracked else ()
-    return Marker(scene.base.commit, tuple(sorted({*earlier, *(digest(case.id) for case in queued)})))
+    old = marker_of(scene.open.body) if scene.open and not update.wish.untracked else None
+    waiting = {*(old.waiting if old else ()), *(digest(case.id) for case in queued)}
+    refused = update.pending.refused_in(scene.open.number) if scene.open else []
+    return Marker(scene.base.commit, tuple(sorted(waiting)), tuple(sorted(map(digest, refused))))
 
 
 def _push(result: Result) -> str:
     update, scene = result.update, result.update.scene
     tree = update.tree.write_tree(scene.base)
     title = Body(list(update.pending.proposals.values()), [], "").title()
-    commit = scene.remote.commit(tree, update.parents(), commit_message(title, update.pending.manifest, tree))
+    commit = scene.remote.commit(tree, _parents(update), commit_message(title, update.pending.manifest, tree))
     scene.confirm(scene.tip)
     scene.remote.push(scene.config.branch, scene.tip, commit)
     return commit
+
+
+def _parents(update: Update) -> list[str]:
+    """Once a person has committed, the branch only grows. A rebase drops merges, so a merge holds no new change."""
+    scene, base, tip = update.scene, update.scene.base, update.scene.tip
+    if not (update.branch and update.branch.personal):
+        return [base.commit]
+    if scene.remote.git.is_ancestor(base.commit, tip):
+        return [tip]
+    merged = plain_merge(update.branch, base, update.tree)
+    if not merged.since(update.tree):
+        return [tip, base.commit]
+    return [scene.remote.commit(merged.write_tree(base), [tip, base.commit], "memdraft: merge the base branch\n")]
 
 
 def _tell_github(result: Result, tip: str) -> str:

@@ -5,7 +5,7 @@ import re
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, MemdraftError
 from memdraft.project import Project
-from memdraft.publish.body_marks import unticked
+from memdraft.publish.body_marks import boxes
 from memdraft.publish.branch import Branch
 from memdraft.publish.github import GitHub, Request
 from memdraft.publish.remote import Overtaken, Remote
@@ -18,7 +18,7 @@ class Scene:
     def __init__(self, local: Project, remote: Remote, *, need_gh: bool = True) -> None:
         self.local, self.remote = local, remote
         self.warnings: list[str] = []
-        self._open_base(local.config.base or remote.default_branch())
+        self._open_base(local.config.base or remote.default_branch(local.config.branch))
         if self.project.config.base not in ("", self.base_name):
             self._open_base(self.project.config.base)
         self.config = self.project.config
@@ -84,13 +84,18 @@ class Scene:
 
     def _requests(self, needed: bool) -> list[Request]:
         try:
-            return self.github.requests()
+            requests = self.github.requests()
         except MemdraftError as error:
             if needed:
                 raise
             self.warnings.append(f"{error} This goes on as if there were no pull request yet.")
             return []
+        if not self.github.sees_reviews:
+            self.warnings.append("this gh cannot list reviews, so an approval does not stop additions. Upgrade it.")
+        return requests
 
 
 def _answers(requests: list[Request]) -> list[object]:
-    return [(r.number, r.state, r.draft, r.approved, unticked(r.body)) for r in requests]
+    return [
+        (r.number, r.state, r.draft, r.approved, [box for box in boxes(r.body) if not box.ticked]) for r in requests
+    ]

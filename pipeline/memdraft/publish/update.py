@@ -9,8 +9,9 @@ from memdraft.errors import MemdraftError
 from memdraft.model import Draft
 from memdraft.project import Project
 from memdraft.promote.outcomes import Case
-from memdraft.publish.additions import add_draft, add_memories, free_slots, held_back
+from memdraft.publish.additions import add_draft, add_memories, free_slots
 from memdraft.publish.answers import still_pending
+from memdraft.publish.finished import held_back
 from memdraft.publish.handiwork import Handiwork
 from memdraft.publish.notes import LocalNotes, WithUntracked, withdraw_stale
 from memdraft.publish.pending import replay
@@ -71,13 +72,6 @@ class Update:
         same_list = branch.stored and branch.stored.trailers() == self.pending.manifest.trailers()
         crossed = before.keys() & scene.base.since(branch.start).keys()
         return not same_list or bool(crossed) or before != self.tree.since(scene.base)
-
-    def parents(self) -> list[str]:
-        """Once a person has committed, the branch only grows."""
-        base, tip = self.scene.base.commit, self.scene.tip
-        if not self.handiwork:
-            return [base]
-        return [tip] if self.scene.remote.git.is_ancestor(base, tip) else [tip, base]
 
     def _read(self) -> Reading:
         scene = self.scene
