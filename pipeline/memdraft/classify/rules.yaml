@@ -43,7 +43,7 @@ rules:
   - name: deadline
     kind: status
     maxWords: 20
-    text: '\b(?:due|deadline)\b(?! to\b).{0,24}\b(?:20\d\d-\d\d-\d\d|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|next week|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d)'
+    text: '\b(?:due|deadline)\b(?! to\b).{0,48}\b(?:20\d\d-\d\d-\d\d|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|next week|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d)'
     unless: '\b(?:every|each|always|never|because|weekly|monthly|yearly)\b|`'
   - name: reading
     kind: snapshot
