@@ -45,6 +45,13 @@ def test_a_title_keeps_its_signs_and_stays_bold(repo, rule, title):
             "## Staging\n\n### Access\n\n- Deploys need no approval from the on-call engineer.",
             "Staging, Access: Deploys",
         ),
+        (
+            "## Target users\n\n- Shop owners who keep their own books and have no staff for it, in any market.",
+            "Target users: Shop",
+        ),
+        ("## Work log (morning)\n\n- Plugins import only from `base`.", "Plugins"),
+        ("## 通用编码规范\n\n- 金额必须用整数分存储。", "金额"),
+        ("## Pattern 2: Retry on 409\n\nThe ledger service rejects concurrent writes.", "Retry on 409"),
         ("## Staging\n\n- Deploys to staging need no approval from the on-call engineer.", "Deploys"),
     ],
 )
@@ -56,6 +63,11 @@ def test_a_title_carries_the_headings_that_limit_it(repo, note, title):
 def test_a_fact_with_no_subject_or_heading_carries_its_notes_name(repo):
     [change] = changes(repo, "- Needs a restart after every change of its settings.\n", "scheduler.md")
     assert change["title"].startswith("Scheduler: Needs a restart")
+
+
+def test_a_one_word_label_with_no_heading_carries_its_notes_name(repo):
+    [change] = changes(repo, "- **Where:** under Unreleased only, one idea a bullet.\n", "changelog.md")
+    assert change["title"] == "Changelog: Where"
 
 
 def test_a_row_is_titled_by_its_first_cell(repo):

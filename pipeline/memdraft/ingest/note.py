@@ -80,7 +80,7 @@ def _memory(page: Page, unit: Unit, fields: Fields) -> Memory:
     stamp = LEADING_DATE.match(fields.fact)
     fact = _linked(page, fields.fact[stamp.end() :] if stamp else fields.fact, MAX_FACT) or fields.fact
     why, how = _linked(page, fields.why, MAX_FIELD), _linked(page, fields.how, MAX_FIELD)
-    origin = _origin(page, unit, fields, fact, stamp[0] if stamp else "")
+    origin = _origin(page, unit, fields, fact, stamp[0] if stamp else fact[:12])
     source = page.note.source
     candidate = Candidate(
         id=page.declared.get("id") or memory_id(origin.context, fact, page.declared.get("project", "")),

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from memdraft.ingest.citations import WORDED
 from memdraft.ingest.labels import first_word
-from memdraft.ingest.words import GENERIC, IMPERATIVES, NAMES, POINTERS, SUBJECTLESS
+from memdraft.ingest.words import GENERIC, GENERIC_RUN, IMPERATIVES, NAMES, POINTERS, SUBJECTLESS
 from memdraft.text.front_matter import FrontMatter
 from memdraft.text.inline import first_clause, unbolded
 from memdraft.text.patterns import lazy
@@ -16,7 +16,7 @@ STAMP = lazy(rf"[\[(]{WHEN}[\])]|^\W*{WHEN}|[\s:,—–-]+{WHEN}$|\[[A-Z]+-[\dA-
 TURNING = lazy(
     r"(?i)(?:when|whenever|if|for|in|on|before|after|while|during|never|avoid|don'?ts?|do not|forbidden|prohibited"
     r"|banned|deprecated|anti-?patterns?|non-?goals?|out of scope|not)\b|.*\b(?:to avoid|not to|must not|mistakes)\b"
-    r"|.*\bonly\W*$|only (?:for|in|on|when|if)\b|legacy\b|禁止"
+    r"|.*\bonly\W*$|only (?:for|in|on|when|if)\b|legacy\b|(?:target|intended) (?:users?|audience)|audience$|禁止"
 )
 INVERTING = lazy(
     r"(?i)(?:never|avoid|don'?ts?|do not|forbidden|prohibited|banned|deprecated|anti-?patterns?)\b"
@@ -32,7 +32,7 @@ def plain_heading(text: str) -> str:
     """Without its date, number, emphasis and decoration."""
     text = STAMP.sub("", unbolded(text[: 4 * MAX_HEADING]))
     text = re.sub(r"^[^\w`\[(\"'.@/$-]+|^[-\s]+|[\s:：—–|-]+$", "", text.strip())
-    text = re.sub(r"^\d{1,3}[.)、]\s*(?!\d)", "", text)
+    text = re.sub(r"^\d{1,3}[.)、]\s*(?!\d)|^(?:Pattern|Lesson|Rule|Decision|Gotcha|Tip) #?\d{1,3}[:.] +", "", text)
     return text[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", text) else text
 
 
@@ -47,7 +47,10 @@ def topic(heading: str) -> str:
 
 @lru_cache(maxsize=512)
 def topic_words(heading: str) -> tuple[str, ...]:
-    return tuple(word for word in re.findall(r"[^\W\d_][\w+#'-]*", heading.lower()) if word not in GENERIC)
+    words = re.findall(r"[^\W\d_][\w+#'-]*", heading.lower())
+    return tuple(
+        word for word in words if word not in GENERIC and (word.isascii() or not re.fullmatch(GENERIC_RUN, word))
+    )
 
 
 @lru_cache(maxsize=512)

@@ -76,6 +76,10 @@ GENERIC = frozenset(
     notes of on other our overview pattern patterns pitfalls points practice practices preferences principles project
     quick recent reference remember repo repository requirements rule rules session shared specific standard standards
     status style summary team technical the things tips to today traps useful user workspace
-    open problems instead found or must know what i we learnt
-    通用 规范 规则 注意事项 其他 基本""".split()
+    open problems instead found or must know what i we learnt work morning afternoon evening todo todos references
+    troubleshooting implementation tasks miscellaneous entries history recently made""".split()
+)
+# The same in scripts without spaces, where a heading is one run of such words.
+GENERIC_RUN = (
+    "(?:通用|规范|规则|注意事项|其他|基本|项目|学习|错误|编码|开发|工作|记录|日志|日誌|经验|教训|ルール|規約|メモ)+"
 )

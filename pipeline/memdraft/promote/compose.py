@@ -52,7 +52,8 @@ def _with_heading(item: Classification, title: str) -> str:
 def _unsaid_topic(item: Classification, title: str) -> str:
     """The heading of a short fact that does not name its subject, or the note's name where there is none."""
     headings, fact = item.origin.headings, item.candidate.fact
-    above = headings[-2:] if subject(headings) or not lacks_subject(fact) else (_note_name(item),)
+    needs_one = lacks_subject(fact) or " " not in title
+    above = (_note_name(item),) if needs_one and not subject(headings) else headings[-2:]
     if _is_titled(item) or len(near := topic(subject(above))) > 40 or (item.origin.context and is_name(near)):
         return ""
     exact = bool(re.search(r"[a-z][A-Z]|[`_]", near)) or " " not in title
