@@ -167,6 +167,9 @@ class Answer(NamedTuple):
     """A hash of all that the memory said."""
     pr: int = 0
 
+    def to_json(self) -> Json:
+        return present(**self._asdict())
+
 
 class Draft(NamedTuple):
     """Changes to the canon with the ledger lines that travel with them."""
@@ -180,7 +183,7 @@ class Draft(NamedTuple):
             "version": 1,
             "date": self.date,
             "changes": [change.to_json() for change in self.changes],
-            "answers": [present(**answer._asdict()) for answer in self.answers],
+            "answers": [answer.to_json() for answer in self.answers],
         }
 
     @classmethod

@@ -44,8 +44,7 @@ def edited_files(canon: Canon, draft: Draft) -> Edits:
         OPERATIONS[change.op](editor, change)
     edits |= editor.bench.result()
     if draft.answers:
-        newline = "\r\n" if b"\r\n" in (canon.tree.read(LEDGER) or b"") else "\n"
-        edits[LEDGER] = canon.ledger.updated(draft.answers).to_bytes(newline)
+        edits[LEDGER] = canon.ledger.updated(draft.answers).to_bytes(canon.tree.read(LEDGER))
     return {path: data for path, data in edits.items() if data != canon.tree.read(path)}
 
 

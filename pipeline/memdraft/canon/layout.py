@@ -74,6 +74,10 @@ def own_files(config: Config) -> list[str]:
     return sorted({destination["file"] for destination in config.destinations.values()})
 
 
+def own_files_and_archives(config: Config) -> list[str]:
+    return [path for file in own_files(config) for path in (file, archive_path(file))]
+
+
 def is_page(config: Config, path: str) -> bool:
     """Whether a file is one entry, a runbook or a library page, and not a list of them."""
     folder, _, name = path.rpartition("/")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from memdraft.errors import FileError
-from memdraft.model import Answer, Json, present
+from memdraft.model import Answer, Json
 from memdraft.text.decode import decode
 from memdraft.text.fences import refuse_conflict_markers
 from memdraft.tree import Tree
@@ -34,10 +34,12 @@ class Ledger:
         """An answer's empty fields leave those of the line as they are."""
         rows = dict(self.rows)
         for answer in answers:
-            rows[answer.id, answer.op] = rows.get((answer.id, answer.op), {}) | present(**answer._asdict())
+            rows[answer.id, answer.op] = rows.get((answer.id, answer.op), {}) | answer.to_json()
         return Ledger(rows)
 
-    def to_bytes(self, newline: str = "\n") -> bytes:
+    def to_bytes(self, old: bytes | None = None) -> bytes:
+        """With the line ends of `old`, the file that it replaces."""
+        newline = "\r\n" if old and b"\r\n" in old else "\n"
         rows = [{"version": VERSION}, *(self.rows[key] for key in sorted(self.rows))]
         lines = (json.dumps(row, ensure_ascii=False) + newline for row in rows)
         return "".join(lines).encode("utf-8", "backslashreplace")

@@ -4,7 +4,14 @@ from functools import cached_property
 
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry
-from memdraft.canon.layout import LIBRARY, RUNBOOKS, archive_path, is_archive, is_page, own_files
+from memdraft.canon.layout import (
+    LIBRARY,
+    RUNBOOKS,
+    is_archive,
+    is_page,
+    own_files,
+    own_files_and_archives,
+)
 from memdraft.canon.ledger import Ledger, read_ledger
 from memdraft.config import Config
 from memdraft.ingest.sources import note_places
@@ -20,7 +27,7 @@ class Canon:
 
     @cached_property
     def paths(self) -> list[str]:
-        own = [path for file in own_files(self.config) for path in (file, archive_path(file))]
+        own = own_files_and_archives(self.config)
         return sorted({*filter(self._is_document, self.tree.files(self.config.canon_root)), *own})
 
     def may_hold(self, path: str) -> bool:

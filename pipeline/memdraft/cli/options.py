@@ -4,11 +4,11 @@ import functools
 import gc
 import inspect
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
+from memdraft.cli.places import start_folder
 from memdraft.project import open_project
 
 Handler = Callable[..., None]
@@ -31,8 +31,7 @@ def project_command(name: str, *examples: str) -> Callable[[Handler], click.Comm
         def run(folder: str | None, **options: Any) -> None:
             # A run builds many small objects and few cycles; looking for cycles would take a third of its time.
             gc.set_threshold(500_000, 50, 100)
-            start = folder or click.get_current_context().find_root().params.get("folder") or "."
-            handler(open_project(Path(start)), **options)
+            handler(open_project(start_folder()), **options)
 
         epilog = "\b\nExamples:\n" + "\n".join(f"  {example}" for example in examples) if examples else None
         command = click.command(name, help=inspect.getdoc(handler), epilog=epilog)(run)

@@ -8,10 +8,14 @@ import click
 from memdraft.project import Project
 
 
-def typed_path(text: str) -> Path:
+def start_folder() -> Path:
+    """`-C` may stand before the command's name or after it."""
     context = click.get_current_context()
-    start = context.params.get("folder") or context.find_root().params.get("folder") or "."
-    return Path(os.path.normpath(Path(start).resolve() / text))
+    return Path(context.params.get("folder") or context.find_root().params.get("folder") or ".")
+
+
+def typed_path(text: str) -> Path:
+    return Path(os.path.normpath(start_folder().resolve() / text))
 
 
 def from_root(project: Project, path: Path) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from memdraft.canon.drafts import patch_of
 from memdraft.canon.store import Canon
 from memdraft.cli.output import print_diff, print_json, say, warn
-from memdraft.cli.reports import receipts
+from memdraft.cli.reports import receipts, screened_diff
 from memdraft.model import Draft, Json, present
 from memdraft.project import Project
 from memdraft.promote.documents import promote_document
@@ -17,7 +17,6 @@ from memdraft.publish.git import open_git
 from memdraft.publish.rolling import Result, publish
 from memdraft.publish.update import Wish
 from memdraft.reading import Reading
-from memdraft.screen import screen
 from memdraft.text.inline import counted
 
 DONE = {
@@ -97,8 +96,7 @@ def _preview(result: Result) -> None:
     paths |= {change.file for change in result.changes}
     root = f"{result.update.scene.config.canon_root}/"
     edits = {path: tree.read(path) for path in tree.since(base) if path in paths or path.startswith(root)}
-    patch = patch_of(base, edits).decode("utf-8", "replace").replace("\r\n", "\n")
-    print_diff(screen(patch, result.update.scene.config.allow).text.encode())
+    print_diff(screened_diff(result.update.scene.project, patch_of(base, edits)).encode())
     if result.action != "none":
         say(f"\n# {result.title}\n\n{result.body}")
     commands = "".join(f"\n  {shlex.join(command)}" for command in result.commands)

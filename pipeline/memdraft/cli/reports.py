@@ -12,6 +12,7 @@ from memdraft.ingest.sources import MAX_RUN
 from memdraft.model import MAX_FACT, Change
 from memdraft.project import Project
 from memdraft.reading import Reading, read_external, read_notes
+from memdraft.screen import screen
 
 
 def read(project: Project, external: str | None = None, *, store: bool = True) -> Reading:
@@ -36,6 +37,11 @@ def finish(reading: Reading) -> None:
         warn(f"error: {problem}")
     if reading.problems:
         sys.exit(1)
+
+
+def screened_diff(project: Project, patch: bytes) -> str:
+    """A line of the canon may hold a secret that a person typed."""
+    return screen(patch.decode("utf-8", "replace").replace("\r\n", "\n"), project.config.allow).text
 
 
 def receipts(changes: Sequence[Change]) -> str:

@@ -13,7 +13,7 @@ from memdraft.canon.store import Canon
 from memdraft.cli.options import Handler, json_option
 from memdraft.cli.output import print_diff, print_json, say
 from memdraft.cli.places import from_root, typed_path
-from memdraft.cli.reports import receipts
+from memdraft.cli.reports import receipts, screened_diff
 from memdraft.model import Change, Draft, Json
 from memdraft.project import Project
 from memdraft.promote.naming import Name
@@ -86,7 +86,7 @@ def carry_out(project: Project, build: Build, sink: Sink, idle: str, shape: Call
         return
     draft, patch, backups = apply_built(project, build) if sink.apply else _preview(project, build)
     changes = [_screened(project, change) for change in draft.changes]
-    diff = screen(patch.decode("utf-8", "replace").replace("\r\n", "\n"), project.config.allow).text
+    diff = screened_diff(project, patch)
     if sink.as_json:
         rows = [change.to_json() for change in changes]
         print_json(shape({"ok": True, "applied": sink.apply, "changes": rows, "diff": diff, "backups": backups}))

@@ -9,7 +9,7 @@ from memdraft.evidence.catalogue import Entity, read_entities
 from memdraft.evidence.listing import Listing
 from memdraft.model import Classification, Json
 from memdraft.project import Project
-from memdraft.text.fences import code_lines
+from memdraft.text.fences import prose_lines
 from memdraft.text.inline import CODE_SPAN
 
 
@@ -20,9 +20,6 @@ class Link(NamedTuple):
 
 
 def entity_relations(project: Project, items: Sequence[Classification]) -> list[Json]:
-    """Nothing unless `index.knowledgeEntities.enabled` is set."""
-    if not project.config.entities:
-        return []
     entities = read_entities(project, Canon(project.tree, project.config), Listing(project.tree))
     distinct = {(link.item.candidate.id, link.entity.id, link.entity.path): link for link in links(entities, items)}
     return list(map(_relation, distinct.values()))
@@ -50,8 +47,7 @@ def by_name(entities: Sequence[Entity]) -> dict[str, Entity]:
 
 
 def backticked(text: str) -> list[str]:
-    lines = text.split("\n") if "`" in text else []
-    prose = (line for line, code in zip(lines, code_lines(lines), strict=True) if not code)
+    prose = prose_lines(text) if "`" in text else []
     return [span[2] for line in prose for span in CODE_SPAN.finditer(line)]
 
 

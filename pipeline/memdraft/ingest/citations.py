@@ -3,8 +3,9 @@
 import datetime
 import posixpath
 import re
+from functools import partial
 
-from memdraft.text.fences import code_lines
+from memdraft.text.fences import outside_fences, prose_lines
 from memdraft.text.inline import CODE_SPAN
 from memdraft.text.patterns import lazy
 
@@ -26,10 +27,7 @@ LEADING_DATE = lazy(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)
 
 
 def references(text: str) -> tuple[str, ...]:
-    prose = text
-    if "```" in text:
-        lines = text.split("\n")
-        prose = "\n".join(line for line, code in zip(lines, code_lines(lines), strict=True) if not code)
+    prose = "\n".join(prose_lines(text)) if "```" in text else text
     found = [span[2] for span in CODE_SPAN.finditer(prose) if _is_path(span[2])]
     plain = CODE_SPAN.sub(" ", prose)
     if "/" in plain or "ADR-" in plain or "RFC-" in plain:
@@ -45,11 +43,8 @@ def with_plain_links(text: str, note_path: str) -> str:
     """A relative link would break in the canon, so it becomes the path from the root, as code."""
     if "](" not in text:
         return text
-    lines = text.split("\n")
-    pairs = zip(lines, code_lines(lines), strict=True)
-    return "\n".join(
-        line if code else LINK.sub(lambda link: _plain_link(link, note_path), line) for line, code in pairs
-    )
+    plain = partial(LINK.sub, partial(_plain_link, note_path=note_path))
+    return "\n".join(outside_fences(text.split("\n"), plain))
 
 
 def _plain_link(link: re.Match[str], note_path: str) -> str:

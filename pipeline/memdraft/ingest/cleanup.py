@@ -2,7 +2,7 @@
 
 import re
 
-from memdraft.text.fences import code_lines
+from memdraft.text.fences import code_lines, outside_fences
 from memdraft.text.inline import CODE_SPAN, outside_code, without_code
 from memdraft.text.patterns import lazy
 
@@ -24,7 +24,7 @@ def cleaned(lines: list[str]) -> list[str]:
         lines = _rule_tags_as_fences(lines)
     if "]: " in text and text.count("][") + text.count("[^") <= MAX_DEFINED:
         lines = _with_definitions_in_place(lines)
-    return [line if code else _plain(line) for line, code in zip(lines, code_lines(lines), strict=True)]
+    return outside_fences(lines, _plain)
 
 
 def _plain(line: str) -> str:
@@ -95,5 +95,4 @@ def _uncommented(line: str, inside: bool) -> tuple[str, bool]:
 def _rule_tags_as_fences(lines: list[str]) -> list[str]:
     """Some Cursor rules are YAML between `<rule>` tags, which is not Markdown."""
     fences = {"<rule>": "~~~~~~yaml", "</rule>": "~~~~~~"}
-    pairs = zip(lines, code_lines(lines), strict=True)
-    return [line if code else fences.get(line.strip(), line) for line, code in pairs]
+    return outside_fences(lines, lambda line: fences.get(line.strip(), line))

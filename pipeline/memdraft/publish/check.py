@@ -1,6 +1,5 @@
 """What `check` looks for in the notes, the canon and the ledger."""
 
-import datetime
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -11,6 +10,7 @@ from memdraft.canon.entry import Entry, parse_comment
 from memdraft.canon.layout import is_archive, page_name
 from memdraft.canon.ledger import read_ledger
 from memdraft.canon.store import Canon
+from memdraft.canon.usage import as_day
 from memdraft.errors import FileError
 from memdraft.evidence.audit import dead_citations
 from memdraft.ingest.sources import problem
@@ -93,19 +93,12 @@ def _malformed(document: Document) -> Iterator[Problem]:
 def _bad_keys(entry: Entry) -> Iterator[tuple[str, str]]:
     rules = {
         "ref": (entry.value("ref").isdecimal(), "a whole number"),
-        "last": (entry.value("last") == "none" or _is_date(entry.value("last")), "`none` or a date like 2026-03-14"),
-        "added": (_is_date(entry.value("added")), "a date like 2026-03-14"),
+        "last": (entry.value("last") == "none" or as_day(entry.value("last")), "`none` or a date like 2026-03-14"),
+        "added": (as_day(entry.value("added")), "a date like 2026-03-14"),
         "decay": (entry.value("decay") in DECAY_STATES, f"one of {', '.join(DECAY_STATES)}"),
-        "id": (bool(entry.value("id")), "a name"),
+        "id": (entry.value("id"), "a name"),
     }
     return ((key, wanted) for key, (fine, wanted) in rules.items() if key in entry.meta and not fine)
-
-
-def _is_date(text: str) -> bool:
-    try:
-        return bool(datetime.date.fromisoformat(text))
-    except ValueError:
-        return False
 
 
 def _repeated_ids(documents: list[Document]) -> Iterator[Problem]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from memdraft.canon.ledger import Key, Ledger, read_ledger
 from memdraft.errors import FileError
-from memdraft.model import Answer, Change, Classification, present
+from memdraft.model import Answer, Classification
 from memdraft.promote.compose import title_and_description
+from memdraft.promote.lifecycle import change_of
 from memdraft.promote.outcomes import Case
 from memdraft.publish.body import label_of, sentence
 from memdraft.publish.body_marks import Marker, boxes, identified, marker_of
@@ -53,7 +54,7 @@ def _refusals(scene: Scene, request: Request, branch: Branch | None) -> Rows:
     """The branch says most. The body stands in where the branch is lost, was emptied, or is older than the body."""
     listed = {proposal.id for proposal in branch.manifest.proposals} if branch else set()
     covered = branch and all(box.id in listed for box in boxes(request.body))
-    rows: Rows = {} if covered else {(a.id, a.op): present(**a._asdict()) for a in _refused_in_body(scene, request)}
+    rows: Rows = {} if covered else {(a.id, a.op): a.to_json() for a in _refused_in_body(scene, request)}
     return rows | (_refused_on_branch(scene, request, branch) if branch else {})
 
 
@@ -90,7 +91,7 @@ def _retire_unticked(pending: Pending, scene: Scene, request: Request) -> None:
         entry = scene.canon.by_id.get(box.id)
         if entry and box.op in FROM_NOTES and not box.ticked and not scene.canon.ledger.get(box.id, "retire"):
             reason = f"It was unticked in pull request {request.number}, which was merged before it was taken out."
-            change = Change("retire", entry.id, entry.file, entry.section, entry.title, entry.text, reason)
+            change = change_of("retire", entry, reason)
             pending.add([propose(change, scene.project.today)], [Answer(entry.id, "retired")], scene.canon.ledger)
 
 

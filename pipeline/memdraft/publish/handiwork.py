@@ -1,6 +1,6 @@
 """Carry people's work on the branch over to the tree that memdraft would build."""
 
-from memdraft.canon.layout import archive_path, is_page, own_files
+from memdraft.canon.layout import is_page, own_files_and_archives
 from memdraft.canon.ledger import LEDGER
 from memdraft.config import Config
 from memdraft.errors import FileError
@@ -63,7 +63,7 @@ def _merge_file(path: str, trees: tuple[Snapshot, Snapshot, Snapshot], *, by_ent
 
 
 def _lists_entries(path: str, tree: Snapshot, config: Config) -> bool:
-    own = [tree.real(name) for file in own_files(config) for name in (file, archive_path(file))]
+    own = [tree.real(name) for name in own_files_and_archives(config)]
     inside = is_under(path, tree.real(config.canon_root)) and path.lower().endswith(MARKDOWN)
     return (inside or path in own) and not is_page(config, path)
 

@@ -35,7 +35,7 @@ class Pending:
         self.proposals |= {proposal.id: proposal for proposal in proposals}
         for answer in answers:
             key = answer.id, answer.op
-            self.rows[key] = (self.rows.get(key) or ledger.rows.get(key, {})) | present(**answer._asdict())
+            self.rows[key] = (self.rows.get(key) or ledger.rows.get(key, {})) | answer.to_json()
 
     def drop(self, proposal: Proposal) -> None:
         del self.proposals[proposal.id]
@@ -67,8 +67,7 @@ class Pending:
 
     def with_ledger(self, tree: Snapshot, ledger: Ledger) -> Snapshot:
         rows = {key: row for key, row in {**ledger.rows, **self.rows}.items() if row}
-        newline = "\r\n" if b"\r\n" in (tree.read(LEDGER) or b"") else "\n"
-        return tree if rows == ledger.rows else tree.edited({LEDGER: Ledger(rows).to_bytes(newline)})
+        return tree if rows == ledger.rows else tree.edited({LEDGER: Ledger(rows).to_bytes(tree.read(LEDGER))})
 
 
 def replay(tree: Snapshot, config: Config, proposals: Iterable[Proposal]) -> Snapshot:

@@ -89,5 +89,4 @@ def reopen(project: Project, chosen: Sequence[Refusal]) -> None:
         for row in (refusal.row for refusal in chosen):
             times = row["times"] if type(row.get("times")) is int else 0
             rows[row["id"], row.get("op", "")] = row | {"state": "reopened", "times": times + 1}
-        newline = "\r\n" if b"\r\n" in (project.tree.read(LEDGER) or b"") else "\n"
-        write_files(project.root, {LEDGER: Ledger(rows).to_bytes(newline)})
+        write_files(project.root, {LEDGER: Ledger(rows).to_bytes(project.tree.read(LEDGER))})

@@ -12,6 +12,7 @@ from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.publish.git import open_git
 from memdraft.publish.github import repository_of
+from memdraft.tree import MARKDOWN
 
 WORKFLOW = ".github/workflows/memdraft.yml"
 PLACEHOLDER = "REPLACE__OWNER/memdraft@REPLACE__COMMIT"
@@ -53,7 +54,7 @@ def _literal(text: str) -> str:
 def _ignored_places(project: Project) -> list[str]:
     ignored = []
     for _, place in note_places(project.config):
-        notes = [path for path in project.tree.files(place) if path.endswith((".md", ".mdc"))]
+        notes = [path for path in project.tree.files(place) if path.endswith(MARKDOWN)]
         probes = notes[:50] or [place if place.endswith(".md") else f"{place}/note.md".lstrip("/")]
         in_use = notes or place in project.config.ingest_dirs
         if in_use and len(_ask_git(project, "check-ignore", "--", *probes).splitlines()) == len(probes):

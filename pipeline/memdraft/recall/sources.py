@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from memdraft.canon.layout import archive_path, own_files
+from memdraft.canon.layout import own_files_and_archives
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
@@ -45,7 +45,7 @@ def _folders(project: Project, path: str, seen: set[str]) -> Iterator[str]:
 def source_files(project: Project) -> list[str]:
     config = project.config
     paths = [LEDGER, records_path(HANDOFF), records_path(TOOL_RESULT), config.keyed_rules, *_tools(project)]
-    paths += [path for file in own_files(config) for path in (file, archive_path(file))]
+    paths += own_files_and_archives(config)
     for place in _places(project):
         with suppress(FileError):  # Reading the place reports it.
             listed = (path for path in project.tree.files(place) if not path.startswith(".memdraft/"))

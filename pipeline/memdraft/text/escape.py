@@ -2,7 +2,7 @@
 
 import re
 
-from memdraft.text.fences import code_lines
+from memdraft.text.fences import outside_fences
 from memdraft.text.inline import outside_code
 
 CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -12,9 +12,7 @@ BLOCK_MARK = r"^(\s*(?:(?:[-*+>]|\d+[.)])\s+)*)(#{1,6}(?=\s|$)|[=-]+\s*$|\[[^\]]
 
 def for_canon(markdown: str) -> str:
     """Markdown that opens no comment, tag, heading or image, and defines no link. Code stays as it is."""
-    lines = markdown.split("\n")
-    safe = [line if code else _inert(line) for line, code in zip(lines, code_lines(lines), strict=True)]
-    return "\n".join(safe)
+    return "\n".join(outside_fences(markdown.split("\n"), _inert))
 
 
 def for_title(text: str) -> str:

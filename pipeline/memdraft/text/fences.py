@@ -1,6 +1,6 @@
 """Which lines are code, and the checks that must skip those lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from memdraft.errors import FileError
 from memdraft.text.patterns import lazy
@@ -25,6 +25,16 @@ def code_lines(lines: Sequence[str]) -> list[bool]:
         else:
             flags.append(False)
     return flags
+
+
+def prose_lines(text: str) -> list[str]:
+    lines = text.split("\n")
+    return [line for line, code in zip(lines, code_lines(lines), strict=True) if not code]
+
+
+def outside_fences(lines: Sequence[str], change: Callable[[str], str]) -> list[str]:
+    """Apply `change` to each line that is not code."""
+    return [line if code else change(line) for line, code in zip(lines, code_lines(lines), strict=True)]
 
 
 def refuse_conflict_markers(path: str, text: str) -> None:
