@@ -24,6 +24,7 @@ class Canon:
 
     def __init__(self, tree: Tree, config: Config) -> None:
         self.tree, self.config = tree, config
+        self._read: dict[str, Document | None] = {}
 
     @cached_property
     def paths(self) -> list[str]:
@@ -45,8 +46,10 @@ class Canon:
         return {path: document for path in self.paths if (document := self.read(path))}
 
     def read(self, path: str) -> Document | None:
-        data = self.tree.read(path)
-        return None if data is None else Document(path, data, page=is_page(self.config, path))
+        if path not in self._read:
+            data = self.tree.read(path)
+            self._read[path] = None if data is None else Document(path, data, page=is_page(self.config, path))
+        return self._read[path]
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -48,7 +48,7 @@ class Workbench:
 
     def splice(self, path: str) -> Splice:
         if path not in self.splices:
-            document = self.canon.documents.get(path) or self.canon.read(path)
+            document = self.canon.read(path)
             self.splices[path] = Splice(document or Document(path, f"# {document_title(path)}\n".encode()))
         return self.splices[path]
 

@@ -6,7 +6,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.config import Config
 from memdraft.ingest.sources import find_notes
 from memdraft.model import Classification, Json
-from memdraft.promote.outcomes import Case
+from memdraft.promote.outcomes import text_hash
 from memdraft.publish.branch import Branch
 from memdraft.publish.pending import Pending
 from memdraft.publish.proposal import FROM_NOTES, SHOW, Proposal
@@ -63,7 +63,7 @@ def _homes(config: Config) -> object:
 def _bears_out(item: Classification, proposal: Proposal, row: Json) -> bool:
     candidate, entry = item.candidate, entry_from_text(proposal.change.text)
     kind = "governance" if proposal.op == SHOW else entry.value("kind")
-    same = (candidate.raw_path, Case(item).answer("proposed").digest) == (row.get("path"), row.get("digest"))
+    same = (candidate.raw_path, text_hash(item)) == (row.get("path"), row.get("digest"))
     private = item.origin.unsafe or candidate.suggested_type == "user"
     reclassed = item.kind != kind and (item.origin.says("kind") or item.origin.says("route"))
     rescoped = entry.scope and not (item.origin.scope and set(item.origin.scope) <= set(entry.scope))

@@ -41,12 +41,13 @@ def _parser(unneeded: tuple[str, ...]) -> "MarkdownIt":
 
 def _unneeded(text: str) -> tuple[str, ...]:
     """The parser tries each rule on each line, so those that cannot match anywhere are left out."""
+    has_rule = RULE_END.search(text)
     needed = {
         "table": "|" in text,
         "blockquote": ">" in text,
         "fence": "```" in text or "~~~" in text,
-        "hr": RULE_END.search(text),
-        "lheading": RULE_END.search(text),
+        "hr": has_rule,
+        "lheading": has_rule,
     }
     return tuple(rule for rule, possible in needed.items() if not possible)
 
