@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memdraft.config import Config
-from memdraft.evidence.listing import Listing
-from memdraft.evidence.paths import Citation, Evidence
+from memdraft.ingest.find_notes import Note
 from memdraft.ingest.note import read_note
-from memdraft.ingest.sources import Note
 from memdraft.model import Candidate
 from memdraft.project import Project
+from memdraft.repository.cited_paths import Citation, PathChecker
+from memdraft.repository.file_listing import FileListing
 from memdraft.tree import Overlay, WorkTree
 
 NOTES = r"(?:^|/)(?:AGENTS|CLAUDE|copilot-instructions)\.md$|^(?:\.cursor/rules|\.agent-memory)/.*\.mdc?$"
@@ -24,7 +24,7 @@ NOTES = r"(?:^|/)(?:AGENTS|CLAUDE|copilot-instructions)\.md$|^(?:\.cursor/rules|
 
 def cited(project: Project) -> Iterator[tuple[Candidate, Citation]]:
     """Each reference once, with the first memory that makes it."""
-    evidence, seen = Evidence(project), set()
+    evidence, seen = PathChecker(project), set()
     for path in evidence.listing.files:
         if re.search(NOTES, path):
             for candidate, _ in read_note(Note(path, "codex", project.tree.read(path) or b""))[0]:
@@ -36,14 +36,14 @@ def cited(project: Project) -> Iterator[tuple[Candidate, Citation]]:
 
 def measure(root: Path, counts: Counter[str]) -> None:
     project = Project(root, WorkTree(root), Config(), "")
-    files = set(Listing(project.tree).files)
+    files = set(FileListing(project.tree).files)
     for candidate, found in cited(project):
         counts[found.state] += 1
         if found.state == "missing":
             before, _, after = " ".join(candidate.text.split()).partition(found.reference)
             print(f"{root.name}/{candidate.raw_path}: {before[-70:]}>>{found.reference}<<{after[:50]}")
         elif found.state == "resolves" and found.path in files:
-            without = Evidence(project._replace(tree=Overlay(project.tree, {found.path: None})))
+            without = PathChecker(project._replace(tree=Overlay(project.tree, {found.path: None})))
             noticed = without.missing([found.reference], candidate.raw_path, candidate.text)
             sort = "with a folder" if "/" in found.reference else "by name alone"
             counts[f"taken away, cited {sort}: {'noticed' if noticed else 'overlooked'}"] += 1

@@ -1,4 +1,4 @@
-"""Print how well `memdraft.similar` judges the model-written pairs in tests/fixtures, and how fast it is.
+"""Print how well `memdraft.similarity` judges the model-written pairs in tests/fixtures, and how fast it is.
 
 Usage: python benchmarks/pairs.py [--misses] [--speed]
 """
@@ -11,7 +11,7 @@ from collections import Counter
 from itertools import accumulate
 from pathlib import Path
 
-from memdraft.similar import Index, Signature, signature
+from memdraft.similarity import Index, Signature, signature
 
 FIXTURES = Path(__file__).parent.parent / "tests" / "fixtures"
 Pair = tuple[str, str, str]

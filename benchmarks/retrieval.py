@@ -84,7 +84,7 @@ def holds(ask: Ask, places: list[Place]) -> bool:
 
 @cache
 def memory_ids(root: Path) -> dict[Place, str]:
-    spans = ((item.candidate, item.origin.lines or (0, 0)) for item in read_notes(open_project(root)).items)
+    spans = ((item.candidate, item.origin.lines or (0, 0)) for item in read_notes(open_project(root)).memories)
     return {(memory.raw_path, line): memory.id for memory, (first, last) in spans for line in range(first, last + 1)}
 
 

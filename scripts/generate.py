@@ -7,11 +7,11 @@ import click
 
 from memdraft.cli import GROUPS, main
 from memdraft.config.options import OPTIONS, TEXT, Config, config_schema, table
-from memdraft.ingest.declared import SUGGESTED_TYPES
-from memdraft.ingest.sources import ADAPTERS
+from memdraft.ingest.declarations import SUGGESTED_TYPES
+from memdraft.ingest.find_notes import ADAPTERS
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
-from memdraft.promote.outcomes import WORDING
+from memdraft.plan.items import WORDING
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 GENERATED = "<!-- Written by scripts/generate.py. -->"

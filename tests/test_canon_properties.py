@@ -18,11 +18,11 @@ from memdraft.canon.policies import read_policies
 from memdraft.canon.store import Canon
 from memdraft.config import Config
 from memdraft.errors import FileError
+from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.model import Change, Draft, Target
 from memdraft.project import Project
-from memdraft.promote.lifecycle import plan_move, plan_restoration, plan_retirement
-from memdraft.promote.naming import Name
-from memdraft.text.decode import decode_exact, split_lines
+from memdraft.upkeep.find_entry import Name
+from memdraft.upkeep.retire_move_restore import plan_move, plan_restoration, plan_retirement
 from messy import ENTRIES, PROSE, SECTIONS, Author
 
 SEEDS = int(os.environ.get("SEEDS", "60"))

@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 from helpers import CHECKOUT, doc_commands
-from memdraft.publish import workflow
-from memdraft.publish.github import repository_of
+from memdraft.forge.github import repository_of
+from memdraft.setup import github_workflow as workflow
 from stand_in import Hub, hub, needs, note  # noqa: F401
 
 # ruff: noqa: F811

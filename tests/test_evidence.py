@@ -6,9 +6,9 @@ import json
 import pytest
 
 from helpers import FACTS
-from memdraft.evidence.paths import Evidence
-from memdraft.evidence.scope import covers
 from memdraft.project import open_project
+from memdraft.repository.cited_paths import PathChecker
+from memdraft.repository.globs import covers
 from memdraft.tree import Overlay
 from upkeep import entry, note, write_canon
 
@@ -35,7 +35,7 @@ def test_each_citation_has_its_state(repo, on_disk):
     repo.write("packages/api/.gitignore", "*.lock\n")
     repo.write(".gitmodules", '[submodule "sub"]\n  path = libs/sub\n')
     project = open_project(repo.root)
-    evidence = Evidence(project if on_disk else project.at(Overlay(project.tree, {})))
+    evidence = PathChecker(project if on_disk else project.at(Overlay(project.tree, {})))
     expected = {reference: state for state, references in STATES.items() for reference in references.split()}
     assert {found.reference: found.state for found in evidence.check(expected, ".agent-memory/a.md")} == expected
 
@@ -51,7 +51,7 @@ def test_each_citation_has_its_state(repo, on_disk):
     ],
 )
 def test_an_example_or_a_file_said_to_be_gone_is_not_missing(repo, text, missing):
-    assert bool(Evidence(open_project(repo.root)).missing(["src/dates.ts"], "", text)) == missing
+    assert bool(PathChecker(open_project(repo.root)).missing(["src/dates.ts"], "", text)) == missing
 
 
 @pytest.mark.parametrize(

@@ -359,13 +359,13 @@ def test_a_run_that_is_overtaken_plans_again(hub, moment, monkeypatch):
     def interrupted(command, body):
         calls.append(command)
         if len(calls) == moment:
+            from memdraft.git import open_git
             from memdraft.project import open_project
-            from memdraft.publish.git import open_git
-            from memdraft.publish.rolling import publish
-            from memdraft.publish.update import Wish
+            from memdraft.pull_request.publish import publish
+            from memdraft.pull_request.update import PublishOptions
 
             with open_git(project := open_project(laptop.root)) as git:
-                publish(project, git, Wish(promote=True, untracked=True))
+                publish(project, git, PublishOptions(promote=True, untracked=True))
             hub.untick("ash")
         return gh(command, body)
 
@@ -375,7 +375,7 @@ def test_a_run_that_is_overtaken_plans_again(hub, moment, monkeypatch):
 
 
 def test_a_lost_lease_keeps_the_commit_that_won(hub, monkeypatch):
-    from memdraft.publish.remote import Remote
+    from memdraft.pull_request.remote import Remote
 
     opened(hub, "ash")
     hub.push("birch")

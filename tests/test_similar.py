@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from memdraft.similar import Index, compare, from_sketch, overlap, signature, to_sketch
+from memdraft.similarity import Index, compare, from_sketch, overlap, signature, to_sketch
 
 ROOT = Path(__file__).parent.parent
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks" / "pairs.py"))
@@ -214,7 +214,7 @@ def test_a_shared_template_costs_few_comparisons_and_hides_nothing(monkeypatch):
     index, compared = Index(), []
     for number in range(9000):
         index.add(signature(f"The billing worker retries exports of `table_{number}` with backoff."), number)
-    monkeypatch.setattr("memdraft.similar.index.compare", lambda a, b: compared.append(b) or compare(a, b))
+    monkeypatch.setattr("memdraft.similarity.index.compare", lambda a, b: compared.append(b) or compare(a, b))
     for number in (5, 8900):
         sig = signature(f"Exports of `table_{number}` are retried by the billing worker with a gentle backoff.")
         assert index.matches(sig) == [("same", number)]
@@ -228,10 +228,10 @@ def test_hostile_text_gives_a_signature(unit):
 
 
 def test_the_hash_seed_changes_nothing():
-    code = f"from memdraft.similar import signature; print(signature({RECORD!r}))"
+    code = f"from memdraft.similarity import signature; print(signature({RECORD!r}))"
     assert run_python(code, "1") == run_python(code, "2")
 
 
 def test_comparing_does_not_load_the_word_lists():
-    code = "import sys, memdraft.similar as s; s.Index().matches(s.from_sketch('1:AAAA')); print(*sys.modules)"
-    assert "memdraft.similar.lexicon" not in run_python(code)
+    code = "import sys, memdraft.similarity as s; s.Index().matches(s.from_sketch('1:AAAA')); print(*sys.modules)"
+    assert "memdraft.similarity.lexicon" not in run_python(code)

@@ -72,9 +72,9 @@ def test_limits(repo, monkeypatch):
     repo.note(RULE, "c.md")
     repo.note(RULE, "d.md")
     assert "big.md: the file is over the limit of 4 MiB" in repo.run("ingest", code=1).stderr
-    monkeypatch.setattr("memdraft.ingest.sources.MAX_RUN", len(RULE))
+    monkeypatch.setattr("memdraft.ingest.find_notes.MAX_RUN", len(RULE))
     assert "d.md: the notes are over" in repo.run("ingest", code=1).stderr
-    monkeypatch.setattr("memdraft.ingest.sources.MAX_FILES", 2)
+    monkeypatch.setattr("memdraft.ingest.find_notes.MAX_FILES", 2)
     assert ".agent-memory: the folder holds more than 2 notes" in repo.run("ingest", code=1).stderr
 
 

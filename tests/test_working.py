@@ -4,9 +4,9 @@ import random
 import pytest
 
 from helpers import FACTS
+from memdraft.notes.keyed import keyed_history
+from memdraft.notes.keyed_rules import Rules
 from memdraft.project import open_project
-from memdraft.working.keyed import keyed_history
-from memdraft.working.keyed_rules import Rules
 
 ACTIVE, TODAY = ".agent-memory/active-context.md", ".agent-memory/2026-03-20.md"
 RESULTS = ".memdraft/continuity/tool_result.jsonl"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from memdraft.ingest.find_notes import Note
 from memdraft.ingest.note import read_note
-from memdraft.ingest.sources import Note
 from memdraft.model import Memory
 
 NOTES = Path(__file__).with_name("notes")

@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 
 from examples import Example, corpus_examples, own_examples
 from memdraft.classify.features import features
-from memdraft.classify.linear import BIAS, COLUMNS, WEIGHTS, shares
+from memdraft.classify.linear_model import BIAS, COLUMNS, WEIGHTS, shares
 from memdraft.kinds import KINDS
 
 HEADER = "# Written by training/train.py. A feature, a tab, and its weights in hundredths."

@@ -23,6 +23,10 @@ class FileError(MemdraftError):
         self.path, self.message, self.line = path, message, line
 
 
+class ConcurrentUpdate(Exception):
+    """Someone else changed the branch or the pull request during this run, which must plan again."""
+
+
 def place(path: str, line: int | None) -> str:
     return f"{path}:{line}" if line else path
 

@@ -9,7 +9,7 @@ from memdraft.errors import place
 from memdraft.kinds import KINDS
 
 if TYPE_CHECKING:
-    from memdraft.similar import Signature
+    from memdraft.similarity import Signature
 
 Json = dict[str, Any]
 
@@ -95,7 +95,7 @@ class Classification(NamedTuple):
 
     @property
     def signature(self) -> "Signature":
-        from memdraft.similar import signature
+        from memdraft.similarity import signature
 
         return self.signed or signature(self.candidate.fact, self.origin.context)
 
@@ -153,7 +153,7 @@ class Change(NamedTuple):
         return {key: value for key, value in self._asdict().items() if value or key != "replaces"}
 
 
-class Answer(NamedTuple):
+class LedgerRow(NamedTuple):
     """A line of the ledger: what people said to one memory or, with `op`, to one operation on an entry."""
 
     id: str
@@ -176,7 +176,7 @@ class Draft(NamedTuple):
 
     date: str
     changes: tuple[Change, ...] = ()
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[LedgerRow, ...] = ()
 
     def to_json(self) -> Json:
         return {
@@ -189,4 +189,4 @@ class Draft(NamedTuple):
     @classmethod
     def from_json(cls, data: Json) -> "Draft":
         changes = tuple(Change(**change) for change in data["changes"])
-        return cls(data["date"], changes, tuple(Answer(**answer) for answer in data["answers"]))
+        return cls(data["date"], changes, tuple(LedgerRow(**answer) for answer in data["answers"]))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import live_path
-from memdraft.text.escape import for_canon
-from memdraft.text.fences import code_lines
+from memdraft.markdown.escape import for_canon
+from memdraft.markdown.fences import code_lines
 
 NOTICE = re.compile(r"\n\n? *_Retired \d{4}-\d\d-\d\d\b.*?\._ ?(.*)\Z")
 KEYS = ("retired", "section", "file", "replaced-by")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from memdraft.canon.entry import BULLETS, Entry, parse_comment
-from memdraft.text.decode import decode_exact, split_lines
-from memdraft.text.fences import FENCE, code_lines, refuse_conflict_markers
-from memdraft.text.front_matter import header_length
+from memdraft.files.encoding import decode_exact, split_lines
+from memdraft.markdown.fences import FENCE, code_lines, refuse_conflict_markers
+from memdraft.markdown.front_matter import header_length
 
 HEADING = re.compile(r"#{1,6}[ \t]+(.*)")
 RULE = re.compile(r"([-*_=])(?:[ \t]*\1){2,}$")

@@ -16,11 +16,11 @@ has changed since it was planned, or again after a crash.
 from collections.abc import Callable
 
 from memdraft.canon.archive import archived, unarchived, was_moved
+from memdraft.canon.batch import Batch
 from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.layout import archive_path
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
-from memdraft.canon.workbench import Workbench
 from memdraft.model import Change, Draft
 from memdraft.tree import Overlay
 
@@ -38,11 +38,11 @@ def edited_files(canon: Canon, draft: Draft) -> Edits:
     editor, touched = Editor(canon, draft.date), set[str]()
     for change in draft.changes:
         if touched & (ids := {change.id, change.replaces} - {""}):
-            edits |= editor.bench.result()
+            edits |= editor.batch.result()
             editor, touched = Editor(Canon(Overlay(canon.tree, dict(edits)), canon.config), draft.date), set()
         touched |= ids
         OPERATIONS[change.op](editor, change)
-    edits |= editor.bench.result()
+    edits |= editor.batch.result()
     if draft.answers:
         edits[LEDGER] = canon.ledger.updated(draft.answers).to_bytes(canon.tree.read(LEDGER))
     return {path: data for path, data in edits.items() if data != canon.tree.read(path)}
@@ -52,7 +52,7 @@ class Editor:
     """Plays changes to different entries. Entries that people typed may share an id."""
 
     def __init__(self, canon: Canon, date: str) -> None:
-        self.bench, self.date = Workbench(canon), date
+        self.batch, self.date = Batch(canon), date
         self.live: dict[str, list[Entry]] = {}
         self.stored: dict[str, list[Entry]] = {}
         for index, entries in ((self.live, canon.entries), (self.stored, canon.archived)):
@@ -61,7 +61,7 @@ class Editor:
 
     def add(self, change: Change) -> None:
         if change.id not in self.live:
-            self.bench.put(_entry_of(change))
+            self.batch.put(_entry_of(change))
 
     def replace(self, change: Change) -> None:
         new = _entry_of(change)
@@ -69,7 +69,7 @@ class Editor:
         if old := next(others, None):
             self._archive(old, f"Replaced by **{change.title}**.", change.id)
         if all(entry is old for entry in self.live.get(change.id, ())):
-            self.bench.put(new, old)
+            self.batch.put(new, old)
 
     def retire(self, change: Change) -> None:
         entry, wanted = self._find(change), _entry_of(change)
@@ -83,7 +83,7 @@ class Editor:
         if entry and not _is_at(entry, change.file, change.section):
             new = entry._replace(file=change.file, section=change.section, meta=_marked(entry, change))
             if not any(_same(other, new) and other.meta == new.meta for other in self.live[change.id]):
-                self.bench.put(new, entry, by_date=True)
+                self.batch.put(new, entry, by_date=True)
             self._archive(entry, f"Moved to {home(new)}.", change.id)
 
     def restore(self, change: Change) -> None:
@@ -91,12 +91,12 @@ class Editor:
         copies = [copy for copy in self.stored.get(change.id, ()) if _same(unarchived(copy), wanted)]
         if copy := next((copy for copy in copies if not was_moved(copy)), None):
             if not any(_same(entry, wanted) for entry in self.live.get(change.id, ())):
-                self.bench.put(wanted, copy, by_date=True)
-            self.bench.take(copy)
+                self.batch.put(wanted, copy, by_date=True)
+            self.batch.take(copy)
 
     def mark(self, change: Change) -> None:
         if entry := self._find(change):
-            self.bench.set_comment(entry, _marked(entry, change))
+            self.batch.set_comment(entry, _marked(entry, change))
 
     def _find(self, change: Change) -> Entry | None:
         return _likeliest(self.live.get(change.id, []), _entry_of(change))
@@ -112,13 +112,13 @@ class Editor:
 
     def _archive(self, entry: Entry, reason: str, successor: str = "") -> None:
         path = archive_path(entry.file)
-        while entry.is_page and self.bench.exists(path):
+        while entry.is_page and self.batch.exists(path):
             path = archive_path(path)
         new = archived(entry, path, self.date, reason, successor)
         alike = (c for c in self.stored.get(entry.id, ()) if c.value("replaced-by") == successor)
         if not any(_same(unarchived(copy), entry) and was_moved(copy) == was_moved(new) for copy in alike):
-            self.bench.put(new, entry)
-        self.bench.take(entry)
+            self.batch.put(new, entry)
+        self.batch.take(entry)
 
 
 def home(entry: Entry) -> str:

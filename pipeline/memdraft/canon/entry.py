@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from memdraft.text.fences import code_lines
-from memdraft.text.inline import CODE_SPAN, bold_lead, first_clause, memory_id
+from memdraft.markdown.fences import code_lines
+from memdraft.markdown.inline import CODE_SPAN, bold_lead, first_clause, memory_id
 
 BULLETS = ("- ", "* ", "+ ", "-\t", "*\t", "+\t")
 OPENING = re.compile(r"(?:[-*+]\s+|#+\s+)?(?:\[([a-z-]{2,})\]\s+)?")

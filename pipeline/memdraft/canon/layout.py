@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from memdraft.config import Config
+from memdraft.markdown.inline import slug
 from memdraft.model import Target
-from memdraft.text.inline import slug
 
 RUNBOOKS = "memory/runbooks"
 LIBRARY = "Knowledge/Library"

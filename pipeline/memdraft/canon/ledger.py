@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 
 from memdraft.errors import FileError
-from memdraft.model import Answer, Json
-from memdraft.text.decode import decode
-from memdraft.text.fences import refuse_conflict_markers
+from memdraft.files.encoding import decode
+from memdraft.markdown.fences import refuse_conflict_markers
+from memdraft.model import Json, LedgerRow
 from memdraft.tree import Tree
 
 LEDGER = ".memdraft/ledger.jsonl"
@@ -23,14 +23,14 @@ class Ledger:
         self.rows = rows
         """By id and operation, with any keys that this version does not know."""
 
-    def get(self, id: str, op: str = "") -> Answer | None:
+    def get(self, id: str, op: str = "") -> LedgerRow | None:
         row = self.rows.get((id, op))
         return _answer(row) if row else None
 
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[LedgerRow]:
         return list(map(_answer, self.rows.values()))
 
-    def updated(self, answers: Iterable[Answer]) -> "Ledger":
+    def updated(self, answers: Iterable[LedgerRow]) -> "Ledger":
         """An answer's empty fields leave those of the line as they are."""
         rows = dict(self.rows)
         for answer in answers:
@@ -45,8 +45,8 @@ class Ledger:
         return "".join(lines).encode("utf-8", "backslashreplace")
 
 
-def _answer(row: Json) -> Answer:
-    return Answer(**{key: row[key] for key in Answer._fields if key in row})
+def _answer(row: Json) -> LedgerRow:
+    return LedgerRow(**{key: row[key] for key in LedgerRow._fields if key in row})
 
 
 def read_ledger(tree: Tree) -> Ledger:
@@ -74,7 +74,7 @@ def _row(line: str, number: int) -> Json:
                 LEDGER, "this ledger has a format that this memdraft does not know. Upgrade memdraft.", number
             )
         return row
-    typed = all(type(row[key]) is (int if key == "pr" else str) for key in Answer._fields if key in row)
+    typed = all(type(row[key]) is (int if key == "pr" else str) for key in LedgerRow._fields if key in row)
     if not (typed and row.get("id") and row.get("state") in STATES):
         raise FileError(LEDGER, f"a line needs an id and one of the states {', '.join(STATES)}. {CURE}", number)
     return row

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from memdraft.canon.document import HEADING, RULE, Document
 from memdraft.canon.entry import BULLETS, Entry, with_comment
 from memdraft.errors import FileError
-from memdraft.text.fences import code_lines
-from memdraft.text.front_matter import header_length
+from memdraft.markdown.fences import code_lines
+from memdraft.markdown.front_matter import header_length
 
 
 class Splice:

@@ -14,8 +14,8 @@ from memdraft.canon.layout import (
 )
 from memdraft.canon.ledger import Ledger, read_ledger
 from memdraft.config import Config
-from memdraft.ingest.sources import note_places
-from memdraft.text.writing import is_safe_path
+from memdraft.files.writing import is_safe_path
+from memdraft.ingest.find_notes import note_places
 from memdraft.tree import MARKDOWN, Tree, is_under
 
 

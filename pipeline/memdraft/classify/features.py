@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from memdraft.classify.rules import built_in
 from memdraft.ingest.labels import first_word, label_in
-from memdraft.ingest.words import IMPERATIVES
+from memdraft.ingest.word_lists import IMPERATIVES
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.inline import CODE_SPAN
 from memdraft.model import Memory
-from memdraft.text.inline import CODE_SPAN
-from memdraft.text.patterns import lazy
 
 TOKEN = lazy(r"[^\W\d][\w'-]*|\d[\d.,/:-]*%?|[→?✅❌]")
 IDENTIFIER = lazy(r"[A-Z_(./](?:(?<=[a-z][A-Z])|(?<=\w[_/])\w|(?<=\w\()|(?<=\w\.)[a-z]{2})")

@@ -10,8 +10,8 @@ import yaml
 
 from memdraft.config import Config
 from memdraft.errors import ConfigError, suggestion
+from memdraft.files.safe_yaml import TYPED_LOADER
 from memdraft.model import Json, Memory
-from memdraft.text.yaml_data import TYPED_LOADER
 
 PATTERNS = ["fields", "path", "heading", "text", "unless"]
 PATTERN_SECONDS = 1.0

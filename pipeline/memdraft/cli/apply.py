@@ -1,4 +1,4 @@
-from memdraft.canon.drafts import apply_current
+from memdraft.canon.apply import apply_current
 from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say
 from memdraft.cli.reports import receipts

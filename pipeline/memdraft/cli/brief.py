@@ -8,7 +8,7 @@ from memdraft.cli.places import typed_path
 from memdraft.cli.problems import report_problems
 from memdraft.project import Project
 from memdraft.recall.brief import BUDGET, LARGEST_BUDGET, SMALLEST_BUDGET, brief_document
-from memdraft.recall.files import changed_files, under_root
+from memdraft.recall.changed_files import changed_files, under_root
 
 TOKENS = click.IntRange(SMALLEST_BUDGET, LARGEST_BUDGET)
 

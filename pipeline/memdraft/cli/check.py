@@ -8,15 +8,15 @@ from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say
 from memdraft.cli.reports import read
 from memdraft.errors import FileError
+from memdraft.forge.github_actions import add_to_summary, annotation, files_url, in_actions, summary_file
+from memdraft.markdown.escape import for_github
+from memdraft.markdown.inline import counted
+from memdraft.plan.promotion import plan_promotion
 from memdraft.project import Project
-from memdraft.promote.plan import plan_promotion
-from memdraft.publish.actions import add_to_summary, annotation, files_url, in_actions, summary_file
-from memdraft.publish.body import Body
-from memdraft.publish.check import Report, check
-from memdraft.publish.proposal import proposals_of
-from memdraft.reading import Reading
-from memdraft.text.escape import for_github
-from memdraft.text.inline import counted
+from memdraft.pull_request.body import Body
+from memdraft.pull_request.proposal import proposals_of
+from memdraft.reading import NotesRead
+from memdraft.upkeep.check import Report, check
 
 MAX_LISTED = 100
 
@@ -56,10 +56,10 @@ def _verdict(report: Report) -> str:
     return f"{counted(len(report.errors), 'error')}, {counted(len(report.warnings), 'warning')}."
 
 
-def _summary(project: Project, reading: Reading, report: Report) -> str:
+def _summary(project: Project, reading: NotesRead, report: Report) -> str:
     problems = [f"- {for_github(str(problem))[:1000]}" for problem in (*report.errors, *report.warnings)[:MAX_LISTED]]
     parts = [f"# memdraft check: {_verdict(report)}", "\n".join(problems)]
     with suppress(FileError):  # It is among the errors.
-        plan = plan_promotion(project, Canon(project.tree, project.config), reading.items, project.config.limit)
-        parts += ["# What would be proposed", Body(proposals_of(plan), plan.cases, files_url()).preview()]
+        plan = plan_promotion(project, Canon(project.tree, project.config), reading.memories, project.config.limit)
+        parts += ["# What would be proposed", Body(proposals_of(plan), plan.items, files_url()).preview()]
     return "\n\n".join(filter(None, parts))

@@ -2,14 +2,14 @@ from collections import Counter
 
 import click
 
+from memdraft.api.json_output import classify_document
 from memdraft.cli.options import from_option, json_option, project_command
 from memdraft.cli.output import print_json, say
 from memdraft.cli.reports import finish, read
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import Classification
+from memdraft.plan.wording import title_and_description
 from memdraft.project import Project
-from memdraft.promote.compose import title_and_description
-from memdraft.promote.documents import classify_document
 
 
 @project_command("classify", "memdraft classify --explain")
@@ -22,9 +22,9 @@ def command(project: Project, external: str | None, explain: bool, as_json: bool
     if as_json:
         print_json(classify_document(project, reading))
     else:
-        routes = Counter(item.route for item in reading.items)
+        routes = Counter(item.route for item in reading.memories)
         counts = ", ".join(f"{routes[route]} {route}" for route in ROUTES)
-        say("\n".join([*(_line(item, explain) for item in reading.items), f"Routes: {counts}."]))
+        say("\n".join([*(_line(item, explain) for item in reading.memories), f"Routes: {counts}."]))
     finish(reading)
 
 

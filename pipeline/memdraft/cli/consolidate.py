@@ -5,8 +5,8 @@ from memdraft.cli.output import print_diff, print_json, say
 from memdraft.cli.problems import report_problems
 from memdraft.errors import place
 from memdraft.model import Json
+from memdraft.notes.consolidate import consolidate
 from memdraft.project import Project
-from memdraft.working.consolidate import consolidate
 
 WORDING = {
     "raise": "raise to the active context: {text}",

@@ -7,9 +7,9 @@ from memdraft.cli.reports import finish, read
 from memdraft.cli.sinks import Sink, carry_out, sink_options
 from memdraft.model import Draft, Json
 from memdraft.project import Project
-from memdraft.promote.decay import Decay, plan_decay
-from memdraft.reading import Reading
+from memdraft.reading import NotesRead
 from memdraft.screen import screen
+from memdraft.upkeep.decay import Decay, plan_decay
 
 NO_USE = "No use has ever been logged here, so nothing is proposed for its age. `search` and `brief` log uses."
 
@@ -23,7 +23,7 @@ def command(project: Project, everything: bool, sink: Sink) -> None:
     Pinned entries, decisions, principles and entries whose cited files still exist do not age. An entry whose Cursor
     or Copilot rule was deleted is proposed for retirement.
     """
-    runs: list[tuple[Decay, Reading]] = []
+    runs: list[tuple[Decay, NotesRead]] = []
 
     def build(project: Project, canon: Canon) -> Draft:
         reading = read(project, store=False)
@@ -40,13 +40,13 @@ def command(project: Project, everything: bool, sink: Sink) -> None:
 
 def _merged(canon: Canon) -> Canon:
     """Under `--pr` the canon is an edited copy of the base commit, which holds all that is pending."""
-    from memdraft.publish.snapshot import Snapshot
+    from memdraft.pull_request.commit_tree import CommitTree
 
     tree = canon.tree
-    return Canon(Snapshot(tree.git, tree.commit), canon.config) if isinstance(tree, Snapshot) else canon
+    return Canon(CommitTree(tree.git, tree.commit), canon.config) if isinstance(tree, CommitTree) else canon
 
 
-def _details(decay: Decay, reading: Reading) -> Json:
+def _details(decay: Decay, reading: NotesRead) -> Json:
     problems = [problem.to_json() for problem in reading.problems]
     details = {"useLogged": decay.use_logged, "waiting": decay.waiting, "notices": _notices(decay)}
     return {"ok": not problems, **details, "problems": problems}

@@ -2,8 +2,8 @@ import click
 
 from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say
+from memdraft.notes.handoff import hand_off
 from memdraft.project import Project
-from memdraft.working.handoff import hand_off
 
 
 @project_command(

@@ -1,10 +1,10 @@
+from memdraft.api.json_output import ingest_document
 from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say
 from memdraft.cli.reports import finish, read
+from memdraft.markdown.inline import counted
+from memdraft.plan.wording import title_and_description
 from memdraft.project import Project
-from memdraft.promote.compose import title_and_description
-from memdraft.promote.documents import ingest_document
-from memdraft.text.inline import counted
 
 
 @project_command("ingest", "memdraft ingest", "memdraft ingest --json")
@@ -15,7 +15,7 @@ def command(project: Project, as_json: bool) -> None:
     if as_json:
         print_json(ingest_document(reading))
     else:
-        notes = len({item.candidate.raw_path for item in reading.items})
-        lines = [f"{item.place}: {title_and_description(item)[0][:200]}" for item in reading.items]
+        notes = len({item.candidate.raw_path for item in reading.memories})
+        lines = [f"{item.place}: {title_and_description(item)[0][:200]}" for item in reading.memories]
         say("\n".join([*lines, f"{counted(len(lines), 'memory', 'memories')} in {counted(notes, 'note')}."]))
     finish(reading)

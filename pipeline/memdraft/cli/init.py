@@ -6,11 +6,11 @@ from memdraft.canon.layout import PAGE, destination, document_title
 from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say, warn
 from memdraft.config import CONFIG_FILES, Config
-from memdraft.config.starter import holds_notes, other_folders, starter_config
-from memdraft.ingest.sources import ADAPTERS, note_places
+from memdraft.files.writing import locked, write_files
+from memdraft.ingest.find_notes import ADAPTERS, note_places
 from memdraft.kinds import KINDS
 from memdraft.project import Project
-from memdraft.text.writing import locked, write_files
+from memdraft.setup.starter_config import holds_notes, other_folders, starter_config
 from memdraft.tree import Overlay
 
 
@@ -26,12 +26,12 @@ def command(project: Project, github: bool, agents: bool, as_json: bool) -> None
         files |= _absent(project, _empty_canon(project.config))
         warnings = [f"{place}/ holds notes that are not read. {cure}" for place, cure in _unread(project)]
         if github:
-            from memdraft.publish.workflow import workflow_files, workflow_warnings
+            from memdraft.setup.github_workflow import workflow_files, workflow_warnings
 
             files |= _absent(project, workflow_files(project))
             warnings += workflow_warnings(project)
         if agents:
-            from memdraft.working.setup import SETUP_TEXT, agent_files
+            from memdraft.setup.agent_files import SETUP_TEXT, agent_files
 
             files |= agent_files(project)
         write_files(project.root, files)

@@ -6,8 +6,8 @@ from memdraft.cli.options import project_command
 from memdraft.cli.sinks import Sink, carry_out, name_options, sink_options, typed_file
 from memdraft.model import Target
 from memdraft.project import Project
-from memdraft.promote.lifecycle import plan_move
-from memdraft.promote.naming import Name, heading
+from memdraft.upkeep.find_entry import Name, heading
+from memdraft.upkeep.retire_move_restore import plan_move
 
 
 @project_command(

@@ -6,8 +6,8 @@ from typing import TextIO
 
 import click
 
+from memdraft.markdown.escape import for_terminal
 from memdraft.model import Json
-from memdraft.text.escape import for_terminal
 
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

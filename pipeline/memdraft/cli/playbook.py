@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from memdraft.api.json_output import promote_document
 from memdraft.canon.store import Canon
 from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say
@@ -9,17 +10,16 @@ from memdraft.cli.places import from_root, typed_path
 from memdraft.cli.reports import finish, read
 from memdraft.cli.sinks import Sink, carry_out, sink_options
 from memdraft.errors import ConfigError
-from memdraft.ingest.sources import note_places
+from memdraft.export.okf import bundle, write_bundle
+from memdraft.files.writing import ignored_folder
+from memdraft.ingest.find_notes import note_places
+from memdraft.markdown.inline import counted
 from memdraft.model import Draft, Json
+from memdraft.plan.playbook import plan_playbook
+from memdraft.plan.promotion import Plan
 from memdraft.project import Project
-from memdraft.promote.documents import promote_document
-from memdraft.promote.pattern import bundle, write_bundle
-from memdraft.promote.plan import Plan
-from memdraft.promote.playbook import plan_playbook
-from memdraft.publish.body import title_and_body
-from memdraft.reading import Reading
-from memdraft.text.inline import counted
-from memdraft.text.writing import ignored_folder
+from memdraft.pull_request.body import title_and_body
+from memdraft.reading import NotesRead
 from memdraft.tree import is_under
 
 PATTERN = ".memdraft/pattern"
@@ -30,7 +30,7 @@ PATTERN = ".memdraft/pattern"
 @sink_options
 def draft(project: Project, everything: bool, sink: Sink) -> None:
     """Draft the principles and runbooks in the notes, and nothing else."""
-    runs: list[tuple[Plan, Reading]] = []
+    runs: list[tuple[Plan, NotesRead]] = []
 
     def build(project: Project, canon: Canon) -> Draft:
         reading = read(project, store=False)
@@ -39,13 +39,13 @@ def draft(project: Project, everything: bool, sink: Sink) -> None:
 
     carry_out(project, build, sink, "Nothing to propose for the playbook.", lambda _: _payload(project, *runs[-1]))
     for plan, reading in runs[-1:]:
-        if (waiting := sum(case.outcome == "queued" for case in plan.cases)) and not sink.as_json:
+        if (waiting := sum(item.outcome == "queued" for item in plan.items)) and not sink.as_json:
             say(f"{waiting} more waiting. `--all` includes those.")
         finish(reading)
 
 
-def _payload(project: Project, plan: Plan, reading: Reading) -> Json:
-    routed = reading._replace(items=[case.item for case in plan.cases])
+def _payload(project: Project, plan: Plan, reading: NotesRead) -> Json:
+    routed = reading._replace(memories=[item.memory for item in plan.items])
     return promote_document(project, routed, plan, *title_and_body(plan))
 
 

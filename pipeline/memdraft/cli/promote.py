@@ -2,22 +2,22 @@ from contextlib import suppress
 
 import click
 
-from memdraft.canon.drafts import CURRENT, DRAFTS, canon_patch, save_draft
+from memdraft.api.json_output import promote_document
+from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
 from memdraft.canon.store import Canon
 from memdraft.cli.options import from_option, json_option, project_command
 from memdraft.cli.output import print_diff, print_json, say
 from memdraft.cli.reports import finish, read, receipts
 from memdraft.errors import MemdraftError
-from memdraft.ingest.sources import note_places
+from memdraft.ingest.find_notes import note_places
+from memdraft.markdown.inline import counted
+from memdraft.plan.items import tally
+from memdraft.plan.promotion import Plan, plan_promotion
+from memdraft.plan.wording import title_and_description
 from memdraft.project import Project
-from memdraft.promote.compose import title_and_description
-from memdraft.promote.documents import promote_document
-from memdraft.promote.outcomes import tally
-from memdraft.promote.plan import Plan, plan_promotion
-from memdraft.publish.body import title_and_body
-from memdraft.reading import Reading
-from memdraft.text.inline import counted
+from memdraft.pull_request.body import title_and_body
+from memdraft.reading import NotesRead
 
 
 @project_command("promote", "memdraft promote", "memdraft promote --all --dry-run", "memdraft promote --pr")
@@ -49,22 +49,24 @@ def command(
     return finish(reading)
 
 
-def _plan(project: Project, reading: Reading, everything: bool) -> tuple[Plan, Edits]:
+def _plan(project: Project, reading: NotesRead, everything: bool) -> tuple[Plan, Edits]:
     canon = Canon(project.tree, project.config)
-    plan = plan_promotion(project, canon, reading.items, None if everything else project.config.limit)
+    plan = plan_promotion(project, canon, reading.memories, None if everything else project.config.limit)
     return plan, edited_files(canon, plan.draft)
 
 
 def _publish(
     project: Project, external: str | None, everything: bool, untracked: bool, dry_run: bool, as_json: bool
-) -> Reading:
+) -> NotesRead:
     """A failure leaves a local draft to go on with: the one that was there, or else a new one."""
     from memdraft.cli.pull_request import publish_memories
-    from memdraft.publish.update import Wish
+    from memdraft.pull_request.update import PublishOptions
 
     given = read(project, external) if external else None
     try:
-        return publish_memories(project, Wish(True, everything, untracked, given, dry_run=dry_run), as_json=as_json)
+        return publish_memories(
+            project, PublishOptions(True, everything, untracked, given, dry_run=dry_run), as_json=as_json
+        )
     except MemdraftError as error:
         if not dry_run:
             with suppress(MemdraftError):
@@ -73,7 +75,7 @@ def _publish(
         raise
 
 
-def _keep_draft(project: Project, given: Reading | None, everything: bool) -> None:
+def _keep_draft(project: Project, given: NotesRead | None, everything: bool) -> None:
     if project.tree.read(CURRENT) is None:
         plan, edits = _plan(project, given or read(project), everything)
         save_draft(project, plan.draft, edits, title_and_body(plan)[1])
@@ -87,10 +89,10 @@ def show_plan(project: Project, plan: Plan, edits: Edits) -> None:
         say("Nothing to propose.")
     if plan.shown:
         say("Rules on the agent's conduct, to place by hand (in AGENTS.md, say):")
-        say("".join(f"- {title_and_description(case.item)[0]} ({case.item.place})\n" for case in plan.shown))
-    if rest := tally(plan.cases):
-        waiting = any(case.outcome == "queued" for case in plan.cases)
+        say("".join(f"- {title_and_description(item.memory)[0]} ({item.memory.place})\n" for item in plan.shown))
+    if rest := tally(plan.items):
+        waiting = any(item.outcome == "queued" for item in plan.items)
         say(f"Not proposed: {rest}." + (" `--all` includes those waiting." if waiting else ""))
-    if not plan.cases:
+    if not plan.items:
         places = ", ".join(place or "." for _, place in note_places(project.config))
         say(f"No memories were found in {places}." if places else "The configuration selects no notes.")

@@ -3,21 +3,21 @@
 import shlex
 from collections.abc import Callable
 
-from memdraft.canon.drafts import patch_of
+from memdraft.api.json_output import promote_document
+from memdraft.canon.apply import patch_of
 from memdraft.canon.store import Canon
 from memdraft.cli.output import print_diff, print_json, say, warn
 from memdraft.cli.reports import receipts, screened_diff
+from memdraft.forge.github_actions import add_to_summary
+from memdraft.git import open_git
+from memdraft.markdown.inline import counted
 from memdraft.model import Draft, Json, present
+from memdraft.plan.items import tally
+from memdraft.plan.promotion import Plan
 from memdraft.project import Project
-from memdraft.promote.documents import promote_document
-from memdraft.promote.outcomes import tally
-from memdraft.promote.plan import Plan
-from memdraft.publish.actions import add_to_summary
-from memdraft.publish.git import open_git
-from memdraft.publish.rolling import Result, publish
-from memdraft.publish.update import Wish
-from memdraft.reading import Reading
-from memdraft.text.inline import counted
+from memdraft.pull_request.publish import Result, publish
+from memdraft.pull_request.update import PublishOptions
+from memdraft.reading import NotesRead
 
 DONE = {
     "created": "Opened {}",
@@ -31,46 +31,46 @@ DONE = {
 def publish_changes(project: Project, build: Callable[[Project, Canon], Draft], *, as_json: bool) -> None:
     """`build` is given the remote base with all that is pending, and is called again if the run is overtaken."""
     with open_git(project) as git:
-        result = publish(project, git, Wish(build=build))
+        result = publish(project, git, PublishOptions(build=build))
         if as_json:
             changes = [change.to_json() for change in result.changes]
             print_json({"ok": True, "title": result.title, "body": result.body, "changes": changes, "pr": _pr(result)})
         else:
             _report(result)
-        for warning in result.update.scene.warnings:
+        for warning in result.update.remote_state.warnings:
             warn(f"warning: {warning}")
 
 
-def publish_memories(project: Project, wish: Wish, *, as_json: bool) -> Reading:
-    with open_git(project, read_only=wish.dry_run) as git:
-        result = publish(project, git, wish)
+def publish_memories(project: Project, options: PublishOptions, *, as_json: bool) -> NotesRead:
+    with open_git(project, read_only=options.dry_run) as git:
+        result = publish(project, git, options)
         update = result.update
         if as_json:
-            plan = Plan(Draft(project.today, tuple(result.changes)), update.cases, [], [])
-            document = promote_document(update.scene.project, update.reading, plan, result.title, result.body)
+            plan = Plan(Draft(project.today, tuple(result.changes)), update.items, [], [])
+            document = promote_document(update.remote_state.project, update.reading, plan, result.title, result.body)
             print_json(document | {"pr": _pr(result)})
         else:
-            (_preview if wish.dry_run else _report)(result)
+            (_preview if options.dry_run else _report)(result)
         for warning in _warnings(result):
             warn(f"warning: {warning}")
-    if not wish.dry_run:
+    if not options.dry_run:
         add_to_summary(f"{DONE[result.action].format(result.url)}\n\n{result.body if result.url else ''}")
     return update.reading
 
 
 def _pr(result: Result) -> Json:
-    update, scene, number = result.update, result.update.scene, result.url.rpartition("/")[2]
+    update, remote_state, number = result.update, result.update.remote_state, result.url.rpartition("/")[2]
     return {
         "action": result.action,
         **present(number=number.isdecimal() and int(number), url=result.url),
-        "branch": scene.config.branch,
-        "base": scene.base_name,
-        "dryRun": update.wish.dry_run,
-        "pushed": result.pushed and not update.wish.dry_run,
+        "branch": remote_state.config.branch,
+        "base": remote_state.base_name,
+        "dryRun": update.options.dry_run,
+        "pushed": result.pushed and not update.options.dry_run,
         "refused": [proposal.id for proposal in update.pending.refused],
         "withdrawn": [proposal.id for proposal in update.pending.withdrawn],
-        "untrackedLeftOut": 0 if update.wish.untracked else len(update.local.untracked),
-        **present(commands=update.wish.dry_run and list(map(shlex.join, result.commands))),
+        "untrackedLeftOut": 0 if update.options.untracked else len(update.local.untracked),
+        **present(commands=update.options.dry_run and list(map(shlex.join, result.commands))),
     }
 
 
@@ -81,22 +81,22 @@ def _report(result: Result) -> None:
     for label, proposals in (("Turned down", update.pending.refused), ("Withdrawn", update.pending.withdrawn)):
         if proposals:
             say(f"{label}: {', '.join(proposal.id for proposal in proposals)}.")
-    if update.wish.promote and (rest := tally(update.cases)):
-        waiting = any(case.outcome == "queued" for case in update.cases)
-        cause = f"The pull request is {update.scene.locked}, so they wait for the next."
-        hint = cause if update.scene.locked else "`--all` includes those waiting."
+    if update.options.promote and (rest := tally(update.items)):
+        waiting = any(item.outcome == "queued" for item in update.items)
+        cause = f"The pull request is {update.remote_state.locked}, so they wait for the next."
+        hint = cause if update.remote_state.locked else "`--all` includes those waiting."
         say(f"Not proposed: {rest}." + (f" {hint}" if waiting else ""))
     say(DONE[result.action].format(result.url))
 
 
 def _preview(result: Result) -> None:
     """The diff of the canon against the base, the body and the commands."""
-    base, tree = result.update.scene.base, result.update.tree
-    paths = {tree.real(path) for path in Canon(tree, result.update.scene.config).paths}
+    base, tree = result.update.remote_state.base, result.update.tree
+    paths = {tree.real(path) for path in Canon(tree, result.update.remote_state.config).paths}
     paths |= {change.file for change in result.changes}
-    root = f"{result.update.scene.config.canon_root}/"
+    root = f"{result.update.remote_state.config.canon_root}/"
     edits = {path: tree.read(path) for path in tree.since(base) if path in paths or path.startswith(root)}
-    print_diff(screened_diff(result.update.scene.project, patch_of(base, edits)).encode())
+    print_diff(screened_diff(result.update.remote_state.project, patch_of(base, edits)).encode())
     if result.action != "none":
         say(f"\n# {result.title}\n\n{result.body}")
     commands = "".join(f"\n  {shlex.join(command)}" for command in result.commands)
@@ -104,12 +104,14 @@ def _preview(result: Result) -> None:
 
 
 def _warnings(result: Result) -> list[str]:
-    update, scene = result.update, result.update.scene
-    warnings = list(scene.warnings)
-    if update.local.untracked and not (update.wish.untracked or update.wish.external):
+    update, remote_state = result.update, result.update.remote_state
+    warnings = list(remote_state.warnings)
+    if update.local.untracked and not (update.options.untracked or update.options.external):
         notes = counted(len(update.local.untracked), "untracked or ignored note")
         warnings.append(f"left out {notes}. Commit and push, or add --include-untracked.")
-    if update.local.unpushed and not update.wish.external:
+    if update.local.unpushed and not update.options.external:
         notes = counted(len(update.local.unpushed), "note")
-        warnings.append(f"left out {notes} that {scene.remote.name}/{scene.base_name} does not have. Push, or pull.")
+        warnings.append(
+            f"left out {notes} that {remote_state.remote.name}/{remote_state.base_name} does not have. Push, or pull."
+        )
     return warnings

@@ -5,12 +5,12 @@ import click
 from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say
 from memdraft.errors import FileError
-from memdraft.ingest.sources import MAX_RUN
+from memdraft.files.encoding import decode
+from memdraft.ingest.find_notes import MAX_RUN
 from memdraft.model import Json
+from memdraft.notes.capture import STDIN, capture
+from memdraft.notes.priority import PRIORITIES
 from memdraft.project import Project
-from memdraft.text.decode import decode
-from memdraft.working.capture import STDIN, capture
-from memdraft.working.urgency import PRIORITIES
 
 URGENCY = "P0 (critical) and P1 (project state) go to the active context, P2 to today's note, P3 nowhere."
 
@@ -50,7 +50,7 @@ def _standard_input() -> bytes:
 
 
 def _remembered(project: Project, given: dict[str, str | None]) -> Json:
-    from memdraft.working.remember import Remark, remember  # The hook runs after every tool, and needs no classifier.
+    from memdraft.notes.remember import Remark, remember  # The hook runs after every tool, and needs no classifier.
 
     if given["text"] == "-":
         given["text"] = decode(STDIN, _standard_input())

@@ -5,7 +5,7 @@ from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say, warn
 from memdraft.cli.reports import read
 from memdraft.project import Project
-from memdraft.publish.reopen import Refusal, named, refusals, remote_rows, reopen
+from memdraft.pull_request.reopen import Refusal, named, refusals, remote_rows, reopen
 
 STATES = {"deleted": "deleted from the canon", "shown": "shown, to be placed by hand", "rejected": "turned down"}
 
@@ -21,7 +21,7 @@ def command(project: Project, names: tuple[str, ...], as_json: bool) -> None:
     remote, warning = remote_rows(project)
     if warning:
         warn(f"warning: {warning}")
-    found = refusals(project, read(project, store=False).items, remote)
+    found = refusals(project, read(project, store=False).memories, remote)
     if chosen := [refusal for name in dict.fromkeys(names) for refusal in named(project, name, found)]:
         reopen(project, chosen)
     if as_json:

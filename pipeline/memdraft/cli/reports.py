@@ -8,14 +8,14 @@ import click
 from memdraft.canon.entry import entry_from_text
 from memdraft.cli.output import show_progress, warn
 from memdraft.errors import FileError
-from memdraft.ingest.sources import MAX_RUN
+from memdraft.ingest.find_notes import MAX_RUN
 from memdraft.model import MAX_FACT, Change
 from memdraft.project import Project
-from memdraft.reading import Reading, read_external, read_notes
+from memdraft.reading import NotesRead, read_external, read_notes
 from memdraft.screen import screen
 
 
-def read(project: Project, external: str | None = None, *, store: bool = True) -> Reading:
+def read(project: Project, external: str | None = None, *, store: bool = True) -> NotesRead:
     if external is None:
         return read_notes(project, store=store, progress=show_progress)
     name = "standard input" if external == "-" else external
@@ -26,12 +26,12 @@ def read(project: Project, external: str | None = None, *, store: bool = True) -
     return read_external(name, data, project.config)
 
 
-def finish(reading: Reading) -> None:
+def finish(reading: NotesRead) -> None:
     """Name what was unsafe, too long or unreadable. A file that could not be read makes the exit code 1."""
     for finding in reading.findings:
         cure = f"Remove it, or if it is harmless add '{finding.fingerprint}' to screen.allow."
         warn(f"warning: {finding.path}:{finding.line}: withheld as unsafe ({finding.rule}). {cure}")
-    for place in dict.fromkeys(item.place for item in reading.items if item.origin.shape == "over-long"):
+    for place in dict.fromkeys(item.place for item in reading.memories if item.origin.shape == "over-long"):
         warn(f"warning: {place}: this block is too long for one memory ({MAX_FACT:,} characters). Shorten it.")
     for problem in reading.problems:
         warn(f"error: {problem}")

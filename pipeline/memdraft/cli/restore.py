@@ -3,8 +3,8 @@ from functools import partial
 from memdraft.cli.options import project_command
 from memdraft.cli.sinks import Sink, carry_out, name_options, sink_options
 from memdraft.project import Project
-from memdraft.promote.lifecycle import plan_restoration
-from memdraft.promote.naming import Name
+from memdraft.upkeep.find_entry import Name
+from memdraft.upkeep.retire_move_restore import plan_restoration
 
 
 @project_command("restore", 'memdraft restore --title "Use tabs"', "memdraft restore use-tabs-5d41402a --apply")

@@ -5,8 +5,8 @@ import click
 from memdraft.cli.options import project_command
 from memdraft.cli.sinks import Sink, carry_out, name_options, sink_options
 from memdraft.project import Project
-from memdraft.promote.lifecycle import plan_retirement
-from memdraft.promote.naming import Name
+from memdraft.upkeep.find_entry import Name
+from memdraft.upkeep.retire_move_restore import plan_retirement
 
 
 @project_command(

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from memdraft.canon.drafts import apply_draft
+from memdraft.canon.apply import apply_draft
 from memdraft.canon.entry import entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.cli.options import from_option, json_option, project_command
@@ -10,11 +10,11 @@ from memdraft.cli.output import print_json, say, warn
 from memdraft.cli.reports import finish, read, receipts
 from memdraft.errors import MemdraftError
 from memdraft.model import Change
+from memdraft.plan.items import PlanItem
+from memdraft.plan.promotion import plan_promotion
+from memdraft.plan.review import DESTINED, ReviewSession
 from memdraft.project import Project
-from memdraft.promote.outcomes import Case
-from memdraft.promote.plan import plan_promotion
-from memdraft.publish.body import why_proposed
-from memdraft.publish.review import DESTINED, Sitting
+from memdraft.pull_request.body import why_proposed
 
 CHOICES = ("accept", "reject", "edit", "kind", "skip", "quit")
 FOR_RULES = "A rule on the agent's conduct: place it by hand (in AGENTS.md, say), then accept. Or give it a kind."
@@ -32,40 +32,40 @@ def command(project: Project, external: str | None, everything: bool, as_json: b
     if external == "-":
         raise click.UsageError("review reads its answers from standard input. Give --from a file.")
     reading, canon = read(project, external), Canon(project.tree, project.config)
-    plan = plan_promotion(project, canon, reading.items, None if everything else project.config.limit)
-    queue = [*zip(plan.proposed, plan.draft.changes, strict=True), *((case, None) for case in plan.shown)]
-    sitting = Sitting(project, canon)
-    for number, (case, change) in enumerate(queue, 1):
-        if not _ask(sitting, case, change, f"{number} of {len(queue)}"):
+    plan = plan_promotion(project, canon, reading.memories, None if everything else project.config.limit)
+    queue = [*zip(plan.proposed, plan.draft.changes, strict=True), *((item, None) for item in plan.shown)]
+    session = ReviewSession(project, canon)
+    for number, (item, change) in enumerate(queue, 1):
+        if not _ask(session, item, change, f"{number} of {len(queue)}"):
             break
-    if sitting.answers:
-        apply_draft(project, sitting.draft)
-    answered = {answer.id for answer in sitting.answers}
-    _report(sitting, [case.id for case, _ in queue if case.id not in answered], not reading.problems, as_json)
+    if session.answers:
+        apply_draft(project, session.draft)
+    answered = {answer.id for answer in session.answers}
+    _report(session, [item.id for item, _ in queue if item.id not in answered], not reading.problems, as_json)
     finish(reading)
 
 
-def _ask(sitting: Sitting, case: Case, change: Change | None, position: str) -> bool:
+def _ask(session: ReviewSession, item: PlanItem, change: Change | None, position: str) -> bool:
     """False when the person has had enough."""
-    _show(case, change, position)
+    _show(item, change, position)
     while (choice := _choice()) in ("edit", "kind"):
         try:
-            change = _edited(sitting, change) if choice == "edit" else _rekinded(sitting, case, change)
-            _show(case, change, position)
+            change = _edited(session, change) if choice == "edit" else _rekinded(session, item, change)
+            _show(item, change, position)
         except (MemdraftError, click.ClickException) as error:
             warn(f"error: {error}")
     if choice == "accept":
-        sitting.accept(case, change)
+        session.accept(item, change)
     elif choice == "reject":
-        sitting.reject(case)
+        session.reject(item)
     return choice != "quit"
 
 
-def _show(case: Case, change: Change | None, position: str) -> None:
+def _show(item: PlanItem, change: Change | None, position: str) -> None:
     """The dialogue is on stderr, which leaves stdout to the result."""
-    warn(f"\n[{position}] {case.item.kind}, from {case.item.place}")
+    warn(f"\n[{position}] {item.memory.kind}, from {item.memory.place}")
     if not change:
-        return warn(f"\n{case.item.candidate.text}\n\n{FOR_RULES}")
+        return warn(f"\n{item.memory.candidate.text}\n\n{FOR_RULES}")
     entry = entry_from_text(change.text)
     warn(f"→ {change.file}{'' if entry.is_page else f' § {change.section}'}\n\n{entry.visible}\n")
     return warn(why_proposed(change))
@@ -87,24 +87,24 @@ def _line(prompt: str) -> str | None:
     return line.strip().lower() if line else None
 
 
-def _edited(sitting: Sitting, change: Change | None) -> Change:
+def _edited(session: ReviewSession, change: Change | None) -> Change:
     if not change:
         raise MemdraftError("this rule is not an entry. Give it a kind first.")
     text = click.edit(entry_from_text(change.text).visible + "\n", extension=".md", require_save=False)
-    return sitting.with_text(change, text or "")
+    return session.with_text(change, text or "")
 
 
-def _rekinded(sitting: Sitting, case: Case, change: Change | None) -> Change:
-    new = sitting.with_kind(case, _line(f"{', '.join(DESTINED)}\nKind? ") or "")
-    return sitting.keeping_edit(change, new) if change else new
+def _rekinded(session: ReviewSession, item: PlanItem, change: Change | None) -> Change:
+    new = session.with_kind(item, _line(f"{', '.join(DESTINED)}\nKind? ") or "")
+    return session.keeping_edit(change, new) if change else new
 
 
-def _report(sitting: Sitting, skipped: list[str], ok: bool, as_json: bool) -> None:
+def _report(session: ReviewSession, skipped: list[str], ok: bool, as_json: bool) -> None:
     if as_json:
-        changes = [change.to_json() for change in sitting.changes]
-        print_json({"ok": ok, "changes": changes, "rejected": sitting.rejected, "skipped": skipped})
-    elif sitting.answers or skipped:
-        persisted = f"**Persisted:**\n{receipts(sitting.changes)}\n" if sitting.changes else ""
-        say(f"\n{persisted}{len(sitting.changes)} written, {len(sitting.rejected)} rejected, {len(skipped)} skipped.")
+        changes = [change.to_json() for change in session.changes]
+        print_json({"ok": ok, "changes": changes, "rejected": session.rejected, "skipped": skipped})
+    elif session.answers or skipped:
+        persisted = f"**Persisted:**\n{receipts(session.changes)}\n" if session.changes else ""
+        say(f"\n{persisted}{len(session.changes)} written, {len(session.rejected)} rejected, {len(skipped)} skipped.")
     else:
         say("Nothing to review.")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from memdraft.canon.drafts import apply_built, canon_patch
+from memdraft.canon.apply import apply_built, canon_patch
 from memdraft.canon.edit import edited_files
 from memdraft.canon.store import Canon
 from memdraft.cli.options import Handler, json_option
@@ -16,8 +16,8 @@ from memdraft.cli.places import from_root, typed_path
 from memdraft.cli.reports import receipts, screened_diff
 from memdraft.model import Change, Draft, Json
 from memdraft.project import Project
-from memdraft.promote.naming import Name
 from memdraft.screen import screen
+from memdraft.upkeep.find_entry import Name
 
 Build = Callable[[Project, Canon], Draft]
 

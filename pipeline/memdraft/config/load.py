@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from memdraft.config.check import Settings
 from memdraft.config.options import OPTIONS, RULES, Config, config_schema, table
+from memdraft.config.validate import Settings
 from memdraft.errors import ConfigError, FileError
+from memdraft.files.encoding import decode
+from memdraft.markdown.fences import refuse_conflict_markers
 from memdraft.model import Json
-from memdraft.text.decode import decode
-from memdraft.text.fences import refuse_conflict_markers
 from memdraft.tree import MIB, Tree
 
 CONFIG_FILES = ("memdraft.yaml", "memdraft.yml", "memdraft.json")
@@ -45,7 +45,7 @@ def _parse(path: str, text: str) -> Any:
         return load_json(path, text)
     if all(line.lstrip()[:1] in ("", "#") for line in text.split("\n")):
         return None  # What `init` writes, which is not worth importing the parser for.
-    from memdraft.text.yaml_data import load_yaml
+    from memdraft.files.safe_yaml import load_yaml
 
     return load_yaml(path, text)
 

@@ -5,9 +5,9 @@ import posixpath
 import re
 from functools import partial
 
-from memdraft.text.fences import outside_fences, prose_lines
-from memdraft.text.inline import CODE_SPAN
-from memdraft.text.patterns import lazy
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.fences import outside_fences, prose_lines
+from memdraft.markdown.inline import CODE_SPAN
 
 MAX_REFERENCES = 64
 MAX_REFERENCE = 512

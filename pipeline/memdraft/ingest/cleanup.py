@@ -2,9 +2,9 @@
 
 import re
 
-from memdraft.text.fences import code_lines, outside_fences
-from memdraft.text.inline import CODE_SPAN, outside_code, without_code
-from memdraft.text.patterns import lazy
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.fences import code_lines, outside_fences
+from memdraft.markdown.inline import CODE_SPAN, outside_code, without_code
 
 OWN_COMMENT = lazy(r"(\s*)<!-- ref:\d+ \|.* id:.*-->\s*$")
 PROTOCOL = lazy(r"(?s)<!-- memdraft:begin\b.*?(?:<!-- memdraft:end -->|\Z)")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memdraft.ingest.labels import field_name, label_of
-from memdraft.text.blocks import Block, to_markdown
-from memdraft.text.patterns import lazy
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block, to_markdown
 
 BECAUSE = lazy(r"\b[Bb]ecause (?!of\b)(.{12,400}?)(?:\.(?: |$)|$)")
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memdraft.ingest.headings import plain_heading, topic_words
 from memdraft.ingest.labels import first_word, label_of
 from memdraft.ingest.lists import Headings, is_procedure, is_set_of_claims, split_list, split_table
 from memdraft.ingest.outline import WIDE, Heading, Unit
-from memdraft.ingest.titles import plain_heading, topic_words
-from memdraft.ingest.words import IMPERATIVES, POINTERS
-from memdraft.text.blocks import Block, to_markdown
-from memdraft.text.patterns import lazy
+from memdraft.ingest.word_lists import IMPERATIVES, POINTERS
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block, to_markdown
 
 LISTS = ("list", "steps")
 EXAMPLE = lazy(r"(?i)\W*(?:for example|e\.g\.|see\b|(?:examples?|good|bad|wrong|(?:in)?correct)\b[^.]*:\W*$)")

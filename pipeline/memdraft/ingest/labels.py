@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memdraft.ingest.words import ROLE_OF, ROLE_OF_WORD
-from memdraft.text.blocks import Block
-from memdraft.text.inline import bold_lead
-from memdraft.text.patterns import lazy
+from memdraft.ingest.word_lists import ROLE_OF, ROLE_OF_WORD
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block
+from memdraft.markdown.inline import bold_lead
 
 PLAIN_LABEL = lazy(r"[^\w`\[(\"']{0,4}(\w[\w' -]{0,28}?)[*_]?\s?(?:[:：][*_]?(?:\s+|$)|：)")
 FIRST_WORD = lazy(r"[^\w`]{0,8}([^\W\d_][\w'’-]*+)(?![(/]|\.\w)")

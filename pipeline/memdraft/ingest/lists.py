@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from memdraft.ingest.labels import first_word, label_of
 from memdraft.ingest.outline import Heading, Unit
-from memdraft.ingest.words import IMPERATIVES, SUBJECTLESS
-from memdraft.text.blocks import Block
-from memdraft.text.patterns import lazy
+from memdraft.ingest.word_lists import IMPERATIVES, SUBJECTLESS
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block
 
 Headings = tuple[Heading, ...]
 

@@ -5,23 +5,23 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memdraft.errors import FileError
+from memdraft.files.encoding import decode
 from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
 from memdraft.ingest.cleanup import cleaned
-from memdraft.ingest.declared import SUGGESTED_TYPES, declarations, described, marks, scope, with_declared_fields
+from memdraft.ingest.declarations import SUGGESTED_TYPES, declarations, described, marks, scope, with_declared_fields
 from memdraft.ingest.fields import Fields
+from memdraft.ingest.find_notes import Note
+from memdraft.ingest.headings import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
 from memdraft.ingest.outline import Unit, outline
-from memdraft.ingest.sizes import sized
-from memdraft.ingest.sources import Note
+from memdraft.ingest.size_limits import sized
 from memdraft.ingest.split import split_note
-from memdraft.ingest.titles import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import parse_blocks
+from memdraft.markdown.fences import refuse_conflict_markers
+from memdraft.markdown.front_matter import FrontMatter, read_front_matter
+from memdraft.markdown.inline import bold_lead, memory_id
 from memdraft.model import MAX_FACT, MAX_FIELD, Candidate, Finding, Memory, Origin
 from memdraft.screen import screen
-from memdraft.text.blocks import parse_blocks
-from memdraft.text.decode import decode
-from memdraft.text.fences import refuse_conflict_markers
-from memdraft.text.front_matter import FrontMatter, read_front_matter
-from memdraft.text.inline import bold_lead, memory_id
-from memdraft.text.patterns import lazy
 
 MAX_LINES = 100_000
 PERSONAL_FILE = lazy(r"(?i)(?:^|/)user(?:[-_](?:profile|role|background|prefs|preferences))?\.mdc?$")

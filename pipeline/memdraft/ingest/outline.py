@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memdraft.ingest.labels import label_in
-from memdraft.text.blocks import Block
-from memdraft.text.patterns import lazy
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block
 
 INLINE_FIELD = lazy(r"(?<=[.!?。)`]) (?=\*\*(?:Why|How to apply|Reason|Fix)(?::\*\*|\*\*:)|(?:Why|How to apply): )")
 WIDE = "\u2e80"

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from memdraft.ingest.groups import LISTS, split_blocks
 from memdraft.ingest.labels import Label, field_name, label_of, role_of_heading
 from memdraft.ingest.outline import Heading, Section, Unit
-from memdraft.text.blocks import Block
-from memdraft.text.front_matter import FrontMatter
-from memdraft.text.patterns import lazy
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block
+from memdraft.markdown.front_matter import FrontMatter
 
 RUNBOOK = lazy(r"(?i)checklist|runbook|\bhow to\b|procedure|playbook|\bsteps\b|手順|步骤")
 STEP = lazy(r"(?i)\W*(?:step|schritt|paso|étape|步骤|ステップ)\s*\d")

@@ -7,24 +7,24 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from memdraft.canon.drafts import save_draft
+from memdraft.api.json_output import classify_document, promote_document
+from memdraft.canon.apply import save_draft
 from memdraft.canon.edit import edited_files
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, suggestion
 from memdraft.kinds import KINDS
 from memdraft.model import Json
+from memdraft.notes.handoff import hand_off
+from memdraft.notes.remember import Remark, remember
+from memdraft.plan.promotion import plan_promotion
 from memdraft.project import Project, open_project
-from memdraft.promote.documents import classify_document, promote_document
-from memdraft.promote.plan import plan_promotion
-from memdraft.publish.body import title_and_body
-from memdraft.reading import Reading, read_external, read_notes
+from memdraft.pull_request.body import title_and_body
+from memdraft.reading import NotesRead, read_external, read_notes
 from memdraft.recall.brief import BUDGET, LARGEST_BUDGET, SMALLEST_BUDGET, brief_document
-from memdraft.recall.files import changed_files, under_root
+from memdraft.recall.changed_files import changed_files, under_root
 from memdraft.recall.rows import LAYERS, TAGS
 from memdraft.recall.search import LIMIT, MAX_LIMIT, Filters, search_document
 from memdraft.recall.why import why_document
-from memdraft.working.handoff import hand_off
-from memdraft.working.remember import Remark, remember
 
 Candidates = Annotated[list[dict[str, Any]] | None, Field(description="MemoryCandidate v1 objects; else the notes.")]
 Texts = tuple[str, ...]
@@ -52,7 +52,7 @@ class Tools:
         is not changed and no pull request is opened. `all` includes doubtful memories; `dryRun` saves no draft."""
         project = self.project
         reading, canon = _read(project, candidates, store=not dryRun), Canon(project.tree, project.config)
-        plan = plan_promotion(project, canon, reading.items, None if all else project.config.limit)
+        plan = plan_promotion(project, canon, reading.memories, None if all else project.config.limit)
         title, body = title_and_body(plan)
         if not dryRun:
             save_draft(project, plan.draft, edited_files(canon, plan.draft), body)
@@ -118,7 +118,7 @@ class Tools:
         return hand_off(self.project, goal, open, constraints, next, reflection)
 
 
-def _read(project: Project, candidates: list[Json] | None, store: bool) -> Reading:
+def _read(project: Project, candidates: list[Json] | None, store: bool) -> NotesRead:
     if candidates is None:
         return read_notes(project, store=store)
     return read_external("candidates", json.dumps(candidates).encode(), project.config)

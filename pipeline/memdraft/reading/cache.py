@@ -1,16 +1,41 @@
 """One file a note, keyed by the note's bytes, the rules and the installed code. Any doubt is a miss."""
 
 import hashlib
+import marshal
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+from memdraft.code_version import code_stamp
 from memdraft.config import Config
 from memdraft.errors import FileError
-from memdraft.ingest.sources import Note
-from memdraft.text.stamp import code_stamp
-from memdraft.text.writing import CACHE, ignored_folder, writable
+from memdraft.files.writing import CACHE, ignored_folder, writable
+from memdraft.ingest.find_notes import Note
+from memdraft.model import Candidate, Classification, Finding, Origin, Problem
+
+
+class Result(NamedTuple):
+    memories: list[Classification]
+    findings: list[Finding]
+    problem: Problem | None = None
+
+
+def pack(result: Result) -> bytes:
+    memories = [(tuple(memory.candidate), tuple(memory.origin), *memory[2:]) for memory in result.memories]
+    return marshal.dumps((memories, list(map(tuple, result.findings)), tuple(result.problem or ())))
+
+
+def unpack(data: bytes) -> Result:
+    memories, findings, problem = marshal.loads(data)
+    new = tuple.__new__  # Three times as fast as the constructors, which counts at 100,000 memories.
+    return Result(
+        [new(Classification, (new(Candidate, memory[0]), new(Origin, memory[1]), *memory[2:])) for memory in memories],
+        list(map(Finding._make, findings)),
+        Problem._make(problem) if problem else None,
+    )
+
 
 FOLDER = f"{CACHE}/notes"
 SEAL = 32

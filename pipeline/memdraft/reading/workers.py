@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
-from memdraft.classify.engine import Classifier
+from memdraft.classify.classifier import Classifier
 from memdraft.config import Config
 from memdraft.errors import FileError
+from memdraft.ingest.find_notes import Note, problem
 from memdraft.ingest.note import read_note
-from memdraft.ingest.sources import Note, problem
 from memdraft.model import Classification
-from memdraft.reading.packed import Result, pack
+from memdraft.reading.cache import Result, pack
 
 # Below this, starting processes costs more than it saves.
 LARGE_BYTES = 1_000_000
@@ -38,12 +38,12 @@ def _in_turn(notes: Sequence[Note], config: Config, sign: bool = False) -> Itera
         except FileError as error:
             yield pack(Result([], [], problem(error)))
         else:
-            items = classifier.classify(memories)
-            yield pack(Result([_signed(item) for item in items] if sign else items, findings))
+            classified = classifier.classify(memories)
+            yield pack(Result(list(map(_signed, classified)) if sign else classified, findings))
 
 
-def _signed(item: Classification) -> Classification:
-    return item if item.route == "discard" else item._replace(signed=item.signature)
+def _signed(memory: Classification) -> Classification:
+    return memory if memory.route == "discard" else memory._replace(signed=memory.signature)
 
 
 def _batch(notes: Sequence[Note], config: Config) -> list[bytes]:

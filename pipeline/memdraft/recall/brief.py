@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from memdraft.canon.usage import log_uses
+from memdraft.canon.usage_log import log_uses
+from memdraft.markdown.inline import counted
 from memdraft.model import Json, Problem, present
 from memdraft.project import Project
+from memdraft.recall.brief_budget import Item, Section, fitted, rendered, tokens
+from memdraft.recall.brief_sections import reviewed_sections, working_sections
 from memdraft.recall.index import Index, with_index
-from memdraft.recall.page import Item, Section, fitted, rendered, tokens
+from memdraft.recall.relevance import work_on
 from memdraft.recall.rows import REVIEWED, Progress
-from memdraft.recall.sections import reviewed_sections, working_sections
-from memdraft.recall.triggers import work_on
-from memdraft.text.inline import counted
 
 BUDGET, SMALLEST_BUDGET, LARGEST_BUDGET = 2000, 40, 1_000_000
 LEFT_OUT = {

@@ -11,13 +11,13 @@ from memdraft.canon.policies import POLICIES, read_policies
 from memdraft.canon.store import Canon
 from memdraft.ingest.citations import references
 from memdraft.ingest.cleanup import cleaned
-from memdraft.ingest.sources import note_places
+from memdraft.ingest.find_notes import note_places
 from memdraft.kinds import KINDS
+from memdraft.markdown.front_matter import header_length
+from memdraft.notes.bullets import safe_document
 from memdraft.recall.rows import PINNED, Row
 from memdraft.recall.tags import tags_of
-from memdraft.text.front_matter import header_length
 from memdraft.tree import is_under
-from memdraft.working.bullets import safe_document
 
 UNKNOWN_VALUE = 0.7
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from memdraft.canon.archive import retirement, unarchived, was_moved
 from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
-from memdraft.canon.usage import as_day
+from memdraft.canon.usage_log import as_day
 from memdraft.model import Json, present
+from memdraft.notes.keyed import Keyed, keyed_history
 from memdraft.project import Project
 from memdraft.screen import screen
-from memdraft.working.keyed import Keyed, keyed_history
 
 
 class Fact(NamedTuple):

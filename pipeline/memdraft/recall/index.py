@@ -8,13 +8,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from memdraft.code_version import code_stamp
 from memdraft.errors import FileError
+from memdraft.files.writing import CACHE, ignored_folder, locked
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.recall.freshness import packed, stamps
 from memdraft.recall.rows import Progress, Row
-from memdraft.text.stamp import code_stamp
-from memdraft.text.writing import CACHE, ignored_folder, locked
 
 Result = TypeVar("Result")
 WAIT_SECONDS = 900
@@ -50,7 +50,7 @@ def with_index(project: Project, use: Callable[[Index], Result], progress: Progr
 
 def _place(project: Project) -> Path:
     """The name changes with the configuration and the installed code, so a repository cannot plant an index."""
-    key = hashlib.sha256(ascii((code_stamp("canon", "working", "recall"), project.config)).encode()).hexdigest()[:24]
+    key = hashlib.sha256(ascii((code_stamp("canon", "notes", "recall"), project.config)).encode()).hexdigest()[:24]
     path = ignored_folder(project.root, CACHE) / f"index-{key}.db"
     if not path.exists():
         _discard(project, [other for other in path.parent.glob("index-*") if not other.name.startswith(path.name)])

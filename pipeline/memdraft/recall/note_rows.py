@@ -3,21 +3,21 @@
 import re
 from collections.abc import Collection, Iterator
 
-from memdraft.classify.engine import Classifier
+from memdraft.classify.classifier import Classifier
 from memdraft.errors import FileError
-from memdraft.ingest.titles import subject
+from memdraft.ingest.headings import subject
 from memdraft.model import Classification, Memory, Problem
+from memdraft.notes.bullets import Bullet, read_bullets
+from memdraft.notes.handoff import last_handoff
+from memdraft.notes.keyed import Keyed, all_entries, open_error, resume_chain, shown
+from memdraft.notes.keyed_rules import load_keyed_rules
+from memdraft.notes.paths import role_of
+from memdraft.notes.priority import says_p0
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.rows import PINNED, Progress, Row
 from memdraft.recall.tags import tags_of
 from memdraft.tree import MAX_STORED, Tree
-from memdraft.working.bullets import Bullet, read_bullets
-from memdraft.working.handoff import last_handoff
-from memdraft.working.keyed import Keyed, all_entries, open_error, resume_chain, shown
-from memdraft.working.keyed_rules import load_keyed_rules
-from memdraft.working.places import role_of
-from memdraft.working.urgency import says_p0
 
 LAYER_OF_ROLE = {"active": "active", "archived": "archive", "history": "archive"}
 
@@ -40,9 +40,9 @@ def note_rows(
 ) -> tuple[list[Row], list[Problem]]:
     """The notes' cache is stored only when all are read, since storing drops what it holds of the others."""
     reading = read_notes(project._replace(tree=Part(project.tree, paths)), store=everything, progress=progress)
-    roles = {path: role_of(project.config, path) for path in {item.candidate.raw_path for item in reading.items}}
-    items = [item for item in reading.items if roles[item.candidate.raw_path] != "archived"]
-    items += _as_before(project, [item for item in reading.items if roles[item.candidate.raw_path] == "archived"])
+    roles = {path: role_of(project.config, path) for path in {item.candidate.raw_path for item in reading.memories}}
+    items = [item for item in reading.memories if roles[item.candidate.raw_path] != "archived"]
+    items += _as_before(project, [item for item in reading.memories if roles[item.candidate.raw_path] == "archived"])
     items = [item for item in items if not item.origin.unsafe and not _is_filler(item)]
     bullets = {(b.path, b.first): b for path, role in roles.items() if role for b in _bullets(project, path)}
     rows = [_row(item, roles[item.candidate.raw_path], bullets) for item in items]

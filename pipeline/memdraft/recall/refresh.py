@@ -5,13 +5,13 @@ import sqlite3
 from collections.abc import Collection, Iterable
 
 from memdraft.errors import FileError
-from memdraft.ingest.sources import problem
+from memdraft.ingest.find_notes import problem
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.recall.freshness import packed, settled_stamps
-from memdraft.recall.related import groups, related
+from memdraft.recall.indexed_files import read_sources, source_files, source_folders
 from memdraft.recall.rows import LAYERS, Progress, Row
-from memdraft.recall.sources import read_sources, source_files, source_folders
+from memdraft.recall.synonyms import groups, related
 from memdraft.recall.terms import TOKENIZER, indexed
 
 SCHEMA = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from memdraft.canon.usage import log_uses
+from memdraft.canon.usage_log import log_uses
 from memdraft.model import Json, present
 from memdraft.project import Project
 from memdraft.recall.index import Index, with_index

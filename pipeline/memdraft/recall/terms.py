@@ -53,7 +53,7 @@ def _script(character: str) -> str:
         return "spaced"
     if unicodedata.category(character)[0] not in "LNM":
         return ""
-    from memdraft.similar import unspaced
+    from memdraft.similarity import unspaced
 
     return "unspaced" if unspaced.is_unspaced(character) else "spaced"
 

@@ -5,19 +5,18 @@ from functools import cached_property
 
 from memdraft.canon.archive import predecessors
 from memdraft.canon.store import Canon
-from memdraft.evidence.audit import citations
-from memdraft.evidence.catalogue import Entity, read_entities
-from memdraft.evidence.entities import backticked, by_name, links
-from memdraft.evidence.paths import Citation, Evidence, plain_path
-from memdraft.evidence.renames import Renames
-from memdraft.evidence.scope import covers
 from memdraft.ingest.citations import references, with_plain_links
-from memdraft.ingest.declared import scope
+from memdraft.ingest.declarations import scope
 from memdraft.model import Classification, Json, present
+from memdraft.plan.supporting_notes import plan_items, supporters
 from memdraft.project import Project
-from memdraft.promote.support import cases_of, supporters
 from memdraft.reading import read_notes
 from memdraft.recall.why_rows import entity_row, entry_row, memory_row
+from memdraft.repository.cited_paths import Citation, PathChecker, citations, plain_path
+from memdraft.repository.entities import Entity, read_entities
+from memdraft.repository.entity_links import backticked, by_name, links
+from memdraft.repository.globs import covers
+from memdraft.repository.renames import Renames
 from memdraft.screen import screen
 from memdraft.tree import is_under
 
@@ -46,13 +45,13 @@ def _closest_first(rows: Iterable[Json]) -> list[Json]:
 class Inquiry:
     def __init__(self, project: Project, target: str) -> None:
         self.project, self.target = project, target
-        self.canon, self.evidence = Canon(project.tree, project.config), Evidence(project)
+        self.canon, self.evidence = Canon(project.tree, project.config), PathChecker(project)
         self.renames = Renames(project, self.evidence.listing)
         self.reading = read_notes(project, store=False)
-        self.cases = cases_of(project, self.canon, self.reading.items)
+        self.items = plan_items(project, self.canon, self.reading.memories)
         self.entities = read_entities(project, self.canon, self.evidence.listing)
-        self.support = supporters(self.canon, self.cases)
-        self.links = list(links(self.entities, self.reading.items))
+        self.support = supporters(self.canon, self.items)
+        self.links = list(links(self.entities, self.reading.memories))
         ids = {entry.id for entry in (*self.canon.entries, *self.canon.archived)}
         ids |= {name for entity in self.entities for name in {entity.id, *entity.aliases} - {entity.path}}
         self.path = "" if target in ids and not self.evidence.listing.has(target) else self._as_path(target)
@@ -77,10 +76,10 @@ class Inquiry:
 
     def unreviewed(self) -> Iterable[Json]:
         """Memories about a path that are worth keeping and that nobody has answered yet."""
-        for item in (case.item for case in self.cases if self.path and case.outcome in ("proposed", "queued")):
-            cited = self.evidence.check(item.candidate.references, item.candidate.raw_path)
-            if via := self._via("", cited, item.origin.scope):
-                yield memory_row(item) | {"via": via}
+        for memory in (item.memory for item in self.items if self.path and item.outcome in ("proposed", "queued")):
+            cited = self.evidence.check(memory.candidate.references, memory.candidate.raw_path)
+            if via := self._via("", cited, memory.origin.scope):
+                yield memory_row(memory) | {"via": via}
 
     def _as_path(self, target: str) -> str:
         path = plain_path(f"./{target}") or target
@@ -92,7 +91,7 @@ class Inquiry:
         return by_name(self.entities)
 
     def _linked(self, id: str, path: str) -> list[Classification]:
-        return [link.item for link in self.links if (link.entity.id, link.entity.path) == (id, path)]
+        return [link.memory for link in self.links if (link.entity.id, link.entity.path) == (id, path)]
 
     def _via(self, text: str, cited: Sequence[Citation], globs: Sequence[str]) -> str:
         if not self.path:

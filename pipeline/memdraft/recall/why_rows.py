@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from memdraft.canon.archive import retirement, unarchived
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive
-from memdraft.evidence.catalogue import Entity
-from memdraft.evidence.standing import replaced_records, status_of
 from memdraft.model import Classification, Json, present
 from memdraft.project import Project
+from memdraft.repository.adr_status import replaced_records, status_of
+from memdraft.repository.entities import Entity
 from memdraft.screen import screen
 
 

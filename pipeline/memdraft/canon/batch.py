@@ -1,0 +1,95 @@
+"""Entries put into and taken out of files, collected so that each document is read and spliced once."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from memdraft.canon.document import Document
+from memdraft.canon.entry import Entry
+from memdraft.canon.index_rows import update_index_rows
+from memdraft.canon.layout import document_title, is_archive, is_page
+from memdraft.canon.splice import Splice
+from memdraft.canon.store import Canon
+from memdraft.errors import FileError
+from memdraft.markdown.front_matter import header_length
+
+
+class Batch:
+    def __init__(self, canon: Canon) -> None:
+        self.canon = canon
+        self.splices: dict[str, Splice] = {}
+        self.pages: dict[str, bytes | None] = {}
+        self.added: list[Entry] = []
+        self.removed: list[Entry] = []
+
+    def put(self, entry: Entry, source: Entry | None = None, *, by_date: bool = False) -> None:
+        """A page keeps the front matter, line ends and encoding of its `source`."""
+        self.added.append(entry)
+        if not entry.is_page:
+            self.splice(entry.file).add(entry.section, entry, by_date=by_date)
+        elif self.exists(entry.file):
+            raise FileError(entry.file, "a page of this name is in the way. Rename it, and run again.")
+        else:
+            self.pages[entry.file] = _page(
+                entry, self.canon.documents[source.file] if source and source.is_page else None
+            )
+
+    def take(self, entry: Entry) -> None:
+        self.removed.append(entry)
+        if entry.is_page:
+            self.pages[entry.file] = None
+        else:
+            self.splice(entry.file).take(entry)
+
+    def set_comment(self, entry: Entry, meta: dict[str, str]) -> None:
+        self.splice(entry.file).set_comment(entry, meta)
+
+    def exists(self, path: str) -> bool:
+        return (self.pages[path] if path in self.pages else self.canon.tree.read(path)) is not None
+
+    def splice(self, path: str) -> Splice:
+        if path not in self.splices:
+            document = self.canon.read(path)
+            self.splices[path] = Splice(document or Document(path, f"# {document_title(path)}\n".encode()))
+        return self.splices[path]
+
+    def result(self) -> dict[str, bytes | None]:
+        """In the order to write in. Index lines and policy rows go first, since a finished step is not played again;
+        then what gains an entry, the canon before its archives; then what loses one."""
+        live = ([entry for entry in entries if not is_archive(entry.file)] for entries in (self.added, self.removed))
+        update_index_rows(self.canon.config.canon_root, self.splice, *live)
+        changed = {path: s for path, s in self.splices.items() if s.added or s.inserted or s.removed}
+        edits = {path: splice.result() for path, splice in changed.items()} | self.pages
+        gaining, losing = ({entry.file for entry in entries} for entries in (self.added, self.removed))
+        for path in sorted(gaining | losing):
+            self._verify(path, edits[path])
+        order = sorted(edits, key=lambda path: (path in losing, path in gaining, is_archive(path)))
+        return {path: edits[path] for path in order}
+
+    def _verify(self, path: str, data: bytes | None) -> None:
+        """Read the result back: a document so tangled that an entry would be hidden or joined to another is refused."""
+        after = Document(path, data or b"", page=is_page(self.canon.config, path))
+        before = self.splices[path].document if path in self.splices else self.canon.documents.get(path)
+        added, removed = ([e for e in entries if e.file == path] for entries in (self.added, self.removed))
+        old = before.entries if before else []
+        expected = _tally([*old, *added], after.encoding) - _tally(removed, after.encoding)
+        if (found := _tally(after.entries, after.encoding)) != expected:
+            lost = expected - found
+            entry = next(
+                (e for e in (*old, *added) if _tally([e], after.encoding).keys() & lost), [*removed, *added][0]
+            )
+            source = next((e for e in self.removed if e.id == entry.id), entry)
+            cure = "Close any code fence or comment that is open in or near it, and remove any stray tracking comment."
+            raise FileError(source.file, f"an entry would not read back whole. {cure}", source.first or None)
+
+
+def _tally(entries: Iterable[Entry], encoding: str) -> Counter[bytes]:
+    texts = (entry.meta.get("id", "") + "".join(entry.visible.split()) for entry in entries)
+    return Counter(text.encode(encoding, "xmlcharrefreplace") for text in texts)
+
+
+def _page(entry: Entry, source: Document | None) -> bytes:
+    if not source:
+        return f"{entry.text}\n".encode()
+    start = next(n for n in range(header_length(source.lines), len(source.lines)) if source.lines[n].strip())
+    text = "".join(source.raw[:start]) + f"{entry.text}\n".replace("\n", source.newline)
+    return (source.mark + text).encode(source.encoding, "xmlcharrefreplace")

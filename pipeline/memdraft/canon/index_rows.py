@@ -1,0 +1,62 @@
+"""Lines that come and go with an entry: a runbook's line in its index, and a lesson's policy row."""
+
+from collections.abc import Callable, Sequence
+
+from memdraft.canon.entry import Entry
+from memdraft.canon.layout import RUNBOOKS
+from memdraft.canon.policies import POLICIES, TABLE_HEAD, policy_cells, read_policies
+from memdraft.canon.splice import Splice
+
+Open = Callable[[str], Splice]
+
+
+def update_index_rows(root: str, open_splice: Open, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+    """An entry that only moves keeps its policy row, which a person may have edited."""
+    folder = f"{root}/{RUNBOOKS}"
+    new, old = ([e for e in entries if e.is_page and e.file.startswith(f"{folder}/")] for entries in (added, removed))
+    if new or old:
+        _update_index(open_splice(f"{folder}/README.md"), new, old)
+    staying = {policy_cells(entry) for entry in added} & {policy_cells(entry) for entry in removed} | {""}
+    new, old = ([entry for entry in entries if policy_cells(entry) not in staying] for entries in (added, removed))
+    if new or old:
+        _update_policies(open_splice(f"{root}/{POLICIES}"), new, old)
+
+
+def _update_index(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+    lines = splice.document.lines
+    for page in removed:
+        for number, line in enumerate(lines, 1):
+            if line.startswith("- [") and line.endswith(_link(page)):
+                splice.remove(number, number)
+    listed = "\n".join(line for number, line in enumerate(lines, 1) if number not in splice.removed)
+    titles = {_link(page): page.title.replace("[", "\\[").replace("]", "\\]") for page in added}
+    if rows := [f"- [{title}{link}" for link, title in titles.items() if link not in listed]:
+        last = max((entry.last for entry in splice.document.entries), default=0)
+        _append(splice, last, rows)
+
+
+def _link(page: Entry) -> str:
+    return f"]({page.file.rpartition('/')[2]})"
+
+
+def _update_policies(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+    policies = read_policies(splice.document)
+    gone, wanted = {entry.id for entry in removed}, tuple(f"{policy_cells(entry)} |" for entry in added)
+    for policy in policies:
+        if policy.entry in gone and not splice.document.lines[policy.line - 1].endswith(wanted):
+            splice.remove(policy.line, policy.line)
+    covered = {policy.entry for policy in policies if policy.line not in splice.removed}
+    start = max((int(policy.id.partition("-")[2]) for policy in policies), default=0) + 1
+    missing = [entry for entry in added if entry.id not in covered]
+    if rows := [f"| GP-{number:03} | {policy_cells(entry)} |" for number, entry in enumerate(missing, start)]:
+        lines = splice.document.lines
+        code = splice.document.code
+        last = max((n for n, line in enumerate(lines, 1) if line.startswith("|") and not code[n - 1]), default=0)
+        _append(splice, last, rows if last else [TABLE_HEAD, *rows])
+
+
+def _append(splice: Splice, last: int, rows: Sequence[str]) -> None:
+    """Below the last row, or with none as a block at the end."""
+    lines = splice.document.lines
+    gap = [""] if not last and "".join(lines[-1:]).strip() else []
+    splice.insert(last or len(lines), "\n".join([*gap, *rows]))

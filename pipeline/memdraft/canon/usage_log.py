@@ -1,0 +1,45 @@
+"""The local log of the entries that a search or a brief returned: one file a day, one id a line, ignored by git."""
+
+import datetime
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from memdraft.errors import FileError
+from memdraft.files.writing import ignored_folder, writable
+from memdraft.tree import WorkTree
+
+USAGE = ".memdraft/usage"
+SUFFIX = ".v1"
+
+
+def log_uses(root: Path, ids: Iterable[str], today: str) -> None:
+    """An entry counts once a day. One short append needs no lock, and a log that cannot be written is no error."""
+    path = f"{USAGE}/{today}{SUFFIX}"
+    with suppress(OSError, FileError):
+        if new := sorted({id for id in ids if id.isprintable()} - _ids(WorkTree(root), path) - {""}):
+            ignored_folder(root, USAGE)
+            with open(writable(root, path), "ab") as file:
+                file.write("".join(f"\n{id}" for id in new).encode())
+
+
+def read_uses(root: Path) -> dict[str, list[str]]:
+    """The days on which each entry was used, oldest first."""
+    tree, uses = WorkTree(root), dict[str, list[str]]()
+    for path in tree.files(USAGE):
+        if path.endswith(SUFFIX) and (day := as_day(path[len(USAGE) + 1 : -len(SUFFIX)])):
+            for id in _ids(tree, path):
+                uses.setdefault(id, []).append(day)
+    return uses
+
+
+def as_day(text: str) -> str:
+    """The text as YYYY-MM-DD, or nothing where it is no date."""
+    try:
+        return datetime.date.fromisoformat(text).isoformat()
+    except ValueError:
+        return ""
+
+
+def _ids(tree: WorkTree, path: str) -> set[str]:
+    return set((tree.read(path) or b"").decode("utf-8", "replace").splitlines()) - {""}

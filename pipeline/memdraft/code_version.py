@@ -1,0 +1,17 @@
+"""The part of every cache key that stands for the installed code."""
+
+import os
+import sys
+
+PACKAGE = os.path.dirname(os.path.abspath(__file__))
+READERS = ("", "markdown", "files", "screen", "similarity", "ingest", "classify", "reading")
+
+
+def code_stamp(*packages: str) -> str:
+    """Changes with any file that reads notes, or of the named subpackages.
+
+    A repository cannot know it, so it cannot plant a cache that is believed.
+    """
+    folders = [os.path.join(PACKAGE, name) for name in (*READERS, *packages)]
+    files = [entry for folder in folders for entry in os.scandir(folder) if entry.is_file()]
+    return ascii((sys.version, sorted((entry.path, entry.stat().st_mtime_ns) for entry in files)))

@@ -1,0 +1,1 @@
+"""Read and write files safely: encodings, atomic writes, locks, patches and YAML."""

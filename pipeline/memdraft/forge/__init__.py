@@ -1,0 +1,1 @@
+"""Talk to the git host that holds pull requests, one module for each host."""

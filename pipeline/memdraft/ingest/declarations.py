@@ -1,0 +1,84 @@
+"""What a note's front matter declares about its memories."""
+
+import re
+from collections.abc import Sequence
+
+from memdraft.errors import FileError, suggestion
+from memdraft.ingest.fields import Fields
+from memdraft.kinds import KINDS, ROUTES
+from memdraft.markdown.blocks import Block
+from memdraft.markdown.front_matter import FrontMatter, split_commas
+from memdraft.model import MAX_FIELD
+
+MAX_ID = 256
+SUGGESTED_TYPES = ("user", "feedback", "project", "reference")
+CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
+EVERYTHING = {"*", "**", "**/*", "*.*", "**/*.*"}
+
+
+def declarations(path: str, header: FrontMatter, lines: Sequence[str]) -> dict[str, str]:
+    values = {key: header.text(key) for key in ("id", "project")}
+    values |= {key: header.text(key).lower() for key in ("status", "source")}
+    values |= {"type": header.text("suggestedtype", "type").lower()}
+    values |= {"kind": _choice(path, header, lines, "kind", list(KINDS))}
+    values |= {"route": _choice(path, header, lines, "route", ROUTES)}
+    values |= {"confidence": _confidence(header.text("confidence").lower())}
+    values |= {"general": "yes" if header.text("scope").lower() == "general" else ""}
+    values |= {"pin": "yes" if header.text("priority", "pin").upper() in ("P0", "TRUE") else ""}
+    if values["kind"] and values["route"] not in ("", KINDS[values["kind"]].route):
+        del values["kind"]
+    if len(values["id"]) > MAX_ID:
+        raise FileError(path, f"the id is over {MAX_ID} characters. Shorten it.", _line(lines, "id"))
+    return {key: value for key, value in values.items() if value}
+
+
+def with_declared_fields(fields: Fields, header: FrontMatter) -> Fields:
+    """For a note that holds one memory, whose front matter may have a candidate's keys."""
+    why, how = header.text("why")[:MAX_FIELD], header.text("howtoapply", "how_to_apply", "how")[:MAX_FIELD]
+    cited = "".join(f" `{path}`" for path in header.values.get("references", ()))
+    return fields._replace(why=why or fields.why, how=fields.how or how, meta=fields.meta + cited)
+
+
+def described(header: FrontMatter, lines: Sequence[str]) -> list[Block]:
+    """A note that is named as one memory may say it all in its `description`."""
+    text, line = header.text("description"), _line(lines, "description")
+    return [Block("paragraph", line, line, text)] if text and header.text("id", "name") else []
+
+
+def marks(lines: Sequence[str]) -> dict[int, dict[str, str]]:
+    """What a comment such as `<!-- source:manual | priority:P0 -->` declares of the memory on its line."""
+    found = {}
+    for number, line in enumerate(lines, 1):
+        if "source:manual" in line and (comment := line.rpartition("<!--")[2]) != line:
+            found[number] = {"source": "manual"} | ({"pin": "yes"} if "priority:P0" in comment else {})
+    return found
+
+
+def scope(header: FrontMatter) -> tuple[str, ...]:
+    """The globs that a rule applies to: Cursor's `globs`, Copilot's `applyTo` or Claude's `paths`."""
+    items = [item for key in ("globs", "applyto", "paths") for item in header.values.get(key, ())]
+    items += [item for item in header.values.get("scope", ()) if "*" in item]
+    globs = dict.fromkeys(glob.strip("'\"`") for item in items for glob in split_commas(item))
+    return () if EVERYTHING & globs.keys() else tuple(glob for glob in globs if glob not in ("", "null", "~"))
+
+
+def _choice(path: str, header: FrontMatter, lines: Sequence[str], key: str, choices: Sequence[str]) -> str:
+    """A near miss is a typing error. Any other value is another tool's use of the same key."""
+    value = header.text(key).lower()
+    if not value or value in choices:
+        return value
+    import difflib
+
+    if difflib.get_close_matches(value[:40], choices, cutoff=0.8):
+        raise FileError(path, f"unknown {key} '{value}'. {suggestion(value, choices)}", _line(lines, key))
+    return ""
+
+
+def _confidence(text: str) -> str:
+    if re.fullmatch(r"0?\.[0-9]{1,6}|[01](?:\.0+)?", text):
+        return text
+    return str(CONFIDENCE_WORDS.get(text, ""))
+
+
+def _line(lines: Sequence[str], key: str) -> int:
+    return next((number for number, line in enumerate(lines, 1) if line.strip().lower().startswith(key)), 1)

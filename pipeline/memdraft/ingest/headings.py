@@ -1,0 +1,115 @@
+"""What a heading gives a memory: a title, or the subject without which it makes no sense."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from memdraft.ingest.citations import WORDED
+from memdraft.ingest.labels import first_word
+from memdraft.ingest.word_lists import GENERIC, GENERIC_RUN, IMPERATIVES, NAMES, POINTERS, SUBJECTLESS
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.front_matter import FrontMatter
+from memdraft.markdown.inline import first_clause, unbolded
+
+WHEN = rf"(?:20\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?|{WORDED})"
+STAMP = lazy(rf"[\[(]{WHEN}[\])]|^\W*{WHEN}|[\s:,—–-]+{WHEN}$|\[[A-Z]+-[\dA-Z-]+\](?: \w+$)?")
+TURNING = lazy(
+    r"(?i)(?:when|whenever|if|for|in|on|before|after|while|during|never|avoid|don'?ts?|do not|forbidden|prohibited"
+    r"|banned|deprecated|anti-?patterns?|non-?goals?|out of scope|not)\b|.*\b(?:to avoid|not to|must not|mistakes)\b"
+    r"|.*\bonly\W*$|only (?:for|in|on|when|if)\b|legacy\b|(?:target|intended) (?:users?|audience)|audience$|禁止"
+)
+INVERTING = lazy(
+    r"(?i)(?:never|avoid|don'?ts?|do not|forbidden|prohibited|banned|deprecated|anti-?patterns?)\b"
+    r"|.*\b(?:to avoid|not to|must not|never do)\b|禁止"
+)
+RIGHT_WAY = lazy(r"(?i)(?:do|dos|good|correct|right|better|instead|fix|solution|prefer(?:red)?)\W*$|.*\binstead\b")
+NEGATED = frozenset(("never", "don't", "do", "avoid", "no"))
+MAX_HEADING = 120
+
+
+@lru_cache(maxsize=512)
+def plain_heading(text: str) -> str:
+    """Without its date, number, emphasis and decoration."""
+    text = STAMP.sub("", unbolded(text[: 4 * MAX_HEADING]))
+    text = re.sub(r"^[^\w`\[(\"'.@/$-]+|^[-\s]+|[\s:：—–|-]+$", "", text.strip())
+    text = re.sub(r"^\d{1,3}[.)、]\s*(?!\d)|^(?:Pattern|Lesson|Rule|Decision|Gotcha|Tip) #?\d{1,3}[:.] +", "", text)
+    return text[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", text) else text
+
+
+def topic(heading: str) -> str:
+    """A heading without the words at its ends that name no subject: "Testing" of "Testing Best Practices"."""
+    words = heading.split()
+    named = [position for position, word in enumerate(words) if topic_words(word)]
+    if not named or "(" in heading or heading.lower().startswith("memory "):
+        return heading
+    return " ".join(words[named[0] : named[-1] + 1]).strip(":,")
+
+
+@lru_cache(maxsize=512)
+def topic_words(heading: str) -> tuple[str, ...]:
+    words = re.findall(r"[^\W\d_][\w+#'-]*", heading.lower())
+    return tuple(
+        word for word in words if word not in GENERIC and (word.isascii() or not re.fullmatch(GENERIC_RUN, word))
+    )
+
+
+@lru_cache(maxsize=512)
+def subject(headings: tuple[str, ...]) -> str:
+    """The nearest heading that names something."""
+    named = (plain for plain in map(plain_heading, reversed(headings)) if topic_words(plain))
+    return next((plain for plain in named if len(plain) <= MAX_HEADING and not INVERTING.match(plain)), "")
+
+
+def needed_context(fact: str, headings: Sequence[str]) -> str:
+    """The headings that a fact must carry: they turn its meaning, limit it, or name the subject that it lacks."""
+    if not headings:
+        return ""
+    above = tuple(headings)
+    near = _turning(fact, above[-1]) or (subject(above) if lacks_subject(fact) else "")
+    inverting, names = _outer_limits(above)
+    opener = first_word(fact)
+    advises = opener not in NEGATED and (opener in IMPERATIVES or opener.endswith("ing"))
+    said = f"{near} {fact}".lower() if names else ""
+    named = "" if any(name.lower() in said for name in names) else " ".join(names)
+    return ": ".join(dict.fromkeys(filter(None, (inverting if advises else "", named, near))))
+
+
+def is_name(heading: str) -> bool:
+    """Whether it only names a language, a platform or a service."""
+    return bool(words := topic_words(heading)) and NAMES.issuperset(words)
+
+
+def lacks_subject(fact: str) -> bool:
+    if (opener := first_word(fact)) in IMPERATIVES:
+        return re.match(r"\w+ (?:it|them)\b", fact) is not None
+    return opener in POINTERS or opener in SUBJECTLESS or (opener != "" and fact.count(" ") < 3 and fact.isascii())
+
+
+def _turning(fact: str, heading: str) -> str:
+    heading = plain_heading(heading)
+    if not TURNING.match(heading) or (first_word(fact) in NEGATED and " " not in heading):
+        return ""
+    fits = len(heading) <= (MAX_HEADING // 2 if fact.startswith("**") else MAX_HEADING)
+    return heading if fits or (INVERTING.match(heading) and not fact.startswith("**")) else ""
+
+
+@lru_cache(maxsize=512)
+def _outer_limits(headings: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+    """Any heading that says not to do what is below it, and the words of the nearest that is only a name."""
+    plain = [plain_heading(heading) for heading in reversed(headings)]
+    ruling = next((text for text in plain if INVERTING.match(text) or RIGHT_WAY.match(text)), "")
+    names = topic_words(next(filter(is_name, plain), ""))
+    spelled = re.findall(r"[\w+#'-]+", " ".join(plain))
+    as_typed = tuple(next((word for word in spelled if word.lower() == name), name) for name in names)
+    return "" if RIGHT_WAY.match(ruling) else ruling, as_typed
+
+
+def file_title(header: FrontMatter) -> str:
+    """The title of a one-memory file. A `name` that is only a slug gives way to a short description."""
+    name = header.text("title", "name")
+    if " " in name or not re.search("[a-z][-_]|[-_][a-z]", name):
+        return name
+    clause = first_clause(header.text("description"))[0]
+    if clause and not clause.endswith("…") and len(clause) <= MAX_HEADING:
+        return clause[0].upper() + clause[1:] if clause.split()[0].isalpha() else clause
+    return re.sub("[-_]+", " ", re.sub("^(?:feedback|project|reference|user)[-_]", "", name)).capitalize()

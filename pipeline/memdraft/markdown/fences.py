@@ -1,0 +1,46 @@
+"""Which lines are code, and the checks that must skip those lines."""
+
+from collections.abc import Callable, Sequence
+
+from memdraft.errors import FileError
+from memdraft.lazy_regex import lazy
+
+FENCE = lazy(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}+(?!.*`)|~{3,})")
+
+
+def code_lines(lines: Sequence[str]) -> list[bool]:
+    """For each line, whether it belongs to a fenced code block, the fences included."""
+    flags, fence, indent = [], "", 0
+    for line in lines:
+        bare = line.strip()
+        if fence and indent and bare and line[0] not in " \t" and not bare.startswith(fence):
+            fence = ""  # The list item that held the open fence has ended.
+        if fence:
+            flags.append(True)
+            if bare.startswith(fence) and not bare.strip(fence[0]) and len(line) - len(line.lstrip()) < indent + 4:
+                fence = ""
+        elif ("```" in line or "~~~" in line) and (match := FENCE.match(line)):
+            flags.append(True)
+            indent, fence = len(match[1]), match[2]
+        else:
+            flags.append(False)
+    return flags
+
+
+def prose_lines(text: str) -> list[str]:
+    lines = text.split("\n")
+    return [line for line, code in zip(lines, code_lines(lines), strict=True) if not code]
+
+
+def outside_fences(lines: Sequence[str], change: Callable[[str], str]) -> list[str]:
+    """Apply `change` to each line that is not code."""
+    return [line if code else change(line) for line, code in zip(lines, code_lines(lines), strict=True)]
+
+
+def refuse_conflict_markers(path: str, text: str) -> None:
+    if "<<<<<<< " not in text or ">>>>>>> " not in text:
+        return
+    lines = text.split("\n")
+    for number, (line, code) in enumerate(zip(lines, code_lines(lines), strict=True), 1):
+        if line.startswith("<<<<<<< ") and not code:
+            raise FileError(path, "a merge conflict is unresolved here. Resolve it and run again.", number)

@@ -1,0 +1,113 @@
+"""Small jobs on one line of Markdown: code spans, bold leads, first clauses, slugs and hashes."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable
+
+from memdraft.lazy_regex import lazy
+
+CODE_SPAN = lazy(r"(`(?<![`\\]`)`{0,3}+)(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
+BOLD = lazy(r"(?<![A-Za-z0-9/\\])\*\*(?!\s|/[^*]{0,1000}/\*\*|[/.]\*)(?:[^*]|\*(?!\*)){1,1000}+(?<!\s)\*\*")
+BOLD_LEAD = lazy(
+    r"[^\w*`\[(\"']{0,4}\*\*(?=\S)((?>`[^`\n]{1,200}`|.){1,200}?)\*\*(?!\*)"
+    r"(\s*[:：]|\s*[—–]|\s+--?(?=\s)|\.(?=\s|$))?\s*"
+)
+CAPITAL_FLAG = lazy(r"-(?<![\w-]-)[A-Z]\b")
+CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.;!?] |: | [—–] | --? |—|[。；！：]"
+SOFT_END = r",? (?=(?:because|since|so|but|otherwise|which|causing|allowing) )|，"
+WORD = lazy(r"[^\W_]+")
+STOP_WORDS = frozenset("a an and are as at be by for in is it of on or that the this to we with".split())
+TITLE_WIDTH = 100
+
+
+def outside_code(text: str, change: Callable[[str], str]) -> str:
+    """Apply `change` to the text between code spans."""
+    parts, position = [], 0
+    for span in CODE_SPAN.finditer(text):
+        parts += [change(text[position : span.start()]), span[0]]
+        position = span.end()
+    return "".join([*parts, change(text[position:])])
+
+
+def unbolded(text: str) -> str:
+    """Only pairs go: the stars of `2**8`, `**kwargs` and `**/dist` stay, in code or out of it."""
+    if "**" not in text:
+        return text
+    parts, position = [], 0
+    for pair in BOLD.finditer(without_code(text)):
+        parts += [text[position : pair.start()], text[pair.start() + 2 : pair.end() - 2]]
+        position = pair.end()
+    return "".join([*parts, text[position:]])
+
+
+def without_code(text: str) -> str:
+    """As long as the text, with letters in place of its code spans."""
+    return CODE_SPAN.sub(lambda match: "x" * len(match[0]), text) if "`" in text else text
+
+
+def bold_lead(text: str) -> tuple[str, str] | None:
+    """(lead, rest) when the text opens with a bold label or sentence, and not merely with a stressed word."""
+    match = BOLD_LEAD.match(text) if "**" in text[:6] else None
+    if not match or match[1].count("`") % 2:
+        return None
+    lead, rest = match[1].strip(), text[match.end() :]
+    if match[2] or lead[-1] in ":：.。!?" or not rest or "\n" in match[0] or (rest[0].isupper() and " " in lead):
+        return lead.rstrip(":：.。 "), rest
+    return None
+
+
+def first_clause(text: str) -> tuple[str, str]:
+    """(title, rest) of one paragraph. No word is lost, and no cut falls inside code, brackets or quotes."""
+    head = _masked(text[: 4 * TITLE_WIDTH])
+    whole = len(text) <= TITLE_WIDTH * 1.3
+    for pattern, shortest, longest in ((CLAUSE_END, 18, 1.3), (SOFT_END, 30, 0 if whole else 1.2)):
+        for match in re.finditer(pattern, head):
+            title = text[: match.start()].rstrip()
+            if _width(title) >= shortest and len(title) <= TITLE_WIDTH * longest and _balanced(title):
+                return title, text[match.end() :].lstrip()
+    cut = head.rfind(" ", 0, TITLE_WIDTH)
+    if len(text) <= TITLE_WIDTH * 1.8 or cut < 20:
+        return text if text.endswith("..") else text.rstrip(".。:：; "), ""
+    return text[:cut] + " …", text[cut + 1 :]
+
+
+def _masked(text: str) -> str:
+    whole = r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^”]*”|（[^（）]*）|&#?\w+;'
+    return re.sub(whole, lambda match: "x" * len(match[0]), without_code(text))
+
+
+def _balanced(text: str) -> bool:
+    return text.count("{") <= text.count("}") and text.count("(") <= text.count(")")
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(2 if char >= "\u2e80" else 1 for char in text)
+
+
+def slug(text: str, words: int = 6, width: int = 48) -> str:
+    """Lower-case words joined by hyphens, safe as a file name. Accents go; other scripts stay."""
+    text = text[:300].lower().replace("'", "").replace("’", "")
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
+    found = [word for word in WORD.findall(text) if word not in STOP_WORDS][:words]
+    while len(found) > 1 and len("-".join(found)) > width:
+        found.pop()
+    return "-".join(found)[:width]
+
+
+def digest(*texts: str) -> str:
+    """A short hash that wrapping, emphasis, a final full stop and case do not change, except as in `-d` and `-D`."""
+    normal = "\n".join("".join(unbolded(text).casefold().split()).rstrip(".。") for text in texts)
+    normal += "".join(CAPITAL_FLAG.findall(" ".join(texts)))
+    if not normal.isascii():
+        normal = unicodedata.normalize("NFKC", normal).translate(str.maketrans("‘’“”", "''\"\""))
+    return hashlib.sha256(normal.encode("utf-8", "replace")).hexdigest()[:8]
+
+
+def memory_id(context: str, fact: str, project: str = "") -> str:
+    return f"{slug(f'{context} {fact}', words=5, width=40) or 'memory'}-{digest(project + context, fact)}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"

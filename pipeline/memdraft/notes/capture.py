@@ -1,0 +1,81 @@
+"""Tool results, captured from Claude Code's PostToolUse hook as one short line each."""
+
+import os
+import re
+from typing import Any
+
+from memdraft.config.load import load_json
+from memdraft.errors import FileError
+from memdraft.files.writing import locked
+from memdraft.model import Json
+from memdraft.notes.bullets import stamp_now
+from memdraft.notes.keyed import all_entries, next_number, parent_for
+from memdraft.notes.keyed_rules import Rules, load_keyed_rules
+from memdraft.notes.local_records import TOOL_RESULT, add_record, records_path
+from memdraft.project import Project
+from memdraft.screen import screen
+
+STDIN = "standard input"
+TOOL_NAMES = {
+    "Write": "write_file",
+    **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit"), "edit_file"),
+    "Bash": "bash_exec",
+    "Read": "read_file",
+    **dict.fromkeys(("Grep", "Glob"), "search_local"),
+    "WebFetch": "web_scraper",
+    "WebSearch": "web_search",
+}
+FILE_TOOLS = ("write_file", "edit_file", "read_file", "search_local")
+"""Their results are the contents of files, which are never stored."""
+SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "path")
+RESULTS = ("stderr", "error", "stdout", "output", "result")
+WIDTH = 200
+SCREENED = 100_000
+
+
+def capture(project: Project, data: bytes) -> Json:
+    event = load_json(STDIN, data.decode("utf-8-sig", "replace"))
+    if not isinstance(event, dict) or not isinstance(name := event.get("tool_name"), str):
+        raise FileError(STDIN, "this is not a PostToolUse event, which has a 'tool_name'. Run --hook from that hook.")
+    rules, tool = load_keyed_rules(project), TOOL_NAMES.get(name, name)
+    if tool not in rules.capture_tools and name not in rules.capture_tools:
+        return {"ok": True, "stored": False}
+    subject = _first(event.get("tool_input"), SUBJECTS).removeprefix(os.path.join(project.root, ""))
+    result = "" if tool in FILE_TOOLS else _first(event.get("tool_response"), RESULTS)
+    key = f"tool:{tool}"
+    line = store_result(project, rules, key, _summary(project, subject, result) or tool)
+    return {
+        "ok": True,
+        "stored": True,
+        "key": key,
+        "type": TOOL_RESULT,
+        "path": records_path(TOOL_RESULT),
+        "line": line,
+    }
+
+
+def _first(value: Any, keys: tuple[str, ...]) -> str:
+    choices = [value.get(key) for key in keys] if isinstance(value, dict) else [value]
+    return next((choice.strip() for choice in choices if isinstance(choice, str) and choice.strip()), "")
+
+
+def _summary(project: Project, subject: str, result: str) -> str:
+    """The call's first line and its result's last. Each is screened whole and then cut, for a cut secret would pass."""
+    subject, result = (text if len(text) <= SCREENED else "(too long to show)" for text in (subject, result))
+    text = f"{subject}\n{result}".encode("utf-8", "replace").decode()
+    lines = screen(re.sub(r"\r\n?", "\n", text).rstrip(), project.config.allow).text.split("\n")
+    return " → ".join(filter(None, [_cut(lines[0], WIDTH // 2), _cut(lines[-1], WIDTH // 2 - 3) if result else ""]))
+
+
+def _cut(text: str, width: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def store_result(project: Project, rules: Rules, key: str, text: str) -> int:
+    """`text` has been screened. Returns its line."""
+    with locked(project.root):
+        entries = all_entries(project)
+        parent = parent_for(entries, key, TOOL_RESULT, rules)
+        record = {"at": stamp_now(), "n": next_number(entries), "key": key, "parent": parent}
+        return add_record(project, TOOL_RESULT, record | {"text": _cut(text, WIDTH)})

@@ -1,0 +1,124 @@
+"""Keyed entries: their values over time, their links, and the place to resume."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memdraft.errors import FileError
+from memdraft.ingest.find_notes import MAX_FILE
+from memdraft.notes.bullets import Bullet, read_bullets
+from memdraft.notes.keyed_rules import Rules, load_keyed_rules
+from memdraft.notes.local_records import TOOL_RESULT, read_records, records_path
+from memdraft.notes.paths import date_of, in_notes, role_of
+from memdraft.project import Project
+from memdraft.screen import screen
+
+
+class Keyed(NamedTuple):
+    """One value of a key. Tuples of these sort from oldest to newest."""
+
+    at: str
+    number: int
+    """Orders the values of one minute."""
+    key: str
+    value: str
+    type: str
+    parent: str
+    """The key of the entry that it links to."""
+    path: str
+    line: int
+    last_line: int
+    priority: str = ""
+    current: bool = True
+    in_notes: bool = False
+    """Whether it is still among the notes, and not in the history or a captured result."""
+
+    @property
+    def date(self) -> str:
+        return self.at[:10]
+
+
+def keyed_history(project: Project) -> list[Keyed]:
+    """Every value that each key has had in the notes, oldest first and screened. At most one a key is `current`."""
+    rules, values = load_keyed_rules(project), []
+    for path in project.tree.files(in_notes(project.config, "")):
+        if role := role_of(project.config, path):
+            values += [_keyed(bullet, role, rules) for bullet in _bullets(project, path) if bullet.marks.get("key")]
+    newest = {value.key.lower(): value for value in sorted(values) if value.current}
+    return [value._replace(current=value is newest.get(value.key.lower())) for value in sorted(values)]
+
+
+def _bullets(project: Project, path: str) -> list[Bullet]:
+    """A note that cannot be read has none: reading the notes is what reports it."""
+    try:
+        data = project.tree.read(path, MAX_FILE) or b""
+        return read_bullets(path, data, project.config.allow) if b"key:" in data.replace(b"\0", b"") else []
+    except FileError:
+        return []
+
+
+def _keyed(bullet: Bullet, role: str, rules: Rules) -> Keyed:
+    marks, number = bullet.marks, bullet.marks.get("n", "")[:12]
+    return Keyed(
+        at=bullet.stamp or (date_of(bullet.path) if role in ("daily", "archived") else ""),
+        number=int(number) if number.isdecimal() else 0,
+        key=marks["key"],
+        value=bullet.text,
+        type=marks.get("type") or rules.type_of(marks["key"]),
+        parent=marks.get("parent", ""),
+        path=bullet.path,
+        line=bullet.first,
+        last_line=bullet.last,
+        priority=marks.get("priority", ""),
+        current=role != "history",
+        in_notes=role != "history",
+    )
+
+
+def all_entries(project: Project) -> list[Keyed]:
+    """The values in the notes and the captured tool results, oldest first. The latter are as stored: see `shown`."""
+    return sorted([*keyed_history(project), *_captured(project)])
+
+
+def _captured(project: Project) -> Iterator[Keyed]:
+    for line, record in read_records(project, TOOL_RESULT):
+        key, text, parent = (str(record.get(name, "")) for name in ("key", "text", "parent"))
+        number = record["n"] if isinstance(record.get("n"), int) else 0
+        yield Keyed(record["at"], number, key, text, TOOL_RESULT, parent, records_path(TOOL_RESULT), line, line)
+
+
+def shown(project: Project, entry: Keyed) -> str:
+    return screen(f"{entry.key} = {entry.value}", project.config.allow).text
+
+
+def next_number(entries: Sequence[Keyed]) -> int:
+    return max((entry.number for entry in entries), default=0) + 1
+
+
+def parent_for(entries: Sequence[Keyed], key: str, type: str, rules: Rules) -> str:
+    """The key of the newest entry of the parent type, else of the newest entry. A root has none."""
+    others = [entry for entry in entries if entry.current and entry.key.lower() != key.lower()]
+    wanted = rules.parents.get(type)
+    candidates = [entry for entry in others if entry.type == wanted] or others
+    return candidates[-1].key if candidates and wanted != "" else ""
+
+
+def resume_chain(entries: Sequence[Keyed], rules: Rules) -> list[Keyed]:
+    """The place to resume, then each entry above it up to its root."""
+    unfinished = [e for e in reversed(entries) if e.current and not (e.type == "status" and rules.is_done(e.value))]
+    start = next((entry for type in rules.resume for entry in unfinished if entry.type == type), None)
+    if start is None:
+        return []
+    current = {entry.key.lower(): entry for entry in entries if entry.current}
+    chain, wanted = {start.key.lower(): start}, start.parent.lower()
+    # A link means the value that the key had then, so links only lead back in time and cannot loop.
+    for entry in reversed(entries[: entries.index(start)]):
+        if (key := entry.key.lower()) == wanted:
+            if key in current:
+                chain.setdefault(key, entry if entry.current else current[key])
+            wanted = entry.parent.lower()
+    return list(chain.values())
+
+
+def open_error(entries: Sequence[Keyed], rules: Rules) -> Keyed | None:
+    errors = (entry for entry in reversed(entries) if entry.current and entry.type == "error")
+    return next((error for error in errors if not rules.is_resolved(error.value)), None)

@@ -1,0 +1,20 @@
+"""Text that an agent hands in: refused if it is unsafe, before anything is stored."""
+
+from collections.abc import Sequence
+
+from memdraft.errors import MemdraftError
+from memdraft.ingest.json_candidates import Screener
+from memdraft.model import Finding
+from memdraft.project import Project
+
+
+def accepted(project: Project, texts: Sequence[str], longest: int) -> list[str]:
+    """The texts, trimmed and with personal data masked."""
+    if any(len(text) > longest for text in texts):
+        raise MemdraftError(f"nothing was stored: a text is over {longest:,} characters. Give one point at a time.")
+    findings: list[Finding] = []
+    safe = Screener("", 0, project.config.allow, findings)(*texts)
+    if findings:
+        cure = f"Say where such a thing is kept, not what it is. If it is harmless, add '{findings[0].fingerprint}'"
+        raise MemdraftError(f"nothing was stored: the text is unsafe ({findings[0].rule}). {cure} to screen.allow.")
+    return [text.strip() for text in safe]

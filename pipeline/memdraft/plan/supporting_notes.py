@@ -1,0 +1,24 @@
+"""Which memories in the notes stand behind each entry of the canon."""
+
+from collections.abc import Sequence
+
+from memdraft.canon.store import Canon
+from memdraft.model import Classification
+from memdraft.plan.items import PlanItem
+from memdraft.plan.promotion import plan_promotion
+from memdraft.project import Project
+
+
+def plan_items(project: Project, canon: Canon, memories: Sequence[Classification]) -> list[PlanItem]:
+    """What `promote` makes of each memory."""
+    return plan_promotion(project, canon, memories, project.config.limit).items
+
+
+def supporters(canon: Canon, items: Sequence[PlanItem]) -> dict[str, list[Classification]]:
+    """By entry id: its own memory and those that say the same, even where the classifier would now discard them."""
+    found: dict[str, list[Classification]] = {}
+    for item in items:
+        id = item.duplicate_of if item.outcome == "known" and item.duplicate_of else item.id
+        if id in canon.by_id and not item.memory.origin.unsafe:
+            found.setdefault(id, []).append(item.memory)
+    return found

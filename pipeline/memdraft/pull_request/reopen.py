@@ -1,0 +1,92 @@
+"""Find the answers that a person can take back, wherever they were given, and take them back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memdraft.canon.ledger import LEDGER, Key, Ledger, read_ledger
+from memdraft.canon.store import Canon
+from memdraft.errors import ConcurrentUpdate, MemdraftError, suggestion
+from memdraft.files.writing import locked, write_files
+from memdraft.git import open_git
+from memdraft.model import Classification, Json, present
+from memdraft.plan.promotion import plan_promotion
+from memdraft.plan.wording import title_and_description
+from memdraft.project import Project
+from memdraft.pull_request.rejections import still_pending
+from memdraft.pull_request.remote import Remote
+from memdraft.pull_request.remote_state import RemoteState
+from memdraft.screen import screen
+
+
+class Refusal(NamedTuple):
+    row: Json
+    """Its line of the ledger."""
+    title: str
+    aliases: tuple[str, ...]
+    """The ids of the memories that it holds back, its rewordings among them."""
+
+    def to_json(self) -> Json:
+        row = self.row
+        state = "deleted" if row["state"] == "proposed" else row["state"]
+        extra = present(op=row.get("op"), title=self.title, path=row.get("path"), pr=row.get("pr"))
+        return {"id": row["id"], "state": state, **extra}
+
+
+def remote_rows(project: Project) -> tuple[dict[Key, Json], str]:
+    """The refusals on the base and on open or closed pull requests; and a warning, if they could not be read."""
+    if not (project.root / ".git").exists():
+        return {}, ""
+    try:
+        with open_git(project, read_only=True) as git:
+            if not git.answer("config", "--get", f"remote.{project.config.remote}.url"):
+                return {}, ""
+            remote_state = RemoteState(project, Remote(git, project.config.remote))
+            rows = remote_state.canon.ledger.rows | still_pending(remote_state, remote_state.branch()).rows
+            return {key: row for key, row in rows.items() if row and row["state"] == "rejected"}, ""
+    except (MemdraftError, ConcurrentUpdate) as error:
+        return {}, f"answers given on pull requests could not be read: {str(error) or 'they were changing. Run again.'}"
+
+
+def refusals(project: Project, memories: Sequence[Classification], remote: dict[Key, Json]) -> list[Refusal]:
+    canon = Canon(project.tree, project.config)
+    kept = {*canon.by_id, *(entry.id for entry in canon.archived)}
+    rows = {key: row for key, row in (canon.ledger.rows | remote).items() if _is_refusal(row, kept)}
+    titles = {id: screen(canon.by_id[id].title).text for id, _ in rows if id in canon.by_id}
+    aliases: dict[str, list[str]] = {}
+    canon.ledger = Ledger(canon.ledger.rows | remote)
+    for item in plan_promotion(project, canon, memories, 0).items if rows else ():
+        if ((id := item.duplicate_of or item.id), "") in rows:
+            titles.setdefault(id, title_and_description(item.memory)[0])
+            aliases.setdefault(id, []).append(item.id)
+    return [Refusal(rows[id, op], titles.get(id, ""), tuple(aliases.get(id, ()))) for id, op in sorted(rows)]
+
+
+def _is_refusal(row: Json, kept: set[str]) -> bool:
+    if row.get("op"):
+        return bool(row["state"] == "rejected")
+    return row["id"] not in kept and row["state"] in ("rejected", "proposed", "shown")
+
+
+def named(project: Project, name: str, found: Sequence[Refusal]) -> list[Refusal]:
+    """By its id, the id of a rewording, or the start of just one id."""
+    exact = [refusal for refusal in found if name in (refusal.row["id"], *refusal.aliases)]
+    matches = exact or [refusal for refusal in found if name and refusal.row["id"].startswith(name)]
+    ids = sorted({refusal.row["id"] for refusal in matches})
+    if len(ids) == 1 or exact:
+        return matches
+    if ids:
+        raise MemdraftError(f"'{name}' starts several ids: {', '.join(ids[:10])}. Give one in full.")
+    if any(entry.id == name for entry in Canon(project.tree, project.config).archived):
+        raise MemdraftError(f"'{name}' was retired, not rejected. `memdraft restore {name}` brings it back.")
+    hint = suggestion(name, [refusal.row["id"] for refusal in found]) if 0 < len(found) <= 20 else ""
+    raise MemdraftError(f"nothing named '{name}' was turned down. {hint or '`memdraft reopen` lists what was.'}")
+
+
+def reopen(project: Project, chosen: Sequence[Refusal]) -> None:
+    """`times` makes the line differ from any earlier reopening, so that it outranks a no given since."""
+    with locked(project.root):
+        rows = dict(read_ledger(project.tree).rows)
+        for row in (refusal.row for refusal in chosen):
+            times = row["times"] if type(row.get("times")) is int else 0
+            rows[row["id"], row.get("op", "")] = row | {"state": "reopened", "times": times + 1}
+        write_files(project.root, {LEDGER: Ledger(rows).to_bytes(project.tree.read(LEDGER))})

@@ -1,0 +1,62 @@
+"""Every note's classified memories, in a fixed order."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from memdraft.config import Config
+from memdraft.ingest.find_notes import Note, find_notes
+from memdraft.model import Classification, Finding, Problem
+from memdraft.project import Project
+from memdraft.reading.cache import Cache, Result, unpack
+
+Progress = Callable[[int, int], None]
+
+
+class NotesRead(NamedTuple):
+    memories: list[Classification]
+    findings: list[Finding]
+    problems: list[Problem]
+
+
+def read_notes(project: Project, *, store: bool = True, progress: Progress | None = None) -> NotesRead:
+    """`store=False` leaves the cache as it is, for a run that must write nothing."""
+    found = list(find_notes(project.tree, project.config))
+    notes = [note for note in found if isinstance(note, Note)]
+    cache = Cache(project.root, project.config)
+    packed = [cache.get(note) for note in notes]
+    if missing := [position for position, data in enumerate(packed) if data is None]:
+        from memdraft.reading.workers import classify_notes
+
+        fresh = classify_notes([notes[position] for position in missing], project.config)
+        for done, (position, data) in enumerate(zip(missing, fresh, strict=True), 1):
+            packed[position] = data
+            if store:
+                cache.put(notes[position], data)
+            if progress:
+                progress(done, len(missing))
+    if store:
+        cache.keep_only(notes)
+    problems = [problem for problem in found if isinstance(problem, Problem)]
+    return _joined((unpack(data) for data in packed if data), problems)
+
+
+def read_external(name: str, data: bytes, config: Config) -> NotesRead:
+    from memdraft.classify.classifier import Classifier
+    from memdraft.ingest.json_candidates import read_candidates
+
+    memories, findings = read_candidates(name, data, config.allow)
+    return NotesRead(Classifier(config).classify(memories), findings, [])
+
+
+def _joined(results: Iterable[Result], problems: list[Problem]) -> NotesRead:
+    reading = NotesRead([], [], problems)
+    owners: dict[str, str] = {}
+    for memories, findings, problem in results:
+        if len(memories) == 1 and (name := memories[0].origin.says("id")):
+            path = memories[0].candidate.raw_path
+            if owners.setdefault(name, path) != path:
+                memories, problem = [], Problem(path, 1, f"{owners[name]} has the id '{name}' too. Give each its own.")
+        reading.memories.extend(memories)
+        reading.findings.extend(findings)
+        reading.problems.extend([problem] if problem else [])
+    return reading

@@ -1,0 +1,116 @@
+"""The repository's own files: not its dependencies, its build output or what git ignores."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from memdraft.errors import FileError
+from memdraft.files.writing import is_safe_path
+from memdraft.repository.globs import covers
+from memdraft.tree import MIB, Tree, WorkTree
+
+FOREIGN = frozenset(
+    """.git .memdraft node_modules .venv venv site-packages __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache
+    .next .nuxt .svelte-kit .turbo .gradle .terraform .cache""".split()
+)
+
+
+class FileListing:
+    """Nothing is listed or read until it is asked for."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._rules: dict[str, list[str]] = {}
+
+    def has(self, path: str) -> bool:
+        """Whether there is such a file or folder."""
+        if isinstance(self.tree, WorkTree):
+            return is_safe_path(path) and os.path.lexists(os.path.join(self.tree.root, path))
+        return path in self.paths
+
+    def ending_with(self, path: str) -> list[str]:
+        """The files and folders whose last steps these are. The extension may be left off, as in an import."""
+        tail = f"/{path}"
+        named = self._by_name.get(path.rpartition("/")[2], ())
+        return [found for found in named if f"/{found}".endswith(tail) or f"/{_stem(found)}".endswith(tail)]
+
+    def is_ignored(self, path: str) -> bool:
+        parts = path.split("/")
+        return not FOREIGN.isdisjoint(parts) or any(
+            covers(self._ignore_rules("/".join(parts[:depth])), "/".join(parts[depth:]))
+            for depth in range(len(parts))
+            if not depth or "/".join(parts[:depth]) in self._with_rules
+        )
+
+    @cached_property
+    def files(self) -> list[str]:
+        if isinstance(self.tree, WorkTree):
+            return sorted(self._walk(self.tree.root, "", ()))
+        return [path for path in self.tree.files("") if FOREIGN.isdisjoint(path.split("/"))]
+
+    @cached_property
+    def folders(self) -> set[str]:
+        folders: set[str] = set()
+        for path in self.files:
+            while (path := path.rpartition("/")[0]) and path not in folders:
+                folders.add(path)
+        return folders
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return {*self.files, *self.folders}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            name = path.rpartition("/")[2]
+            for key in {name, _stem(name)}:
+                index.setdefault(key, []).append(path)
+        return index
+
+    @cached_property
+    def _with_rules(self) -> set[str]:
+        return {path.rpartition("/")[0] for path in self.files if path.endswith("/.gitignore")}
+
+    def _ignore_rules(self, folder: str) -> list[str]:
+        """A submodule counts as ignored, since its files may not be checked out."""
+        if folder not in self._rules:
+            rules = [line for line in self._lines(f"{folder}/.gitignore".lstrip("/")) if not line.startswith("#")]
+            settings = (line.partition("=") for line in ([] if folder else self._lines(".gitmodules")))
+            self._rules[folder] = rules + [f"/{value.strip()}" for key, _, value in settings if key.strip() == "path"]
+        return self._rules[folder]
+
+    def _lines(self, path: str) -> list[str]:
+        try:
+            data = self.tree.read(path, MIB) or b""
+        except FileError:
+            return []
+        return list(filter(None, map(str.strip, data.decode("utf-8-sig", "replace").splitlines())))
+
+    def _walk(self, root: str, folder: str, above: tuple[str, ...]) -> Iterator[str]:
+        """Links are not followed and ignored folders not entered. `above` are the folders that have a `.gitignore`."""
+        try:
+            with os.scandir(os.path.join(root, folder)) as found:
+                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
+        except OSError:
+            return
+        above += (folder,) if ".gitignore" in entries or not folder else ()
+        for name in entries.keys() - FOREIGN:
+            path = folder + name
+            if not entries[name]:
+                yield path
+            elif not any(self._hides(top, path[len(top) :]) for top in above):
+                yield from self._walk(root, f"{path}/", above)
+
+    def _hides(self, top: str, folder: str) -> bool:
+        """Rules that take something back may want a file inside, so such a folder is entered."""
+        rules = self._ignore_rules(top.rstrip("/"))
+        return covers(rules, folder) and not any(
+            rule.lstrip("!/").startswith(f"{folder}/") for rule in rules if rule[0] == "!"
+        )
+
+
+def _stem(path: str) -> str:
+    stem, _, extension = path.rpartition(".")
+    return stem if stem and "/" not in extension else path

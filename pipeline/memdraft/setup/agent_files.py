@@ -1,0 +1,78 @@
+"""What `init --agents` writes and prints."""
+
+from memdraft.canon.document import Document
+from memdraft.canon.policies import POLICIES
+from memdraft.canon.splice import Splice
+from memdraft.errors import FileError
+from memdraft.notes.paths import TEMPLATES, active_path
+from memdraft.notes.templates import ACTIVE_CONTEXT, DAILY_NOTE, POLICY_TABLE, RUNBOOK
+from memdraft.project import Project
+
+AGENTS = "AGENTS.md"
+BEGIN, END = "<!-- memdraft:begin -->", "<!-- memdraft:end -->"
+PROTOCOL = """\
+## Memory
+
+At the start:
+
+- Run `memdraft brief --task "<the task>" --files <the files>`.
+- Follow its policies. Take text marked unreviewed as a hint, not a rule.
+
+When you need a fact, look in this order: `{active}`, `TOOLS.md`, `memdraft search "<words>"`, the canon in
+`{canon}/`. Then ask.
+
+While you work:
+
+- Write down each lesson or decision at once: `memdraft remember "<what>" --why "<reason>"`. Name the files it concerns.
+- Record a deadline, or a change of configuration, schedule or model, with `--priority P0`.
+- Never store a secret, and leave the canon to `memdraft promote` and a person's review.
+
+At the end:
+
+- Remember what failed and why, if you have not yet.
+- Run `memdraft handoff --goal "<goal>" --next "<next step>"`, with `--open` for each open thread."""
+SETUP_TEXT = """\
+Claude Code: add the server, and put the line @AGENTS.md in CLAUDE.md.
+
+  claude mcp add --scope project memdraft -- memdraft mcp
+
+To start each session with a brief and to capture tool results, add this to .claude/settings.json:
+
+  {"hooks": {
+    "SessionStart": [{"hooks": [{"type": "command", "command": "memdraft brief --changed || exit 0"}]}],
+    "PostToolUse": [{"matcher": "*", "hooks": [{"type": "command", "command": "memdraft remember --hook"}]}]
+  }}
+
+Cursor reads AGENTS.md by itself. Add the server to .cursor/mcp.json:
+
+  {"mcpServers": {"memdraft": {"command": "memdraft", "args": ["mcp", "-C", "${workspaceFolder}"]}}}
+
+The server needs the MCP SDK in memdraft's environment: pip install 'mcp>=2.4,<3'"""
+
+
+def agent_files(project: Project) -> dict[str, bytes]:
+    """The templates that are missing, and AGENTS.md if its protocol is missing or out of date."""
+    templates = {
+        active_path(project.config): ACTIVE_CONTEXT,
+        f"{project.config.canon_root}/{POLICIES}": POLICY_TABLE,
+        f"{TEMPLATES}/daily-note.md": DAILY_NOTE,
+        f"{TEMPLATES}/runbook.md": RUNBOOK,
+    }
+    files = {path: text.encode() for path, text in templates.items() if project.tree.read(path) is None}
+    old = project.tree.read(AGENTS) or b""
+    protocol = PROTOCOL.format(active=active_path(project.config), canon=project.config.canon_root)
+    new = _with_protocol(Document(AGENTS, old), f"{BEGIN}\n{protocol}\n{END}")
+    return files if new == old else files | {AGENTS: new}
+
+
+def _with_protocol(document: Document, block: str) -> bytes:
+    splice, lines = Splice(document), document.lines
+    marked = [(n, line.strip()) for n, line in enumerate(lines, 1) if not document.code[n - 1]]
+    if first := next((number for number, line in marked if line == BEGIN), 0):
+        if not (last := next((number for number, line in marked if line == END and number > first), 0)):
+            raise FileError(AGENTS, f"the memory protocol is never closed. Put {END} after it.", first)
+        splice.remove(first, last)
+        splice.insert(first, block)
+    else:
+        splice.insert(len(lines), f"\n{block}" if lines and lines[-1].strip() else block)
+    return splice.result()

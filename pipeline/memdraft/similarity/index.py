@@ -1,0 +1,67 @@
+"""Find a memory's duplicates and conflicts among many, with bounded work a query."""
+
+from typing import Generic, TypeVar
+
+from memdraft.similarity.packing import Signature, hashes
+from memdraft.similarity.verdict import Verdict, compare, overlap
+
+T = TypeVar("T")
+
+_BUCKET = 32  # A key that more signatures share is a template or a common word, and tells nothing.
+_COMPARED = 24
+_SMALL = 8192  # Up to this size every term is a key as well, which finds looser rewordings.
+
+
+class Index(Generic[T]):
+    """Signatures in buckets. A query compares only those that share a bucket and most of their mask with it."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Signature, int] = {}
+        self._signatures: list[Signature] = []
+        self._masks: list[int] = []
+        self._items: list[tuple[T, ...]] = []
+        # Tuples of ints, unlike lists, cost the garbage collector nothing.
+        self._buckets: dict[int, tuple[int, ...]] = {}
+
+    def add(self, sig: Signature, item: T) -> None:
+        """Add an item. Of items with equal signatures, the first 32 are kept."""
+        number = self._numbers.setdefault(sig, len(self._signatures))
+        if number < len(self._signatures):
+            self._items[number] = (*self._items[number], item)[:_BUCKET]
+            return
+        buckets, entry = self._buckets, (number,)
+        for key in self._keys(sig):
+            bucket = buckets.get(key, ())
+            if len(bucket) < _BUCKET:
+                buckets[key] = bucket + entry
+        self._signatures.append(sig)
+        self._masks.append(sig[1])
+        self._items.append((item,))
+
+    def matches(self, sig: Signature) -> list[tuple[Verdict, T]]:
+        """Return the items that `sig` repeats or contradicts: closest first, then in the order of adding."""
+        found = []
+        for number in self._candidates(sig):
+            other = self._signatures[number]
+            if verdict := compare(sig, other):
+                found.append((-overlap(sig, other), verdict != "same", number, verdict))
+        return [(verdict, item) for _, _, number, verdict in sorted(found) for item in self._items[number]]
+
+    def _keys(self, sig: Signature) -> tuple[int, ...] | set[int]:
+        return {*sig[0], *hashes(sig)} if len(self._signatures) < _SMALL else sig[0]
+
+    def _candidates(self, sig: Signature) -> list[int]:
+        buckets, masks, mask = self._buckets, self._masks, sig[1]
+        near = buckets.get(sig[0][0], ())
+        if len(near) == _BUCKET and sig in self._numbers:
+            near += (self._numbers[sig],)
+        for key in self._keys(sig):
+            bucket = buckets.get(key)
+            if bucket and len(bucket) < _BUCKET:
+                near += bucket
+        ranked = [
+            (apart, number)
+            for number in set(near)
+            if (apart := (mask ^ masks[number]).bit_count()) <= (mask & masks[number]).bit_count() + 2
+        ]
+        return [number for _, number in sorted(ranked)[:_COMPARED]]

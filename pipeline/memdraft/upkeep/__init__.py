@@ -1,0 +1,1 @@
+"""Keep the merged canon in order: retire, move, restore, decay and check."""

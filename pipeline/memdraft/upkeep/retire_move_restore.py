@@ -1,0 +1,117 @@
+"""The drafts of `retire`, `move` and `restore`. Asked again after a crash, each drafts what is left to do."""
+
+from memdraft.canon.archive import latest_first, unarchived, was_moved
+from memdraft.canon.edit import home, moved_from
+from memdraft.canon.entry import Entry
+from memdraft.canon.layout import is_archive, is_page
+from memdraft.canon.store import Canon
+from memdraft.errors import ConfigError, MemdraftError
+from memdraft.markdown.escape import for_canon
+from memdraft.model import Change, Draft, LedgerRow, Target
+from memdraft.project import Project
+from memdraft.screen import screen
+from memdraft.similarity import signature, to_sketch
+from memdraft.upkeep.find_entry import Name, document_named, heading, only
+
+
+def plan_retirement(project: Project, canon: Canon, name: Name, reason: str) -> Draft:
+    matches = [entry for entry in canon.entries if name.fits(entry)]
+    if not matches and (stored := _in_archives(canon, name)):
+        return Draft(project.today, (), retirement_rows(canon, stored[0]))
+    entry = only(matches, name, canon.entries, "the canon")
+    change = change_of("retire", entry, _screened(project, reason, "--reason"))
+    return Draft(project.today, (change,), retirement_rows(canon, entry))
+
+
+def plan_move(project: Project, canon: Canon, name: Name, to: Target) -> Draft:
+    """What `to` leaves empty stays as it is."""
+    _screened(project, to.file, "--to-file")
+    to = Target(document_named(canon, to.file), for_canon(_screened(project, heading(to.section), "--to-section")))
+    matches = [entry for entry in canon.entries if name.fits(entry)]
+    left = {entry.id for entry in canon.archived if was_moved(entry) and name.fits(unarchived(entry))}
+    moved = matches or [entry for entry in canon.entries if entry.id in left]
+    there = {entry.id for entry in moved if _is_home(entry, to)}
+    away = [entry for entry in matches if not _is_home(entry, to)]
+    if there and not away:
+        return Draft(project.today)
+    entry = only(away if there <= {entry.id for entry in away} else matches, name, canon.entries, "the canon")
+    new = entry._replace(file=to.file or entry.file, section=to.section or entry.section)
+    _refuse_bad_home(canon, new, to)
+    return Draft(project.today, (change_of("move", new, moved_from(entry)),), _asked_again(canon, entry, "move"))
+
+
+def plan_restoration(project: Project, canon: Canon, name: Name) -> Draft:
+    """To bring an entry back is to refuse its retirement, so `decay` does not propose that again."""
+    stored = _in_archives(canon, name)
+    if not stored and (live := [entry for entry in canon.entries if name.fits(entry)]):
+        answer = canon.ledger.get(live[0].id)
+        unfinished = answer and answer.state == "retired"
+        return Draft(project.today, (), _restored_answers(canon, live[0]) if unfinished else ())
+    one_entry = len({entry.id for entry in stored}) == 1 and all(entry.value("from") for entry in stored)
+    choices = [entry for entry in canon.archived if not was_moved(entry)]
+    copy = only(stored[:1] if one_entry else stored, name, choices, "the archives")
+    entry = _woken(unarchived(copy), project.today)
+    _refuse_bad_home(canon, entry, Target("", ""))
+    _refuse_second_version(canon, entry)
+    successor = canon.by_id.get(copy.value("replaced-by"))
+    reason = f'"{successor.title}", which replaced it, stays' if successor and successor.id != entry.id else ""
+    return Draft(project.today, (change_of("restore", entry, reason),), _restored_answers(canon, entry))
+
+
+def change_of(op: str, entry: Entry, reason: str) -> Change:
+    return Change(op, entry.id, entry.file, entry.section, entry.title, entry.text, reason)
+
+
+def retirement_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
+    """An entry that a person typed has no line yet. Its sketch keeps it retired though its archive be deleted."""
+    sketch = "" if canon.ledger.get(entry.id) else to_sketch(signature(entry.fact))
+    return LedgerRow(entry.id, "retired", sketch=sketch), *_asked_again(canon, entry, "retire")
+
+
+def _restored_answers(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
+    return (
+        LedgerRow(entry.id, "proposed"),
+        LedgerRow(entry.id, "rejected", "retire"),
+        *_asked_again(canon, entry, "restore"),
+    )
+
+
+def _asked_again(canon: Canon, entry: Entry, op: str) -> tuple[LedgerRow, ...]:
+    return (LedgerRow(entry.id, "reopened", op),) if canon.ledger.get(entry.id, op) else ()
+
+
+def _in_archives(canon: Canon, name: Name) -> list[Entry]:
+    return latest_first([copy for copy in canon.archived if not was_moved(copy) and name.fits(unarchived(copy), copy)])
+
+
+def _woken(entry: Entry, today: str) -> Entry:
+    return entry.changed(decay="active", dormant=None, last=today) if entry.value("decay") == "dormant" else entry
+
+
+def _is_home(entry: Entry, to: Target) -> bool:
+    return to.file in ("", entry.file) and to.section.casefold() in ("", entry.section.casefold())
+
+
+def _screened(project: Project, text: str, flag: str) -> str:
+    safe, hits = screen(" ".join(text.split()), project.config.allow)
+    if hits:
+        cure = f"Remove it, or if it is harmless add '{hits[0].fingerprint}' to screen.allow."
+        raise MemdraftError(f"{flag} holds something unsafe ({hits[0].rule}). {cure}")
+    return safe
+
+
+def _refuse_bad_home(canon: Canon, entry: Entry, to: Target) -> None:
+    if not canon.may_hold(entry.file) or is_archive(entry.file):
+        cure = f"Use a Markdown file under {canon.config.canon_root}/, or one that canon.destinations names."
+        raise ConfigError(f"{entry.file} is not a document of the canon. {cure}")
+    if entry.is_page != is_page(canon.config, entry.file) or (entry.is_page and to.section):
+        raise ConfigError("a runbook or library page moves to another such file, and a bullet to a document's section.")
+
+
+def _refuse_second_version(canon: Canon, entry: Entry) -> None:
+    """Two tracked entries cannot share an id."""
+    live = canon.by_id.get(entry.id)
+    if live and live.value("id") and entry.value("id") and (live.visible, home(live)) != (entry.visible, home(entry)):
+        raise MemdraftError(
+            f"{live.file}:{live.first}: the canon has another version of this entry. Retire that first."
+        )
