@@ -11,7 +11,7 @@ from memdraft.ingest.declarations import SUGGESTED_TYPES
 from memdraft.ingest.find_notes import ADAPTERS
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
-from memdraft.plan.items import WORDING
+from memdraft.planning.items import WORDING
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 GENERATED = "<!-- Written by scripts/generate.py. -->"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from memdraft.canon.layout import PAGE, page_name
 from memdraft.canon.store import Canon
 from memdraft.model import Classification, Json, Target, present
-from memdraft.plan.destinations import Destinations
-from memdraft.plan.items import PlanItem
-from memdraft.plan.matching import group_duplicates
-from memdraft.plan.promotion import Plan, open_items
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.destinations import Destinations
+from memdraft.planning.items import PlanItem
+from memdraft.planning.matching import group_duplicates
+from memdraft.planning.promotion import Plan, open_items
+from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 

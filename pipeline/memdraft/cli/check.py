@@ -11,7 +11,7 @@ from memdraft.errors import FileError
 from memdraft.forge.github_actions import add_to_summary, annotation, files_url, in_actions, summary_file
 from memdraft.markdown.escape import for_github
 from memdraft.markdown.inline import counted
-from memdraft.plan.promotion import plan_promotion
+from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 from memdraft.pull_request.body import Body
 from memdraft.pull_request.proposal import proposals_of

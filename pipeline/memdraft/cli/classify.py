@@ -8,7 +8,7 @@ from memdraft.cli.output import print_json, say
 from memdraft.cli.reports import finish, read
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import Classification
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 
 

@@ -3,7 +3,7 @@ from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say
 from memdraft.cli.reports import finish, read
 from memdraft.markdown.inline import counted
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 
 

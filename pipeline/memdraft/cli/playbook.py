@@ -15,8 +15,8 @@ from memdraft.files.writing import ignored_folder
 from memdraft.ingest.find_notes import note_places
 from memdraft.markdown.inline import counted
 from memdraft.model import Draft, Json
-from memdraft.plan.playbook import plan_playbook
-from memdraft.plan.promotion import Plan
+from memdraft.planning.playbook import plan_playbook
+from memdraft.planning.promotion import Plan
 from memdraft.project import Project
 from memdraft.pull_request.body import title_and_body
 from memdraft.reading import NotesRead

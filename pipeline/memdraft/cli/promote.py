@@ -12,9 +12,9 @@ from memdraft.cli.reports import finish, read, receipts
 from memdraft.errors import MemdraftError
 from memdraft.ingest.find_notes import note_places
 from memdraft.markdown.inline import counted
-from memdraft.plan.items import tally
-from memdraft.plan.promotion import Plan, plan_promotion
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.items import tally
+from memdraft.planning.promotion import Plan, plan_promotion
+from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 from memdraft.pull_request.body import title_and_body
 from memdraft.reading import NotesRead

@@ -12,8 +12,8 @@ from memdraft.forge.github_actions import add_to_summary
 from memdraft.git import open_git
 from memdraft.markdown.inline import counted
 from memdraft.model import Draft, Json, present
-from memdraft.plan.items import tally
-from memdraft.plan.promotion import Plan
+from memdraft.planning.items import tally
+from memdraft.planning.promotion import Plan
 from memdraft.project import Project
 from memdraft.pull_request.publish import Result, publish
 from memdraft.pull_request.update import PublishOptions

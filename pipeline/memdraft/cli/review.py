@@ -10,9 +10,9 @@ from memdraft.cli.output import print_json, say, warn
 from memdraft.cli.reports import finish, read, receipts
 from memdraft.errors import MemdraftError
 from memdraft.model import Change
-from memdraft.plan.items import PlanItem
-from memdraft.plan.promotion import plan_promotion
-from memdraft.plan.review import DESTINED, ReviewSession
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import plan_promotion
+from memdraft.planning.review import DESTINED, ReviewSession
 from memdraft.project import Project
 from memdraft.pull_request.body import why_proposed
 

@@ -11,8 +11,8 @@ from memdraft.errors import FileError
 from memdraft.files.writing import write_files
 from memdraft.markdown.inline import digest, unbolded
 from memdraft.model import Json
-from memdraft.plan.destinations import RESERVED
-from memdraft.plan.playbook import merged_playbook
+from memdraft.planning.destinations import RESERVED
+from memdraft.planning.playbook import merged_playbook
 from memdraft.screen import screen
 from memdraft.tree import WorkTree
 

@@ -16,7 +16,7 @@ from memdraft.kinds import KINDS
 from memdraft.model import Json
 from memdraft.notes.handoff import hand_off
 from memdraft.notes.remember import Remark, remember
-from memdraft.plan.promotion import plan_promotion
+from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project, open_project
 from memdraft.pull_request.body import title_and_body
 from memdraft.reading import NotesRead, read_external, read_notes

@@ -14,7 +14,7 @@ from memdraft.markdown.inline import counted
 from memdraft.model import Json
 from memdraft.notes.paths import archived_path, date_of
 from memdraft.notes.templates import ARCHIVED
-from memdraft.plan.promotion import plan_promotion
+from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 

@@ -9,8 +9,8 @@ from memdraft.errors import FileError
 from memdraft.ingest.find_notes import Note, note_places
 from memdraft.ingest.note import read_note
 from memdraft.model import Classification, Json, Target, present
-from memdraft.plan.items import PlanItem
-from memdraft.plan.promotion import plan_promotion
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 
 DISCARDED = {

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from memdraft.canon.store import Canon
 from memdraft.model import Change, Classification, Draft
-from memdraft.plan.destinations import Destinations
-from memdraft.plan.items import PlanItem
-from memdraft.plan.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
+from memdraft.planning.destinations import Destinations
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
 from memdraft.pull_request.pending import Pending
 from memdraft.pull_request.proposal import SHOW, Proposal, from_case, propose, seal_of, shown
 from memdraft.pull_request.remote_state import RemoteState

@@ -7,8 +7,8 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.markdown.escape import for_github, for_terminal
 from memdraft.markdown.inline import counted, unbolded
 from memdraft.model import Change, Classification
-from memdraft.plan.items import PlanItem, tally
-from memdraft.plan.promotion import Plan
+from memdraft.planning.items import PlanItem, tally
+from memdraft.planning.promotion import Plan
 from memdraft.pull_request.body_marks import Marker, box_line
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, proposals_of
 

@@ -7,8 +7,8 @@ from memdraft.errors import FileError
 from memdraft.forge.github import PullRequest
 from memdraft.markdown.inline import digest
 from memdraft.model import Classification, LedgerRow
-from memdraft.plan.items import PlanItem
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.items import PlanItem
+from memdraft.planning.wording import title_and_description
 from memdraft.pull_request.body import label_of, sentence
 from memdraft.pull_request.body_marks import Marker, boxes, identified, marker_of
 from memdraft.pull_request.branch import Branch

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from memdraft.canon.entry import entry_from_text
 from memdraft.model import Change
-from memdraft.plan.items import PlanItem
-from memdraft.plan.promotion import Plan
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import Plan
+from memdraft.planning.wording import title_and_description
 from memdraft.screen import screen
 
 SHOW = "show"

@@ -9,8 +9,8 @@ from memdraft.errors import ConcurrentUpdate, MemdraftError, suggestion
 from memdraft.files.writing import locked, write_files
 from memdraft.git import open_git
 from memdraft.model import Classification, Json, present
-from memdraft.plan.promotion import plan_promotion
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.promotion import plan_promotion
+from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 from memdraft.pull_request.rejections import still_pending
 from memdraft.pull_request.remote import Remote

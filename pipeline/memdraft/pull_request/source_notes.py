@@ -6,7 +6,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.config import Config
 from memdraft.ingest.find_notes import find_notes
 from memdraft.model import Classification, Json
-from memdraft.plan.items import text_hash
+from memdraft.planning.items import text_hash
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.pending import Pending
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal

@@ -7,7 +7,7 @@ from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.model import Draft
-from memdraft.plan.items import PlanItem
+from memdraft.planning.items import PlanItem
 from memdraft.project import Project
 from memdraft.pull_request.additions import add_draft, add_memories, free_slots
 from memdraft.pull_request.closed_requests import held_back

@@ -8,7 +8,7 @@ from memdraft.canon.store import Canon
 from memdraft.ingest.citations import references, with_plain_links
 from memdraft.ingest.declarations import scope
 from memdraft.model import Classification, Json, present
-from memdraft.plan.supporting_notes import plan_items, supporters
+from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.why_rows import entity_row, entry_row, memory_row

@@ -16,7 +16,7 @@ from memdraft.ingest.find_notes import problem
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import digest
 from memdraft.model import MAX_FACT, Classification, Finding, Problem
-from memdraft.plan.wording import title_and_description
+from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import dead_citations

@@ -13,7 +13,7 @@ from memdraft.config import Config
 from memdraft.ingest.find_notes import note_places
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow
-from memdraft.plan.supporting_notes import plan_items, supporters
+from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import PathChecker, citations

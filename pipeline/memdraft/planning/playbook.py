@@ -4,7 +4,7 @@ from memdraft.canon.archive import latest_first, unarchived, was_moved
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import RUNBOOKS, destination
 from memdraft.canon.store import Canon
-from memdraft.plan.promotion import Plan, plan_promotion
+from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.tree import is_under

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from memdraft.plan.items import PlanItem
-from memdraft.plan.prior_decisions import PriorDecision, PriorDecisions
-from memdraft.plan.ranking import best_first
+from memdraft.planning.items import PlanItem
+from memdraft.planning.prior_decisions import PriorDecision, PriorDecisions
+from memdraft.planning.ranking import best_first
 from memdraft.similarity import Index
 
 MAX_RIVALS = 3

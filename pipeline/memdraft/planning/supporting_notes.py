@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from memdraft.canon.store import Canon
 from memdraft.model import Classification
-from memdraft.plan.items import PlanItem
-from memdraft.plan.promotion import plan_promotion
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 
 

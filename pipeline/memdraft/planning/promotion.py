@@ -8,12 +8,12 @@ from memdraft.canon.store import Canon
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
-from memdraft.plan.destinations import Destinations
-from memdraft.plan.items import PlanItem
-from memdraft.plan.matching import match
-from memdraft.plan.prior_decisions import PriorDecisions
-from memdraft.plan.ranking import confidence_bar, in_turn, is_doubtful, ranked
-from memdraft.plan.wording import entry_text, title_and_description
+from memdraft.planning.destinations import Destinations
+from memdraft.planning.items import PlanItem
+from memdraft.planning.matching import match
+from memdraft.planning.prior_decisions import PriorDecisions
+from memdraft.planning.ranking import confidence_bar, in_turn, is_doubtful, ranked
+from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 
 MAX_SHOWN = 10

@@ -6,9 +6,9 @@ from memdraft.canon.three_way_merge import Version
 from memdraft.errors import MemdraftError, suggestion
 from memdraft.kinds import KINDS
 from memdraft.model import Change, Draft, LedgerRow
-from memdraft.plan.destinations import Destinations
-from memdraft.plan.items import PlanItem
-from memdraft.plan.promotion import change_for, ledger_rows_for
+from memdraft.planning.destinations import Destinations
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import change_for, ledger_rows_for
 from memdraft.project import Project
 from memdraft.screen import screen
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memdraft.canon.store import Canon
 from memdraft.model import LedgerRow
-from memdraft.plan.items import PlanItem, heading_hash, text_hash
+from memdraft.planning.items import PlanItem, heading_hash, text_hash
 from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
 
 EDIT_OVERLAP = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memdraft.config import Config
 from memdraft.kinds import KINDS
-from memdraft.plan.items import PlanItem
+from memdraft.planning.items import PlanItem
 
 ALREADY_LOADED = ("cursor", "copilot", "codex")
 """Sources whose rules agents read anyway."""
