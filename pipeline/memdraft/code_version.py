@@ -1,4 +1,4 @@
-"""The part of every cache key that stands for the installed code."""
+"""Identify the installed code, so that a cache written by other code is not used."""
 
 import os
 import sys
@@ -8,9 +8,9 @@ READERS = ("", "markdown", "files", "screen", "similarity", "ingest", "classify"
 
 
 def code_stamp(*packages: str) -> str:
-    """Changes with any file that reads notes, or of the named subpackages.
+    """Return a cache key that changes with the code that reads notes, or of the named subpackages.
 
-    A repository cannot know it, so it cannot plant a cache that is believed.
+    A repository cannot know the key, so it cannot plant a cache that would be trusted.
     """
     folders = [os.path.join(PACKAGE, name) for name in (*READERS, *packages)]
     files = [entry for folder in folders for entry in os.scandir(folder) if entry.is_file()]

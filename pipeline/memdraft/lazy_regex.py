@@ -1,4 +1,7 @@
-"""Regular expressions that compile when first used. Compiling them all at import takes longer than a cached run."""
+"""Compile regular expressions on first use.
+
+Compiling them all at import takes longer than a cached run.
+"""
 
 import re
 from typing import Any, cast
@@ -15,4 +18,5 @@ class _Lazy:
 
 
 def lazy(source: str) -> re.Pattern[str]:
+    """Return a pattern that compiles itself when it is first used."""
     return cast("re.Pattern[str]", _Lazy(source))

@@ -1,4 +1,4 @@
-"""The plain data that passes between stages, and its JSON form.
+"""Define the plain data that passes between stages, and its JSON form.
 
 These are named tuples: frozen, quick to import and to build by the hundred thousand, and cached as plain tuples.
 """
@@ -18,12 +18,12 @@ MAX_FIELD = 4000
 
 
 def present(**values: object) -> Json:
-    """The keys that have a value: optional JSON keys are left out, never null."""
+    """Return only the keys that have a value, since optional JSON keys are left out, never null."""
     return {key: value for key, value in values.items() if value}
 
 
 class Candidate(NamedTuple):
-    """A MemoryCandidate, version 1."""
+    """Holds one memory as read from a note: a MemoryCandidate, version 1."""
 
     id: str
     source: str
@@ -37,10 +37,11 @@ class Candidate(NamedTuple):
 
     @property
     def text(self) -> str:
-        """All that the memory says."""
+        """Join the fact, its reason and its how-to into one text."""
         return "\n\n".join(filter(None, (self.fact, self.why, self.how)))
 
     def to_json(self) -> Json:
+        """Return the candidate as MemoryCandidate JSON."""
         return {
             "schemaVersion": 1,
             "id": self.id,
@@ -55,7 +56,7 @@ class Candidate(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """Where a candidate stands in its note, and what the note says around it."""
+    """Describes where a candidate is in its note, and what the note says around it."""
 
     lines: tuple[int, int] | None = None
     title: str = ""
@@ -74,15 +75,20 @@ class Origin(NamedTuple):
     """The screen's rule that withholds it."""
 
     def says(self, key: str) -> str:
+        """Return the value that the note declares for a key, or ""."""
         return next((value for name, value in self.declared if name == key), "")
 
 
 class Memory(NamedTuple):
+    """Pairs a candidate with its origin."""
+
     candidate: Candidate
     origin: Origin
 
 
 class Classification(NamedTuple):
+    """Holds a memory with its kind, the reason for that kind, and its worth."""
+
     candidate: Candidate
     origin: Origin
     kind: str
@@ -95,27 +101,32 @@ class Classification(NamedTuple):
 
     @property
     def signature(self) -> "Signature":
+        """Return the signature by which the memory is compared with others."""
         from memdraft.similarity import signature
 
         return self.signed or signature(self.candidate.fact, self.origin.context)
 
     @property
     def route(self) -> str:
+        """Return the route that the memory's kind takes."""
         return KINDS[self.kind].route
 
     @property
     def place(self) -> str:
+        """Return the memory's location as `path:line`."""
         lines = self.origin.lines
         return place(self.candidate.raw_path or self.candidate.id, lines[0] if lines else None)
 
 
 class Target(NamedTuple):
+    """Names a file of the canon and a section in it."""
+
     file: str
     section: str
 
 
 class Finding(NamedTuple):
-    """Something unsafe in a note. It never holds the text."""
+    """Locates something unsafe in a note. It never holds the text."""
 
     path: str
     line: int
@@ -124,7 +135,7 @@ class Finding(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """A file that could not be read."""
+    """Describes a file that could not be read."""
 
     path: str
     line: int | None
@@ -134,11 +145,12 @@ class Problem(NamedTuple):
         return f"{place(self.path, self.line)}: {self.message}"
 
     def to_json(self) -> Json:
+        """Return the problem as JSON."""
         return {"path": self.path, **present(line=self.line), "message": self.message}
 
 
 class Change(NamedTuple):
-    """One edit to the canon. `canon.edit` says what each `op` does."""
+    """Describes one edit to the canon. `canon.edit` says what each `op` does."""
 
     op: str
     id: str
@@ -150,11 +162,12 @@ class Change(NamedTuple):
     replaces: str = ""
 
     def to_json(self) -> Json:
+        """Return the change as JSON, without `replaces` when that is empty."""
         return {key: value for key, value in self._asdict().items() if value or key != "replaces"}
 
 
 class LedgerRow(NamedTuple):
-    """A line of the ledger: what people said to one memory or, with `op`, to one operation on an entry."""
+    """Records the decision on one memory or, with `op`, on one operation on an entry."""
 
     id: str
     state: str
@@ -168,25 +181,28 @@ class LedgerRow(NamedTuple):
     pr: int = 0
 
     def to_json(self) -> Json:
+        """Return the row as JSON, without its empty fields."""
         return present(**self._asdict())
 
 
 class Draft(NamedTuple):
-    """Changes to the canon with the ledger lines that travel with them."""
+    """Holds changes to the canon and the ledger rows that are written with them."""
 
     date: str
     changes: tuple[Change, ...] = ()
     answers: tuple[LedgerRow, ...] = ()
 
     def to_json(self) -> Json:
+        """Return the draft as JSON, version 1."""
         return {
             "version": 1,
             "date": self.date,
             "changes": [change.to_json() for change in self.changes],
-            "answers": [answer.to_json() for answer in self.answers],
+            "answers": [row.to_json() for row in self.answers],
         }
 
     @classmethod
     def from_json(cls, data: Json) -> "Draft":
+        """Read a draft back from the output of `to_json`."""
         changes = tuple(Change(**change) for change in data["changes"])
-        return cls(data["date"], changes, tuple(LedgerRow(**answer) for answer in data["answers"]))
+        return cls(data["date"], changes, tuple(LedgerRow(**row) for row in data["answers"]))

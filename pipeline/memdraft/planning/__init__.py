@@ -1,1 +1,1 @@
-"""Everything that builds a draft."""
+"""Turn classified memories into a draft. Start at `promotion.plan_promotion`."""

@@ -1,4 +1,4 @@
-"""What becomes of each memory."""
+"""Track each memory through planning, from open to its outcome."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ WORDING = {
 
 
 class PlanItem:
-    """One memory on its way through planning. `outcome` is empty while it is open."""
+    """Holds one memory during planning. `outcome` is empty until the item is closed."""
 
     outcome = ""
     remark = ""
@@ -43,18 +43,21 @@ class PlanItem:
 
     @property
     def needs_decision(self) -> bool:
+        """Tell whether a reviewer must choose between this memory and an entry or another memory."""
         return bool(self.replaces or self.rivals)
 
     def close(self, outcome: str, remark: str = "", duplicate_of: str = "") -> None:
+        """Record the item's outcome and the reason for it."""
         self.outcome, self.remark, self.duplicate_of = outcome, remark, duplicate_of
 
     def answer(self, state: str) -> LedgerRow:
-        """Its line for the ledger."""
+        """Build the ledger row that records this memory in the given state."""
         memory = self.memory
         sketch, path = to_sketch(memory.signature), memory.candidate.raw_path
         return LedgerRow(self.id, state, "", sketch, path, heading_hash(memory), text_hash(memory))
 
     def to_json(self) -> Json:
+        """Return the memory, its classification and its destination as JSON."""
         memory = self.memory
         return {
             "candidate": memory.candidate.to_json(),
@@ -67,16 +70,17 @@ class PlanItem:
 
 
 def heading_hash(memory: Classification) -> str:
+    """Hash the heading directly above a memory."""
     return digest(*memory.origin.headings[-1:])
 
 
 def text_hash(memory: Classification) -> str:
+    """Hash a memory's whole text and its globs, so that an edit can be noticed."""
     return digest(memory.candidate.text, *sorted(memory.origin.scope))
 
 
 def tally(items: Iterable[PlanItem]) -> str:
-    """One line of counts for all that is not proposed."""
+    """Count the items that were not proposed, by outcome, in one line of text."""
     counts = Counter(item.outcome for item in items)
-    return ", ".join(
-        f"{counts[name]} {words}" for name, words in WORDING.items() if counts[name] and name != "proposed"
-    )
+    outcomes = [name for name in WORDING if counts[name] and name != "proposed"]
+    return ", ".join(f"{counts[name]} {WORDING[name]}" for name in outcomes)

@@ -1,4 +1,4 @@
-"""What the canon, its archives and the ledger already say about a memory."""
+"""Look up what the canon, its archives and the ledger have already decided about a memory."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,96 +16,108 @@ MAX_SIBLINGS = 50
 
 
 class PriorDecision(NamedTuple):
+    """Holds the outcome that a memory with this id already has, and the reason."""
+
     id: str
     outcome: str
     remark: str
 
 
 class PriorDecisions:
+    """Indexes the earlier decisions in the canon, its archives and the ledger by memory id."""
+
     def __init__(self, canon: Canon, items: Sequence[PlanItem]) -> None:
         self.canon = canon
-        self.answers = {answer.id: answer for answer in canon.ledger.answers() if not answer.op}
+        self.rows = {row.id: row for row in canon.ledger.answers() if not row.op}
         self.decisions = {entry.id: PriorDecision(entry.id, "rejected", "it was retired") for entry in canon.archived}
-        for answer in self.answers.values():
-            self.decisions[answer.id] = _decision(answer)
-            if answer.state == "reopened":
-                del self.decisions[answer.id]
+        for row in self.rows.values():
+            self.decisions[row.id] = _decision(row)
+            if row.state == "reopened":
+                del self.decisions[row.id]
         self.decisions |= {id: PriorDecision(id, "known", "") for id in canon.by_id}
-        self.present: dict[str, list[PlanItem]] = defaultdict(list)
+        self.items_by_id: dict[str, list[PlanItem]] = defaultdict(list)
         for item in items:
             if item.id in self.decisions:
-                self.present[item.id].append(item)
+                self.items_by_id[item.id].append(item)
         self.changed: dict[str, bool] = {}
         self.vanished: dict[str, list[LedgerRow]] = defaultdict(list)
-        """By note: what was answered, and is no longer in it as it was."""
-        for answer in self.answers.values():
-            if answer.id not in self.present and answer.id in self.decisions:
-                self.vanished[answer.path].append(answer)
+        """By note path: the rows of decided memories that the note no longer holds unchanged."""
+        for row in self.rows.values():
+            if row.id not in self.items_by_id and row.id in self.decisions:
+                self.vanished[row.path].append(row)
 
     def settle(self, item: PlanItem) -> None:
-        """Close a case that has been answered, or mark it as the edit of an entry's note."""
+        """Close an item that was decided before, or mark it as an edit of an entry's note."""
         if decision := self.decisions.get(item.id):
             if decision.outcome == "known" and self._changed_in_place(item):
                 item.replaces, item.edited = self.canon.by_id[item.id], True
             else:
                 item.close(decision.outcome, decision.remark)
-        elif (
-            item.memory.candidate.raw_path in self.vanished and item.memory.origin.lines and item.id not in self.answers
-        ):
+            return
+        note_changed = item.memory.candidate.raw_path in self.vanished
+        if note_changed and item.memory.origin.lines and item.id not in self.rows:
             self._follow_edit(item)
 
     def signatures(self) -> Iterator[tuple[Signature, PriorDecision]]:
-        """Each precedent as it now reads, and as its note had it."""
+        """Yield each earlier decision with the signatures to compare new memories against.
+
+        An entry is yielded twice: as it reads in the canon, and as its note had it.
+        """
         for entry in (*self.canon.entries, *self.canon.archived):
             if decision := self.decisions.get(entry.id):
                 yield signature(entry.fact), decision
         for id, decision in self.decisions.items():
-            if id in self.present:
-                yield self.present[id][0].memory.signature, decision
-            elif id in self.answers and (sketch := _sketch(self.answers[id])):
+            if id in self.items_by_id:
+                yield self.items_by_id[id][0].memory.signature, decision
+            elif id in self.rows and (sketch := _sketch(self.rows[id])):
                 yield sketch, decision
 
     def _changed_in_place(self, item: PlanItem) -> bool:
-        """The id stayed, as with a note's own `id:`, a new reason or new globs, but it is not what was proposed."""
-        answer = self.answers.get(item.id)
-        if not answer or answer.state != "proposed" or not answer.digest:
+        """Tell whether a memory kept its id but differs from what was proposed.
+
+        That happens with a note's own `id:`, a new reason or new globs.
+        """
+        row = self.rows.get(item.id)
+        if not row or row.state != "proposed" or not row.digest:
             return False
         if item.id not in self.changed:
-            twins = [twin.memory for twin in self.present[item.id] if twin.memory.candidate.raw_path == answer.path]
-            self.changed[item.id] = bool(twins) and answer.digest not in map(text_hash, twins)
+            memories = [other.memory for other in self.items_by_id[item.id]]
+            in_note = [memory for memory in memories if memory.candidate.raw_path == row.path]
+            self.changed[item.id] = bool(in_note) and row.digest not in map(text_hash, in_note)
         return self.changed[item.id]
 
     def _follow_edit(self, item: PlanItem) -> None:
+        """Treat an item as an edit of the most similar memory that vanished from under its heading."""
         memory = item.memory
-        vanished, heading = self.vanished[memory.candidate.raw_path], heading_hash(memory)
-        siblings = [answer for answer in vanished if answer.heading == heading]
-        least = (
-            TITLED_EDIT_OVERLAP if memory.origin.shape in ("file", "record") and memory.origin.title else EDIT_OVERLAP
-        )
-        sketches = [(answer, sketch) for answer in siblings[:MAX_SIBLINGS] if (sketch := _sketch(answer))]
+        vanished = self.vanished[memory.candidate.raw_path]
+        heading = heading_hash(memory)
+        siblings = [row for row in vanished if row.heading == heading]
+        is_titled = memory.origin.shape in ("file", "record") and memory.origin.title
+        min_overlap = TITLED_EDIT_OVERLAP if is_titled else EDIT_OVERLAP
+        sketches = [(row, sketch) for row in siblings[:MAX_SIBLINGS] if (sketch := _sketch(row))]
         if not sketches:
             return
         own = memory.signature
-        answer, sketch = max(sketches, key=lambda pair: overlap(own, pair[1]))
-        verdict, decision = compare(own, sketch), self.decisions[answer.id]
-        if not verdict and overlap(own, sketch) < least:
+        row, sketch = max(sketches, key=lambda pair: overlap(own, pair[1]))
+        verdict, decision = compare(own, sketch), self.decisions[row.id]
+        if not verdict and overlap(own, sketch) < min_overlap:
             return
         if decision.outcome == "known":
-            item.replaces, item.edited = self.canon.by_id[answer.id], True
-            vanished.remove(answer)
+            item.replaces, item.edited = self.canon.by_id[row.id], True
+            vanished.remove(row)
         elif verdict != "conflict":
-            item.close(decision.outcome, decision.remark, answer.id)
+            item.close(decision.outcome, decision.remark, row.id)
 
 
-def _decision(answer: LedgerRow) -> PriorDecision:
-    if answer.state == "shown":
-        return PriorDecision(answer.id, "redirected", "it was shown before")
+def _decision(row: LedgerRow) -> PriorDecision:
+    if row.state == "shown":
+        return PriorDecision(row.id, "redirected", "it was shown before")
     remarks = {"proposed": "a person deleted it from the canon", "retired": "it was retired"}
-    return PriorDecision(answer.id, "rejected", remarks.get(answer.state, "a person said no"))
+    return PriorDecision(row.id, "rejected", remarks.get(row.state, "a person said no"))
 
 
-def _sketch(answer: LedgerRow) -> Signature | None:
+def _sketch(row: LedgerRow) -> Signature | None:
     try:
-        return from_sketch(answer.sketch)
+        return from_sketch(row.sketch)
     except ValueError:
         return None

@@ -17,11 +17,13 @@ from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 
 MAX_SHOWN = 10
-COMPARED = 2000
+COMPARED_BEYOND_BUDGET = 2000
 """How far beyond the budget the queue is searched for rewordings and conflicts."""
 
 
 class Plan(NamedTuple):
+    """Holds a draft and the outcome of every memory that was considered for it."""
+
     draft: Draft
     items: list[PlanItem]
     """One for each memory, in the order read."""
@@ -34,33 +36,40 @@ class Plan(NamedTuple):
 def plan_promotion(
     project: Project, canon: Canon, memories: Sequence[Classification], limit: int | None, held: Collection[str] = ()
 ) -> Plan:
-    """With no `limit` doubtful memories go in too. The ids in `held` wait whatever their rank."""
+    """Choose which memories to propose, and build the draft that adds them to the canon.
+
+    At most `limit` are proposed. With no `limit`, doubtful memories go in too. The ids in `held` stay
+    queued whatever their rank.
+    """
     destinations = Destinations(project, canon)
     items = open_items(memories, destinations)
-    history = PriorDecisions(canon, items)
-    for item in _open(items):
-        history.settle(item)
-    enough = None if limit is None else COMPARED + limit + len(held)
-    compared = match(in_turn(_open(items), enough), history, enough)
+    prior = PriorDecisions(canon, items)
+    for item in _still_open(items):
+        prior.settle(item)
+    max_compared = None if limit is None else COMPARED_BEYOND_BUDGET + limit + len(held)
+    compared = match(in_turn(_still_open(items), max_compared), prior, max_compared)
     _check_citations(project, compared)
     order = ranked(compared)
-    bar = 0 if limit is None else confidence_bar(project.config, items)
+    threshold = 0 if limit is None else confidence_bar(project.config, items)
     for item in order:
         if item.id in held:
             item.close("queued", "it waits for --all")
-        elif is_doubtful(item, bar):
+        elif is_doubtful(item, threshold):
             item.close("queued", "it is doubtful, and waits for --all")
-    proposed = _take([item for item in _open(order) if item.target], limit, "proposed")
-    shown = _take([item for item in _open(order) if not item.target], limit and MAX_SHOWN, "redirected")
-    for item in _open(items):
+    with_target = [item for item in _still_open(order) if item.target]
+    proposed = _close_first(with_target, limit, "proposed")
+    conduct_rules = [item for item in _still_open(order) if not item.target]
+    shown = _close_first(conduct_rules, limit and MAX_SHOWN, "redirected")
+    for item in _still_open(items):
         item.close("queued", "it is over the budget")
     changes = tuple(change_for(item, destinations, project.today) for item in proposed)
-    answers = [answer for item in proposed for answer in ledger_rows_for(item)]
-    return Plan(Draft(project.today, changes, (*answers, *(c.answer("shown") for c in shown))), items, proposed, shown)
+    rows = [row for item in proposed for row in ledger_rows_for(item)]
+    rows += [item.answer("shown") for item in shown]
+    return Plan(Draft(project.today, changes, tuple(rows)), items, proposed, shown)
 
 
 def open_items(memories: Sequence[Classification], destinations: Destinations) -> list[PlanItem]:
-    """Each memory with its destination. Those that can have none are closed."""
+    """Make a plan item with a destination for each memory, closing those that can have none."""
     items = [PlanItem(memory) for memory in memories]
     for item in items:
         memory = item.memory
@@ -75,21 +84,23 @@ def open_items(memories: Sequence[Classification], destinations: Destinations) -
     return items
 
 
-def _open(items: Sequence[PlanItem]) -> list[PlanItem]:
+def _still_open(items: Sequence[PlanItem]) -> list[PlanItem]:
     return [item for item in items if not item.outcome]
 
 
 def _check_citations(project: Project, items: Sequence[PlanItem]) -> None:
+    """Record on each item the paths that it cites and the repository lacks."""
     if citing := [item for item in items if item.memory.candidate.references]:
         from memdraft.repository.cited_paths import PathChecker
 
-        evidence = PathChecker(project)
+        checker = PathChecker(project)
         for item in citing:
             candidate = item.memory.candidate
-            item.missing = evidence.missing(candidate.references, candidate.raw_path, candidate.text)
+            item.missing = checker.missing(candidate.references, candidate.raw_path, candidate.text)
 
 
-def _take(items: list[PlanItem], limit: int | None, outcome: str) -> list[PlanItem]:
+def _close_first(items: list[PlanItem], limit: int | None, outcome: str) -> list[PlanItem]:
+    """Close the first `limit` items with the outcome, and return them."""
     taken = items[:limit]
     for item in taken:
         item.close(outcome)
@@ -97,31 +108,41 @@ def _take(items: list[PlanItem], limit: int | None, outcome: str) -> list[PlanIt
 
 
 def change_for(item: PlanItem, destinations: Destinations, today: str) -> Change:
-    """The change that adds a memory. It fixes the name of a page, and a replacement takes its predecessor's place."""
+    """Build the change that adds a memory to the canon, and set the item's final target.
+
+    A new page gets its file name here. A replacement takes the place of the entry that it replaces.
+    """
     assert item.target
-    old, title = item.replaces, title_and_description(item.memory)[0]
+    old = item.replaces
+    title, _ = title_and_description(item.memory)
     page = old.is_page if old and item.edited else item.target.section == PAGE
     if old and old.is_page == page:
         item.target = Target(old.file, title if page else old.section)
     elif page:
         item.target = destinations.page(item.target, title, item.id)
-    text = entry_text(item.memory, item.others, today, page=page, replaces=old.id if old else "")
-    return Change("replace" if old else "add", item.id, *item.target, title, text, _why(item), old.id if old else "")
+    op, replaces = ("replace", old.id) if old else ("add", "")
+    text = entry_text(item.memory, item.others, today, page=page, replaces=replaces)
+    return Change(op, item.id, *item.target, title, text, _reason(item), replaces)
 
 
 def ledger_rows_for(item: PlanItem) -> list[LedgerRow]:
-    old = item.replaces
-    return [item.answer("proposed"), *([LedgerRow(old.id, "retired")] if old and old.id != item.id else [])]
+    """Return the ledger rows that mark an item as proposed and the entry it replaces as retired."""
+    rows = [item.answer("proposed")]
+    if item.replaces and item.replaces.id != item.id:
+        rows.append(LedgerRow(item.replaces.id, "retired"))
+    return rows
 
 
-def _why(item: PlanItem) -> str:
+def _reason(item: PlanItem) -> str:
+    """Explain to the reviewer why an item is proposed."""
     reasons = [KINDS[item.memory.kind].meaning]
     if item.replaces:
         cause = "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
         reasons.append(f'{cause} "{item.replaces.title}"')
-    reasons += [f'it contradicts "{title_and_description(rival.memory)[0]}"' for rival in item.rivals]
+    reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.rivals]
     if item.others:
         reasons.append(f"noted {counted(len(item.others) + 1, 'time')}")
     if item.missing:
-        reasons.append(f"it cites {', '.join(f'`{path}`' for path in item.missing[:3])}, not found in the repository")
+        paths = ", ".join(f"`{path}`" for path in item.missing[:3])
+        reasons.append(f"it cites {paths}, not found in the repository")
     return "; ".join(reasons)

@@ -1,4 +1,4 @@
-"""Which memories go first."""
+"""Rank memories, so that the best fill the draft's budget."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ CROWDING = 0.08
 
 
 def strength(item: PlanItem) -> float:
+    """Score a memory by its worth, confidence, kind, source, detail and repeats."""
     memory = item.memory
     candidate = memory.candidate
     value = memory.worth * (1 + candidate.confidence) / 2 * KINDS[memory.kind].value
@@ -29,19 +30,20 @@ def strength(item: PlanItem) -> float:
 
 
 def best_first(items: Sequence[PlanItem]) -> list[PlanItem]:
-    """Equals keep the order in which they were read."""
+    """Sort items by strength. Equals keep the order in which they were read."""
     return sorted(items, key=strength, reverse=True)
 
 
-def in_turn(items: Sequence[PlanItem], enough: int | None) -> list[PlanItem]:
-    """The order in which to compare. Where not all will be reached, one note must not take up every turn."""
-    if enough is None or len(items) <= enough:
+def in_turn(items: Sequence[PlanItem], max_compared: int | None) -> list[PlanItem]:
+    """Order items for comparison, so that one note cannot fill all `max_compared` places."""
+    if max_compared is None or len(items) <= max_compared:
         return best_first(items)
-    scores = _crowded(items)
+    scores = _crowded_scores(items)
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-def _crowded(items: Sequence[PlanItem]) -> dict[PlanItem, float]:
+def _crowded_scores(items: Sequence[PlanItem]) -> dict[PlanItem, float]:
+    """Score items by strength, less a penalty for each stronger memory of the same note."""
     notes: dict[str, list[PlanItem]] = defaultdict(list)
     for item in items:
         notes[item.memory.candidate.raw_path].append(item)
@@ -53,18 +55,29 @@ def _crowded(items: Sequence[PlanItem]) -> dict[PlanItem, float]:
 
 
 def confidence_bar(config: Config, items: Sequence[PlanItem]) -> float:
-    """A handful of memories is quickly read, so there more of them get the benefit of the doubt."""
+    """Return the worth that a memory needs in order to be proposed without `--all`.
+
+    The default is lower for a handful of memories, since they are quickly read.
+    """
     if config.min_confidence is not None:
         return config.min_confidence
     return SURE if sum(1 for item in items if item.target) > HANDFUL else LIKELY
 
 
-def is_doubtful(item: PlanItem, bar: float) -> bool:
-    return not item.edited and all(member.memory.worth < bar for member in (item, *item.rivals))
+def is_doubtful(item: PlanItem, threshold: float) -> bool:
+    """Tell whether an item and all that conflict with it fall below the threshold.
+
+    The edit of an entry's note is never doubtful.
+    """
+    return not item.edited and all(member.memory.worth < threshold for member in (item, *item.rivals))
 
 
 def ranked(items: Sequence[PlanItem]) -> list[PlanItem]:
-    """Decisions to make first, each beside its rivals; then by strength, with no note crowding out the others."""
-    scores = _crowded(items)
+    """Order items for the draft: conflicts and replacements first, then by strength.
+
+    Conflicting items stand side by side, and no note crowds out the others.
+    """
+    scores = _crowded_scores(items)
     order = sorted(scores, key=lambda item: (item.needs_decision, scores[item]), reverse=True)
-    return list(dict.fromkeys(member for item in order for member in (item, *item.rivals) if member in scores))
+    grouped = [member for item in order for member in (item, *item.rivals)]
+    return [item for item in dict.fromkeys(grouped) if item in scores]

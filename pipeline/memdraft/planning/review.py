@@ -1,4 +1,4 @@
-"""One sitting of `review`: a person's answers to a plan, gathered into a draft."""
+"""Collect a person's decisions during `memdraft review` into a draft."""
 
 from memdraft.canon.entry import entry_from_text, with_comment
 from memdraft.canon.store import Canon
@@ -16,6 +16,8 @@ DESTINED = [name for name, kind in KINDS.items() if kind.entry_type]
 
 
 class ReviewSession:
+    """Collects what a person accepts, rejects and edits in one run of `review`."""
+
     def __init__(self, project: Project, canon: Canon) -> None:
         self.project, self.destinations = project, Destinations(project, canon)
         self.changes: list[Change] = []
@@ -25,19 +27,32 @@ class ReviewSession:
 
     @property
     def draft(self) -> Draft:
+        """Return the draft of everything decided so far."""
         return Draft(self.project.today, tuple(self.changes), tuple(self.answers))
 
     def accept(self, item: PlanItem, change: Change | None) -> None:
-        """A rule on the agent's conduct has no change: the person has seen it."""
-        self.changes += [change] if change else []
-        self.answers += ledger_rows_for(item) if change else [item.answer("shown")]
+        """Add an accepted item to the draft.
+
+        A rule on the agent's conduct has no change, and is only recorded as shown.
+        """
+        if change:
+            self.changes.append(change)
+            self.answers += ledger_rows_for(item)
+        else:
+            self.answers.append(item.answer("shown"))
 
     def reject(self, item: PlanItem) -> None:
-        """A refused rewording keeps its entry's line `proposed`, under the new words' hash."""
+        """Record that the person rejected an item.
+
+        If the item rewords an entry under the same id, the entry's row stays `proposed` and takes the
+        hash of the new text, so that the rewording is not offered again.
+        """
         self.rejected.append(item.id)
-        self.answers.append(item.answer("proposed" if item.replaces and item.replaces.id == item.id else "rejected"))
+        is_rewording = item.replaces and item.replaces.id == item.id
+        self.answers.append(item.answer("proposed" if is_rewording else "rejected"))
 
     def with_kind(self, item: PlanItem, kind: str) -> Change:
+        """Give an item another kind, and return the change that puts it where that kind goes."""
         if kind not in DESTINED:
             raise MemdraftError(f"'{kind}' is no kind of entry. {suggestion(kind, DESTINED)}")
         memory = item.memory._replace(kind=kind)
@@ -47,24 +62,34 @@ class ReviewSession:
         return change_for(item, self.destinations, self.project.today)
 
     def with_text(self, change: Change, visible: str) -> Change:
-        """The comment is not the person's to edit, and what they typed must be safe and still one entry."""
-        old, visible = entry_from_text(change.text), visible.replace("\r\n", "\n").strip()
+        """Return the change with the person's edited text in place of its own.
+
+        The entry's metadata comment is kept. The text must be safe and must still be one entry.
+        """
+        old = entry_from_text(change.text)
+        visible = visible.replace("\r\n", "\n").strip()
         if hits := screen(visible, self.project.config.allow).hits:
             raise MemdraftError(f"line {hits[0].line} is unsafe ({hits[0].rule}), so the edit was not taken.")
         text = with_comment(visible, old.meta)
-        one = visible.startswith("# ") if old.is_page else _is_one_entry(change.file, text)
-        if not one:
+        is_one_entry = visible.startswith("# ") if old.is_page else _is_one_entry(change.file, text)
+        if not is_one_entry:
             shape = "start with its `# ` title" if old.is_page else "stay one bullet, with its other lines indented"
             raise MemdraftError(f"the entry must {shape}, so the edit was not taken.")
         self.edited.add(change.id)
         return change._replace(text=text, title=entry_from_text(text).title)
 
     def keeping_edit(self, before: Change, after: Change) -> Change:
-        """The person's words under the new kind, unless a bullet has become a page or a page a bullet."""
+        """Carry the person's edited text over to the change made for a new kind.
+
+        The edit is dropped if a bullet has become a page, or a page a bullet.
+        """
         old, new = entry_from_text(before.text), entry_from_text(after.text)
         if before.id not in self.edited or old.is_page != new.is_page:
             return after
-        return self.with_text(after, old.visible.replace(f"[{old.type}]", f"[{new.type}]", 1 if old.type else 0))
+        visible = old.visible
+        if old.type:
+            visible = visible.replace(f"[{old.type}]", f"[{new.type}]", 1)
+        return self.with_text(after, visible)
 
 
 def _is_one_entry(path: str, text: str) -> bool:

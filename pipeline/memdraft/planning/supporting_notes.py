@@ -1,4 +1,4 @@
-"""Which memories in the notes stand behind each entry of the canon."""
+"""Find the memories in the notes that support each entry of the canon."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,15 @@ from memdraft.project import Project
 
 
 def plan_items(project: Project, canon: Canon, memories: Sequence[Classification]) -> list[PlanItem]:
-    """What `promote` makes of each memory."""
+    """Return each memory with the outcome that `promote` would give it."""
     return plan_promotion(project, canon, memories, project.config.limit).items
 
 
 def supporters(canon: Canon, items: Sequence[PlanItem]) -> dict[str, list[Classification]]:
-    """By entry id: its own memory and those that say the same, even where the classifier would now discard them."""
+    """Map each entry's id to its own memory and to the memories that say the same.
+
+    A memory counts even if the classifier would discard it today.
+    """
     found: dict[str, list[Classification]] = {}
     for item in items:
         id = item.duplicate_of if item.outcome == "known" and item.duplicate_of else item.id

@@ -18,7 +18,10 @@ MAX_HOWS = 3
 
 
 def title_and_description(memory: Classification) -> tuple[str, str]:
-    """The note's own title, else its first clause; and the rest of the fact, which does not repeat it."""
+    """Split a memory into a title and a description that does not repeat it.
+
+    The title is the note's own, or else the first clause of the fact.
+    """
     origin, fact = memory.origin, memory.candidate.fact
     opening, newline, below = ("", "\n", fact) if BLOCK_START.match(fact) else fact.partition("\n")
     lead = bold_lead(opening)
@@ -43,22 +46,23 @@ def _note_name(memory: Classification) -> str:
 
 
 def _with_heading(memory: Classification, title: str) -> str:
+    """Prefix a title with the headings that it needs to make sense alone."""
     context = memory.origin.context
-    topics = [_unsaid_topic(memory, title)] if not context or is_name(context) else []
+    topics = [_missing_topic(memory, title)] if not context or is_name(context) else []
     carried = dict.fromkeys(text for text in (context, *topics) if text.lower() not in title.lower())
     return f"{', '.join(carried)}: {title}" if carried else title
 
 
-def _unsaid_topic(memory: Classification, title: str) -> str:
-    """The heading of a short fact that does not name its subject, or the note's name where there is none."""
+def _missing_topic(memory: Classification, title: str) -> str:
+    """Return the heading of a short fact that does not name its subject, or else the note's name."""
     headings, fact = memory.origin.headings, memory.candidate.fact
     needs_one = lacks_subject(fact) or " " not in title
     above = (_note_name(memory),) if needs_one and not subject(headings) else headings[-2:]
     if _is_titled(memory) or len(near := topic(subject(above))) > 40 or (memory.origin.context and is_name(near)):
         return ""
     exact = bool(re.search(r"[a-z][A-Z]|[`_]", near)) or " " not in title
-    said = any((word if exact else word[:5]) in f"{title} {fact}".lower() for word in topic_words(near))
-    return near if not said and (exact or fact.count(" ") < SHORT_FACT) else ""
+    is_mentioned = any((word if exact else word[:5]) in f"{title} {fact}".lower() for word in topic_words(near))
+    return near if not is_mentioned and (exact or fact.count(" ") < SHORT_FACT) else ""
 
 
 def _is_titled(memory: Classification) -> bool:
@@ -68,7 +72,10 @@ def _is_titled(memory: Classification) -> bool:
 def entry_text(
     memory: Classification, others: Sequence[Classification], today: str, *, page: bool = False, replaces: str = ""
 ) -> str:
-    """`others` say the same thing in other notes."""
+    """Write a memory as the Markdown of a canon entry, with its metadata comment.
+
+    `others` are the memories that say the same thing in other notes.
+    """
     title, description = title_and_description(memory)
     fields = _fields(memory, [memory, *others])
     if page:
@@ -104,19 +111,23 @@ def _bullet(memory: Classification, title: str, description: str, fields: list[s
 
 
 def _fields(memory: Classification, sources: Sequence[Classification]) -> list[str]:
-    """A reason or a how-to that only another note gives is kept."""
+    """Return the entry's Why, How, See and Applies-to lines.
+
+    A reason or a how-to that only another note gives is kept.
+    """
     candidate = memory.candidate
     why = next((source.candidate.why for source in sources if source.candidate.why), "")
     fields = [] if why in candidate.fact else [_labelled("Why", why)]
     fields += [_labelled("How", how) for how in _distinct([source.candidate.how for source in sources])]
     if unnamed := [reference for reference in candidate.references if reference not in candidate.text]:
-        fields.append(f"See {_codes(unnamed)}.")
+        fields.append(f"See {_code_list(unnamed)}.")
     if all(source.origin.scope for source in sources):
-        fields.append(f"Applies to {_codes([glob for source in sources for glob in source.origin.scope])}.")
+        fields.append(f"Applies to {_code_list([glob for source in sources for glob in source.origin.scope])}.")
     return fields
 
 
 def _distinct(texts: Sequence[str]) -> list[str]:
+    """Keep the first few texts that do not repeat each other."""
     kept: list[str] = []
     for text in dict.fromkeys(filter(None, texts)):
         if len(kept) < MAX_HOWS and all(compare(signature(text), signature(other)) != "same" for other in kept):
@@ -128,5 +139,5 @@ def _labelled(label: str, text: str) -> str:
     return f"{label}:\n{text}" if BLOCK_START.match(text) else f"{label}: {text}"
 
 
-def _codes(texts: Sequence[str]) -> str:
+def _code_list(texts: Sequence[str]) -> str:
     return ", ".join(f"`{text.replace('`', '')}`" for text in dict.fromkeys(texts))
