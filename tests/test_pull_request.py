@@ -359,12 +359,13 @@ def test_a_run_that_is_overtaken_plans_again(hub, moment, monkeypatch):
     def interrupted(command, body):
         calls.append(command)
         if len(calls) == moment:
-            from memdraft.git import open_git
+            from memdraft.git import open_repository
             from memdraft.project import open_project
             from memdraft.pull_request.publish import publish
             from memdraft.pull_request.update import PublishOptions
 
-            with open_git(project := open_project(laptop.root)) as git:
+            project = open_project(laptop.root)
+            with open_repository(project.root, project.config.timeout) as git:
                 publish(project, git, PublishOptions(promote=True, untracked=True))
             hub.untick("ash")
         return gh(command, body)

@@ -1,7 +1,16 @@
-"""Run git through GitPython, with a time limit, no prompt and nothing on its standard input but what is given."""
+"""Start git. No other module does.
+
+    ask_git           one read-only question, such as a status or a list of renames
+    repository_name   the name that every clone and worktree agrees on
+    open_repository   a `Git` for longer work: fetching, reading objects, committing and pushing
+
+Every call has a time limit and never prompts. `Git` starts its processes through GitPython. A
+single question does not, because importing GitPython takes far longer than git takes to answer.
+"""
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -11,129 +20,205 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdraft.errors import MemdraftError
-from memdraft.project import Project
 from memdraft.screen import screen
 
+ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+"""Never ask for a password, and never refresh the index as a side effect of reading."""
 
-class Done(NamedTuple):
+
+class GitResult(NamedTuple):
+    """The exit code and output of one git command."""
+
     code: int
     out: bytes
     err: str
 
 
-def timed_out(command: str, seconds: int) -> MemdraftError:
+def ask_git(folder: Path, timeout: int, *arguments: str) -> str | None:
+    """Return the output of a read-only git command, or None if git is missing, fails or hangs."""
+    pipe = subprocess.PIPE
+    try:
+        process = subprocess.Popen(
+            ["git", *arguments], cwd=folder, env=os.environ | ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=pipe
+        )
+        result = _wait_for(process, arguments[0], b"", timeout)
+    except (OSError, MemdraftError):
+        return None
+    return None if result.code else result.out.decode("utf-8", "surrogateescape")
+
+
+def _wait_for(process: Any, subcommand: str, input: bytes, timeout: int) -> GitResult:
+    """Feed a git process and collect its output. GitPython's own time limit needs POSIX."""
+    try:
+        out, err = process.communicate(input, timeout)
+    except subprocess.TimeoutExpired:
+        process.terminate()
+        raise timeout_error(f"git {subcommand}", timeout) from None
+    return GitResult(process.returncode, out, err.decode("utf-8", "replace"))
+
+
+def timeout_error(command: str, seconds: int) -> MemdraftError:
+    """Return the error for an outside command that ran past `pr.timeout`."""
     return MemdraftError(f"`{command}` gave no answer in {seconds} s. Run again, or raise pr.timeout.")
 
 
-def quoted(output: str) -> str:
-    """A tool's message on one line, without any credential that it repeats."""
+def safe_message(output: str) -> str:
+    """Return a tool's error output on one line, with any credential in it masked."""
     return " ".join(screen(output[-2000:]).text.split())
 
 
+def repository_name(root: Path, remote: str, timeout: int) -> str:
+    """Return the name in the remote's URL, or else the name of the main worktree's folder."""
+    own, shared = _git_folders(root)
+    # Naming the file makes git read it even in a checkout that belongs to another user, as in a container.
+    urls = ask_git(root, timeout, "config", "--file", str(shared / "config"), "--get-all", f"remote.{remote}.url")
+    first_url = (urls or "").partition("\n")[0].rstrip("/")
+    if name := re.split(r"[/:\\]", first_url)[-1].removesuffix(".git"):
+        return name
+    if own == shared:
+        return root.name
+    if shared.name.startswith("."):  # shop/.git, or shop/.bare
+        return shared.parent.name
+    return shared.name.removesuffix(".git")
+
+
+def _git_folders(root: Path) -> tuple[Path, Path]:
+    """Return this checkout's git folder, and the one that all linked worktrees share."""
+    own = root / ".git"
+    try:
+        if own.is_file():
+            own = root / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+        return own, (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
+    except (OSError, ValueError):
+        return own, own
+
+
 class Git:
-    def __init__(self, project: Project, scratch: Path) -> None:
+    """Runs git commands in one repository, with a scratch folder for temporary files."""
+
+    def __init__(self, root: Path, timeout: int, scratch: Path) -> None:
         try:
-            from git.cmd import Git as Runner
+            from git.cmd import Git as GitPython
         except ImportError:
             raise MemdraftError("git is not installed. Install it, and run again.") from None
-        self.runner, self.timeout, self.scratch = Runner(project.root), project.config.timeout, scratch
-        self.runner.update_environment(GIT_TERMINAL_PROMPT="0", GIT_OPTIONAL_LOCKS="0")
+        self.root, self.timeout, self.scratch = root, timeout, scratch
+        self._runner = GitPython(root)
+        self._runner.update_environment(**ENVIRONMENT)
         self.unwritten: dict[str, bytes] = {}
-        """Blobs that have a name, and reach the object store only with a commit."""
-        self.readers: dict[str, Any] = {}
-        """The `git cat-file` processes, by option."""
+        """New blobs by hash. They reach the object store only when a commit needs them."""
+        self._readers: dict[str, Any] = {}
+        """The running `git cat-file` processes, by option."""
 
-    def run(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> Done:
-        # GitPython's own time limit needs POSIX, so the process is waited for here.
-        process = self.runner.execute(["git", *arguments], istream=subprocess.PIPE, as_process=True, env=env)
-        try:
-            out, err = process.communicate(input, self.timeout)
-        except subprocess.TimeoutExpired:
-            process.terminate()
-            raise timed_out(f"git {arguments[0]}", self.timeout) from None
-        return Done(process.returncode, out, err.decode("utf-8", "replace"))
+    def run(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> GitResult:
+        """Run a command and return its result, whether or not it failed."""
+        return _wait_for(self._start(*arguments, env=env), arguments[0], input, self.timeout)
 
-    def text(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> str:
-        done = self.run(*arguments, input=input, env=env)
-        if done.code:
-            raise MemdraftError(f"`git {arguments[0]}` failed: {quoted(done.err)} Mend that, and run again.")
-        return done.out.decode("utf-8", "surrogateescape").removesuffix("\n")
+    def output(self, *arguments: str, input: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        """Run a command and return its output. Raise an error if it fails."""
+        result = self.run(*arguments, input=input, env=env)
+        if result.code:
+            raise MemdraftError(f"`git {arguments[0]}` failed: {safe_message(result.err)} Mend that, and run again.")
+        return result.out.decode("utf-8", "surrogateescape").removesuffix("\n")
 
-    def answer(self, *arguments: str) -> str:
-        """The output of a question to which git may have no answer."""
-        done = self.run(*arguments)
-        return "" if done.code else done.out.decode("utf-8", "replace").strip()
+    def output_or_empty(self, *arguments: str) -> str:
+        """Run a command and return its output, or an empty string if it fails."""
+        result = self.run(*arguments)
+        return "" if result.code else result.out.decode("utf-8", "replace").strip()
 
-    def has(self, commit: str) -> bool:
+    def remote_url(self, remote: str) -> str:
+        """Return a remote's URL, or an empty string if there is no such remote."""
+        return self.output_or_empty("config", "--get", f"remote.{remote}.url")
+
+    def has_commit(self, commit: str) -> bool:
+        """Return whether this clone has the commit."""
         return not self.run("cat-file", "-e", f"{commit}^{{commit}}").code
 
     def is_ancestor(self, older: str, newer: str) -> bool:
+        """Return whether `older` is in the history of `newer`."""
         return not self.run("merge-base", "--is-ancestor", older, newer).code
 
     def is_shallow(self) -> bool:
-        return self.answer("rev-parse", "--is-shallow-repository") == "true"
+        """Return whether this clone lacks part of its history."""
+        return self.output_or_empty("rev-parse", "--is-shallow-repository") == "true"
 
-    def blob(self, name: str, limit: int) -> bytes | None:
-        """None when it is over the limit."""
+    def read_blob(self, name: str, limit: int) -> bytes | None:
+        """Return a blob's bytes, or None if it holds more than `limit`."""
         if name in self.unwritten:
             return self.unwritten[name]
-        if int(self._ask_for("--batch-check", name)[2]) > limit:
+        if self._request_object("--batch-check", name) > limit:
             return None
-        size = int(self._ask_for("--batch", name)[2])
-        return bytes(self.readers["--batch"].stdout.read(size + 1)[:-1])
+        size = self._request_object("--batch", name)
+        with_newline = self._readers["--batch"].stdout.read(size + 1)
+        return bytes(with_newline[:-1])
 
-    def _ask_for(self, mode: str, name: str) -> list[bytes]:
-        """An object's name, type and size. GitPython's own reader refuses the names of a SHA-256 repository."""
-        if mode not in self.readers:
-            self.readers[mode] = self.runner.execute(
-                ["git", "cat-file", mode], istream=subprocess.PIPE, as_process=True
-            )
-        reader = self.readers[mode]
-        reader.stdin.write(f"{name}\n".encode())
-        reader.stdin.flush()
-        if len(header := reader.stdout.readline().split()) != 3:
-            raise MemdraftError(f"git cannot read the object {name}. Check the clone with `git fsck`, and run again.")
-        return list(header)
+    def add_blob(self, data: bytes, like: str) -> str:
+        """Keep new content in memory, and return the hash that git will give it.
 
-    def close(self) -> None:
-        for reader in self.readers.values():
-            reader.kill()
-            reader.communicate()
-
-    def name_blob(self, data: bytes, like: str) -> str:
-        """`like` is any object's name, which tells the repository's hash function."""
-        name = hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0" % len(data) + data).hexdigest()
+        `like` is the hash of any object. Its length tells whether the repository uses SHA-1 or SHA-256.
+        """
+        algorithm = "sha1" if len(like) == 40 else "sha256"
+        name = hashlib.new(algorithm, b"blob %d\0" % len(data) + data).hexdigest()
         self.unwritten[name] = data
         return name
 
-    def keep_fetches_apart(self) -> None:
-        """Send whatever is fetched to the scratch folder, and with it the record of how deep a shallow clone is.
+    def fetch_into_scratch(self) -> None:
+        """Make later fetches write to the scratch folder, so that the repository stays as it is.
 
-        Only the common folder is replaced, so the refs, the index and any `includeIf` are still the repository's.
+        That includes the record of how deep a shallow clone is. Only git's common folder is replaced,
+        so the refs, the index and any `includeIf` are still the repository's.
         """
-        own = Path(str(self.runner.working_dir), self.text("rev-parse", "--git-common-dir"))
-        apart = self.scratch / "common"
+        real = self.root / self.output("rev-parse", "--git-common-dir")
+        copy = self.scratch / "common"
         for folder in ("objects/info", "refs"):
-            (apart / folder).mkdir(parents=True)
-        (apart / "objects/info/alternates").write_bytes(os.fsencode(own / "objects") + b"\n")
-        if (own / "shallow").exists():
-            shutil.copyfile(own / "shallow", apart / "shallow")
-        # git reads a repository's format without following includes.
-        form = self.answer("config", "--local", "--get-regexp", r"^(core\.repositoryformatversion|extensions\.)")
-        for key, _, value in (row.partition(" ") for row in [*form.splitlines(), f"include.path {own / 'config'}"]):
-            self.text("config", "--file", str(apart / "config"), key, value or "true")
-        self.runner.update_environment(GIT_COMMON_DIR=str(apart), GIT_OBJECT_DIRECTORY=str(apart / "objects"))
+            (copy / folder).mkdir(parents=True)
+        (copy / "objects/info/alternates").write_bytes(os.fsencode(real / "objects") + b"\n")
+        if (real / "shallow").exists():
+            shutil.copyfile(real / "shallow", copy / "shallow")
+        # git reads a repository's format without following includes, so those settings are copied.
+        format_keys = r"^(core\.repositoryformatversion|extensions\.)"
+        settings = self.output_or_empty("config", "--local", "--get-regexp", format_keys).splitlines()
+        for setting in [*settings, f"include.path {real / 'config'}"]:
+            key, _, value = setting.partition(" ")
+            self.output("config", "--file", str(copy / "config"), key, value or "true")
+        self._runner.update_environment(GIT_COMMON_DIR=str(copy), GIT_OBJECT_DIRECTORY=str(copy / "objects"))
+
+    def close(self) -> None:
+        """Stop the processes that read objects."""
+        for reader in self._readers.values():
+            reader.kill()
+            reader.communicate()
+
+    def _start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Any:
+        return self._runner.execute(["git", *arguments], istream=subprocess.PIPE, as_process=True, env=env)
+
+    def _request_object(self, option: str, name: str) -> int:
+        """Ask `git cat-file` for an object, and return its size. GitPython's reader refuses SHA-256 hashes."""
+        if option not in self._readers:
+            self._readers[option] = self._start("cat-file", option)
+        reader = self._readers[option]
+        reader.stdin.write(f"{name}\n".encode())
+        reader.stdin.flush()
+        header = reader.stdout.readline().split()  # hash, type, size
+        if len(header) != 3:
+            raise MemdraftError(f"git cannot read the object {name}. Check the clone with `git fsck`, and run again.")
+        return int(header[2])
 
 
 @contextmanager
-def open_git(project: Project, *, read_only: bool = False) -> Iterator[Git]:
-    if not (project.root / ".git").exists():
+def open_repository(root: Path, timeout: int, *, read_only: bool = False) -> Iterator[Git]:
+    """Yield a `Git` for the repository at `root`. With `read_only`, even a fetch leaves no trace."""
+    if not (root / ".git").exists():
         raise MemdraftError("this folder is not a git repository. Run `git init` and add a remote, or leave out --pr.")
     with tempfile.TemporaryDirectory(prefix="memdraft-", ignore_cleanup_errors=True) as scratch:
-        git = Git(project, Path(scratch))
+        git = Git(root, timeout, Path(scratch))
         try:
             if read_only:
-                git.keep_fetches_apart()
+                git.fetch_into_scratch()
             yield git
         finally:
             git.close()
+
+
+def open_git(project: Any, *, read_only: bool = False) -> Any:
+    """Call `open_repository` for a project."""
+    return open_repository(project.root, project.config.timeout, read_only=read_only)

@@ -1,8 +1,7 @@
-"""The repository that a command works on, and the one place where the clock is read."""
+"""Find the repository that a command works on, and read the clock, which no other module does."""
 
 import datetime
 import os
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,36 +11,36 @@ from memdraft.tree import Tree, WorkTree
 
 
 class Project(NamedTuple):
+    """A repository's folder, files and configuration, with the date of this run."""
+
     root: Path
     tree: Tree
     config: Config
     today: str
 
     def at(self, tree: Tree) -> "Project":
-        """The same repository as another tree has it, with that tree's configuration."""
+        """Return this project with the files and configuration of another tree, such as a commit."""
         return self._replace(tree=tree, config=load_config(tree))
 
     @property
     def name(self) -> str:
-        """The repository's name: its remote's where it has one, so that every clone agrees."""
-        try:
-            settings = (self.root / ".git" / "config").read_text("utf-8", "replace")
-        except OSError:
-            settings = ""
-        remote = re.escape(self.config.remote)
-        url = re.search(rf'(?m)\[remote "{remote}"\][^\[]*?\burl *= *.*?([^/:\\\n]+?)(?:\.git)?/?$', settings)
-        return url[1] if url else self.root.name
+        """Return the repository's name, which is the same in every clone and worktree."""
+        from memdraft.git import repository_name
+
+        return repository_name(self.root, self.config.remote, self.config.timeout)
 
 
 def open_project(start: Path) -> Project:
+    """Open the git repository that holds `start`, or `start` itself if none does."""
     start = start.resolve()
-    root = next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), start)
+    repositories = (folder for folder in (start, *start.parents) if (folder / ".git").exists())
+    root = next(repositories, start)
     tree = WorkTree(root)
     return Project(root, tree, load_config(tree), now().date().isoformat())
 
 
 def now() -> datetime.datetime:
-    """The time in UTC. MEMDRAFT_TODAY sets it, as a date or as a date and time."""
+    """Return the time in UTC, or the date or time that MEMDRAFT_TODAY sets."""
     if not (fixed := os.environ.get("MEMDRAFT_TODAY")):
         return datetime.datetime.now(datetime.UTC)
     try:

@@ -1,1 +1,7 @@
-"""Talk to the git host that holds pull requests, one module for each host."""
+"""Talk to the forge: the git host that holds pull requests.
+
+protocol         the operations that every forge offers
+hosts            the dictionary of forges. A new host is one file, and one line there
+github           GitHub, through the gh command
+github_actions   annotations and the job summary, for a run in GitHub Actions
+"""

@@ -77,7 +77,7 @@ def _absorbed(change: Change, pending: Pending, remote_state: RemoteState) -> bo
         return False
     arriving = old.op in ("add", "replace", "restore")
     if arriving and change.op == "retire":
-        pending.refuse(old, remote_state.open.number if remote_state.open else 0)
+        pending.refuse(old, remote_state.open_request.number if remote_state.open_request else 0)
     elif old.op == "retire" and change.op == "restore":
         pending.drop(old)
     elif (arriving or old.op == "move") and change.op in ("move", "mark"):

@@ -23,7 +23,9 @@ class Branch:
         self.start, self.tip = base if start == base.commit else CommitTree(git, start), CommitTree(git, tip)
         self.config: Config = load_config(self.start)
         self.before, self.now = Canon(self.start, self.config), Canon(self.tip, self.config)
-        log = git.text("log", "-z", "--topo-order", "--no-show-signature", "--format=%H %T %B", tip, f"^{start}", "--")
+        log = git.output(
+            "log", "-z", "--topo-order", "--no-show-signature", "--format=%H %T %B", tip, f"^{start}", "--"
+        )
         commits = [row.split(" ", 2) for row in log.split("\0") if row]
         self.personal = not all(is_untouched(message, tree) for _, tree, message in commits)
         """Whether a person has committed."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from memdraft.canon.ledger import Key, Ledger, read_ledger
 from memdraft.errors import FileError
-from memdraft.forge.github import PullRequest
+from memdraft.forge.protocol import PullRequest
 from memdraft.markdown.inline import digest
 from memdraft.model import Classification, LedgerRow
 from memdraft.planning.items import PlanItem
@@ -22,8 +22,8 @@ from memdraft.upkeep.retire_move_restore import change_of
 
 def take_in_finished(pending: Pending, remote_state: RemoteState) -> None:
     """Each branch carries the answers of the one before, so the newest that can be read is enough."""
-    pending.after, pending.spent = remote_state.finished[0].number, 0
-    for request in remote_state.finished[:RECENT]:
+    pending.after, pending.spent = remote_state.finished_requests[0].number, 0
+    for request in remote_state.finished_requests[:RECENT]:
         if request.state == "MERGED":
             _retire_unticked(pending, remote_state, request)
             break
@@ -36,7 +36,7 @@ def take_in_finished(pending: Pending, remote_state: RemoteState) -> None:
 
 def held_back(remote_state: RemoteState, items: Sequence[Classification]) -> set[str]:
     """The memories that were queued behind the last request that was turned down."""
-    closed = [request for request in remote_state.finished if request.state == "CLOSED"]
+    closed = [request for request in remote_state.finished_requests if request.state == "CLOSED"]
     waiting = {mark for request in closed for mark in (marker_of(request.body) or Marker()).waiting}
     held = {item.candidate.id for item in items if digest(item.candidate.id) in waiting} if waiting else set()
     seen = next(filter(None, (_base_seen(remote_state, request) for request in closed)), None)
@@ -104,8 +104,8 @@ def _base_seen(remote_state: RemoteState, request: PullRequest) -> CommitTree | 
     if not (marker := marker_of(request.body)):
         return branch.start if (branch := remote_state.branch_of(request)) else None
     return (
-        CommitTree(remote_state.remote.git, marker.seen)
-        if marker.seen and remote_state.remote.fetch_files(marker.seen)
+        CommitTree(remote_state.git, marker.seen)
+        if marker.seen and remote_state.remote.fetch_if_kept(marker.seen)
         else None
     )
 

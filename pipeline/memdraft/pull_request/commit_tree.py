@@ -38,7 +38,7 @@ class CommitTree:
             raise FileError(path, "this link leads nowhere. Remove it, or restore its target.")
         if blob is None or blob.mode == SUBMODULE:
             return None
-        if (data := self.git.blob(blob.name, limit)) is None:
+        if (data := self.git.read_blob(blob.name, limit)) is None:
             raise too_large(path, limit)
         return data
 
@@ -51,7 +51,7 @@ class CommitTree:
             link = next((part for part in _ancestry(real) if self.blobs.get(part, ("",))[0] == LINK), None)
             if link is None:
                 return real
-            target = os.fsdecode(self.git.blob(self.blobs[link].name, MAX_STORED) or b"")
+            target = os.fsdecode(self.git.read_blob(self.blobs[link].name, MAX_STORED) or b"")
             real = posixpath.normpath(posixpath.join(posixpath.dirname(link), target) + real[len(link) :])
             if real.startswith("/") or real.split("/")[0] in ("..", ".git"):
                 raise leads_outside(path)
@@ -63,7 +63,7 @@ class CommitTree:
     def blob_for(self, path: str, data: bytes | None) -> Blob | None:
         """A file keeps its mode."""
         old = self.blobs.get(self.real(path))
-        return None if data is None else Blob(old.mode if old else FILE, self.git.name_blob(data, self.commit))
+        return None if data is None else Blob(old.mode if old else FILE, self.git.add_blob(data, self.commit))
 
     def changed(self, changes: Changes) -> "CommitTree":
         blobs = {path: blob for path, blob in {**self.blobs, **changes}.items() if blob} if changes else self.blobs
@@ -78,15 +78,17 @@ class CommitTree:
         git, rows = self.git, []
         for path, blob in sorted(self.since(base).items(), key=lambda pair: pair[1] is not None):
             if blob and blob.name in git.unwritten:
-                git.text("hash-object", "-w", "--no-filters", "--stdin", input=git.unwritten[blob.name])
+                git.output("hash-object", "-w", "--no-filters", "--stdin", input=git.unwritten[blob.name])
             rows.append(f"{' '.join(blob or ('0', '0' * len(self.commit)))}\t{path}\0")
         env = {"GIT_INDEX_FILE": str(git.scratch / "index")}
-        git.text("read-tree", "--no-sparse-checkout", base.commit, env=env)
-        git.text("update-index", "-z", "--index-info", input="".join(rows).encode("utf-8", "surrogateescape"), env=env)
-        return git.text("write-tree", env=env)
+        git.output("read-tree", "--no-sparse-checkout", base.commit, env=env)
+        git.output(
+            "update-index", "-z", "--index-info", input="".join(rows).encode("utf-8", "surrogateescape"), env=env
+        )
+        return git.output("write-tree", env=env)
 
     def _listing(self) -> Iterator[tuple[str, Blob]]:
-        for row in self.git.text("ls-tree", "-r", "-z", "--full-tree", self.commit).split("\0")[:-1]:
+        for row in self.git.output("ls-tree", "-r", "-z", "--full-tree", self.commit).split("\0")[:-1]:
             about, _, path = row.partition("\t")
             mode, _, name = about.split()
             yield path, Blob(mode, name)

@@ -1,10 +1,10 @@
-"""Bring the rolling pull request up to date: push, then open, edit or close it. A run that is overtaken plans again."""
+"""Bring the rolling pull request up to date: push the branch, then open, edit or close the request."""
 
 import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from memdraft.errors import ConcurrentUpdate, MemdraftError
+from memdraft.forge.protocol import CloseRequest, CreateRequest, Operation, UpdateRequest
 from memdraft.git import Git
 from memdraft.markdown.inline import digest
 from memdraft.model import Change
@@ -21,13 +21,15 @@ from memdraft.pull_request.update import PublishOptions, Update
 from memdraft.screen import screen
 
 ATTEMPTS = 12
-EMPTIED = (
+CLOSING_COMMENT = (
     "memdraft closed this because nothing is left in it: each entry was turned down, withdrawn with its note, or has "
     "reached the base branch. Closing it rejects nothing more, and new notes will open a new pull request."
 )
 
 
 class Result(NamedTuple):
+    """What a run did to the pull request, or what a dry run would do."""
+
     update: Update
     action: str
     """created, updated, closed, unchanged, or none where there is no request and no need of one"""
@@ -35,106 +37,139 @@ class Result(NamedTuple):
     title: str
     body: str
     pushed: bool
-    commands: list[list[str]]
+    operations: list[Operation]
+    """What the forge is asked to do, after any push."""
 
     @property
     def changes(self) -> list[Change]:
-        return [proposal.change for proposal in _screened(self.update) if proposal.op != SHOW]
+        """Return every change that the pull request holds, with secrets masked."""
+        return [proposal.change for proposal in _screened_proposals(self.update) if proposal.op != SHOW]
+
+    @property
+    def commands(self) -> list[list[str]]:
+        """Return the commands that a dry run shows: the push, and then the forge's."""
+        state = self.update.remote_state
+        push = state.remote.push_command(state.config.branch, state.tip, "COMMIT") if self.pushed else []
+        commands = [push, *map(state.forge.command_for, self.operations)]
+        return [command for command in commands if command]
 
 
 def publish(project: Project, git: Git, options: PublishOptions) -> Result:
-    remote, pushed = Remote(git, project.config.remote), False
+    """Plan the pull request's next state and, unless this is a dry run, carry it out.
+
+    If a person or another run changes the branch or the request meanwhile, this plans again.
+    """
+    remote = Remote(git, project.config.remote)
+    pushed = False
     for attempt in range(ATTEMPTS):
         try:
-            result = _planned(Update(RemoteState(project, remote, need_gh=not options.dry_run), options))
+            state = RemoteState(project, remote, forge_required=not options.dry_run)
+            result = _plan(Update(state, options))
             if options.dry_run:
                 return result
-            tip = _push(result) if result.pushed else result.update.remote_state.tip
+            tip = _push(result.update) if result.pushed else state.tip
             pushed |= result.pushed
-            return result._replace(url=_tell_github(result, tip), pushed=pushed)
+            url = _perform_operations(result, tip)
+            return result._replace(url=url, pushed=pushed)
         except ConcurrentUpdate:
             time.sleep(0.05 * attempt)
     raise MemdraftError("the branch or the pull request kept changing during this run. Nothing is lost: run again.")
 
 
-def _planned(update: Update) -> Result:
-    remote_state, request, pushed = update.remote_state, update.remote_state.open, update.needs_push
-    title, body = _words(update)
-    commands = (
-        [remote_state.remote.push_command(remote_state.config.branch, remote_state.tip, "COMMIT")] if pushed else []
-    )
+def _plan(update: Update) -> Result:
+    """Decide whether to push, and what to ask of the forge."""
+    state, needs_push = update.remote_state, update.needs_push
+    request = state.open_request
+    title, body = _title_and_body(update)
+    if not request and update.is_empty:
+        return Result(update, "none", "", title, body, needs_push, [])
     if not request:
-        action = "none" if update.is_empty else "created"
-        commands += [] if update.is_empty else [remote_state.github.create_command(remote_state.base_name, title)]
-        return Result(update, action, "", title, body, pushed, commands)
-    title = title if request.title.startswith("memdraft: ") or not request.title else request.title
+        return Result(update, "created", "", title, body, needs_push, [CreateRequest(state.base_name, title, body)])
+
+    if request.title and not request.title.startswith("memdraft: "):
+        title = request.title  # A person wrote it.
+    operations: list[Operation] = []
     if title != request.title or not says_the_same(body, request.body):
-        commands.append(remote_state.github.update_command(request.number, title))
+        operations.append(UpdateRequest(request.number, title, body))
     if update.is_empty:
-        commands.append(remote_state.github.close_command(request.number, EMPTIED))
-    action = "closed" if update.is_empty else "updated" if commands else "unchanged"
-    return Result(update, action, request.url, title, body, pushed, commands)
+        operations.append(CloseRequest(request.number, CLOSING_COMMENT))
+        action = "closed"
+    else:
+        action = "updated" if needs_push or operations else "unchanged"
+    return Result(update, action, request.url, title, body, needs_push, operations)
 
 
-def _words(update: Update) -> tuple[str, str]:
-    remote_state = update.remote_state
-    body = Body(list(_screened(update)), update.items, f"{remote_state.github.web}/blob/{remote_state.base.commit}")
-    notice = (
-        f"This pull request is {remote_state.locked}, so new entries wait for the next." if remote_state.locked else ""
-    )
+def _title_and_body(update: Update) -> tuple[str, str]:
+    state = update.remote_state
+    body = Body(_screened_proposals(update), update.items, state.forge.files_url(state.base.commit))
+    notice = f"This pull request is {state.locked}, so new entries wait for the next." if state.locked else ""
     return body.title(), body.text(_marker(update), notice)
 
 
-def _screened(update: Update) -> Iterator[Proposal]:
-    """Text that was read from the branch or the canon has not been through the screen."""
+def _screened_proposals(update: Update) -> list[Proposal]:
+    """Mask secrets in the proposals, as text read from the branch or the canon has not been screened."""
+    allow = update.remote_state.config.allow
+    screened = []
     for proposal in update.pending.proposals.values():
-        change, allow = proposal.change, update.remote_state.config.allow
-        title, text = screen(change.title, allow).text, screen(change.text, allow).text
-        yield proposal._replace(change=change._replace(title=title or change.id, text=text))
+        title = screen(proposal.change.title, allow).text or proposal.id
+        text = screen(proposal.change.text, allow).text
+        screened.append(proposal._replace(change=proposal.change._replace(title=title, text=text)))
+    return screened
 
 
 def _marker(update: Update) -> Marker:
-    """A request that is emptied without anyone's no holds nothing back."""
-    remote_state = update.remote_state
+    """Record what is queued and what was rejected, for the run that finds this request closed."""
+    state = update.remote_state
+    request = state.open_request
     if update.is_empty and not update.pending.spent:
-        return Marker()
-    queued = [item for item in update.items if item.outcome == "queued" and is_untracked(item.memory, remote_state)]
-    old = marker_of(remote_state.open.body) if remote_state.open and not update.options.untracked else None
-    waiting = {*(old.waiting if old else ()), *(digest(item.id) for item in queued)}
-    refused = update.pending.refused_in(remote_state.open.number) if remote_state.open else []
-    return Marker(remote_state.base.commit, tuple(sorted(waiting)), tuple(sorted(map(digest, refused))))
+        return Marker()  # Nobody rejected anything, so the queue stays available once this is closed.
+    queued = [item for item in update.items if item.outcome == "queued"]
+    waiting = {digest(item.id) for item in queued if is_untracked(item.memory, state)}
+    if request and not update.options.untracked:
+        # This run did not read untracked notes, so it keeps what an earlier run recorded of them.
+        waiting.update((marker_of(request.body) or Marker()).waiting)
+    refused = update.pending.refused_in(request.number) if request else []
+    return Marker(state.base.commit, tuple(sorted(waiting)), tuple(sorted(map(digest, refused))))
 
 
-def _push(result: Result) -> str:
-    update, remote_state = result.update, result.update.remote_state
-    tree = update.tree.write_tree(remote_state.base)
+def _push(update: Update) -> str:
+    """Commit the planned tree, push it to the rolling branch, and return the commit."""
+    state = update.remote_state
+    tree = update.tree.write_tree(state.base)
     title = Body(list(update.pending.proposals.values()), [], "").title()
-    commit = remote_state.remote.commit(tree, _parents(update), commit_message(title, update.pending.trailers, tree))
-    remote_state.confirm(remote_state.tip)
-    remote_state.remote.push(remote_state.config.branch, remote_state.tip, commit)
+    message = commit_message(title, update.pending.trailers, tree)
+    commit = state.remote.commit(tree, _parents(update), message)
+    state.check_unchanged(state.tip)
+    state.remote.push(state.config.branch, state.tip, commit)
     return commit
 
 
 def _parents(update: Update) -> list[str]:
-    """Once a person has committed, the branch only grows. A rebase drops merges, so a merge holds no new change."""
-    remote_state, base, tip = update.remote_state, update.remote_state.base, update.remote_state.tip
+    """Choose the new commit's parents: the base alone, or the branch too once a person has committed."""
+    state = update.remote_state
+    base, tip = state.base, state.tip
     if not (update.branch and update.branch.personal):
         return [base.commit]
-    if remote_state.remote.git.is_ancestor(base.commit, tip):
+    if state.git.is_ancestor(base.commit, tip):
         return [tip]
     merged = plain_merge(update.branch, base, update.tree)
     if not merged.since(update.tree):
         return [tip, base.commit]
-    return [
-        remote_state.remote.commit(merged.write_tree(base), [tip, base.commit], "memdraft: merge the base branch\n")
-    ]
+    # "Rebase and merge" drops merge commits, so the new changes go in a commit of their own after the merge.
+    return [state.remote.commit(merged.write_tree(base), [tip, base.commit], "memdraft: merge the base branch\n")]
 
 
-def _tell_github(result: Result, tip: str) -> str:
-    """The body is read once more just before it is rewritten, so that a box unticked meanwhile is not lost."""
-    remote_state, output = result.update.remote_state, ""
-    if commands := [command for command in result.commands if command[0] == "gh"]:
-        remote_state.confirm(tip)
-    for command in commands:
-        output = remote_state.github.run(command, result.body)
-    return result.url or output.rpartition("\n")[2]
+def _perform_operations(result: Result, tip: str) -> str:
+    """Have the forge open, edit or close the pull request, and return its URL."""
+    state, url = result.update.remote_state, result.url
+    if result.operations:
+        state.check_unchanged(tip)  # Rewriting the body would lose a box that was unticked meanwhile.
+    for operation in result.operations:
+        match operation:
+            case CreateRequest():
+                url = state.forge.create(operation)
+            case UpdateRequest():
+                state.forge.update(operation)
+            case CloseRequest():
+                state.forge.close(operation)
+    return url

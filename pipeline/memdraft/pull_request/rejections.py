@@ -2,7 +2,7 @@
 
 from memdraft.canon.entry import entry_from_text
 from memdraft.canon.store import Canon
-from memdraft.forge.github import PullRequest
+from memdraft.forge.protocol import PullRequest
 from memdraft.markdown.inline import digest
 from memdraft.pull_request.body import label_of
 from memdraft.pull_request.body_marks import identified
@@ -16,13 +16,13 @@ from memdraft.pull_request.reviewer_edits import conflict
 
 
 def still_pending(remote_state: RemoteState, branch: Branch | None) -> Pending:
-    number = remote_state.open.number if remote_state.open else 0
+    number = remote_state.open_request.number if remote_state.open_request else 0
     pending = branch.pending(number) if branch else Pending(Trailers(), {})
-    if remote_state.open:
-        _refuse_unticked(pending, remote_state, remote_state.open)
+    if remote_state.open_request:
+        _refuse_unticked(pending, remote_state, remote_state.open_request)
     if branch:
         _follow_base(pending, branch, remote_state.canon)
-    if remote_state.finished and pending.after < remote_state.finished[0].number:
+    if remote_state.finished_requests and pending.after < remote_state.finished_requests[0].number:
         take_in_finished(pending, remote_state)
     return pending
 

@@ -1,101 +1,124 @@
-"""What the remote and GitHub have at one moment: the base, the rolling branch and its pull requests."""
+"""Read what the remote and its forge hold at one moment: the base, the rolling branch and its pull requests."""
 
 import re
 
 from memdraft.canon.store import Canon
 from memdraft.errors import ConcurrentUpdate, ConfigError, MemdraftError
-from memdraft.forge.github import GitHub, PullRequest
+from memdraft.forge.hosts import open_forge
+from memdraft.forge.protocol import PullRequest
 from memdraft.project import Project
 from memdraft.pull_request.body_marks import boxes
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree
-from memdraft.pull_request.remote import Remote
+from memdraft.pull_request.remote import Remote, branch_ref
 
 RECENT = 10
+"""How many of the closed and merged pull requests are looked at for rejections."""
 
 
 class RemoteState:
-    def __init__(self, local: Project, remote: Remote, *, need_gh: bool = True) -> None:
-        self.local, self.remote = local, remote
+    """A snapshot of the remote. `project`, `config` and `canon` are the base branch's; `local` is the checkout."""
+
+    def __init__(self, local: Project, remote: Remote, *, forge_required: bool = True) -> None:
+        self.local, self.remote, self.git = local, remote, remote.git
         self.warnings: list[str] = []
-        self._open_base(local.config.base or remote.default_branch(local.config.branch))
-        if self.project.config.base not in ("", self.base_name):
-            self._open_base(self.project.config.base)
+
+        self._fetch_base(local.config.base or remote.default_branch(local.config.branch))
+        if self.project.config.base not in ("", self.base_name):  # That branch's configuration names another.
+            self._fetch_base(self.project.config.base)
         self.config = self.project.config
         self.canon = Canon(self.base, self.config)
         self._check_branch_name()
-        self.github = GitHub(self.project, remote.url)
-        self.requests = self._requests(need_gh)
-        self.open = next((request for request in self.requests if request.state == "OPEN"), None)
-        self.finished = [request for request in self.requests if request.state != "OPEN"]
-        pulls = [f"refs/pull/{request.number}/head" for request in self.finished[:RECENT]]
-        self.refs = remote.refs(self._ref(self.base_name), self._ref(self.config.branch), *pulls)
-        self.tip = self.refs.get(self._ref(self.config.branch), "")
-        if self.refs.get(self._ref(self.base_name)) != self.base.commit:
+
+        self.forge = open_forge(self.project, remote.url)
+        self.requests = self._list_requests(forge_required)
+        self.open_request = next((request for request in self.requests if request.state == "OPEN"), None)
+        self.finished_requests = [request for request in self.requests if request.state != "OPEN"]
+        """The closed and the merged, newest first."""
+
+        base_ref, rolling_ref = branch_ref(self.base_name), branch_ref(self.config.branch)
+        head_refs = [self.forge.head_ref(request.number) for request in self.finished_requests[:RECENT]]
+        self._refs = remote.refs(base_ref, rolling_ref, *filter(None, head_refs))
+        self.tip = self._refs.get(rolling_ref, "")
+        """The rolling branch's last commit; empty if there is no such branch."""
+        if self._refs.get(base_ref) != self.base.commit:
             raise ConcurrentUpdate
 
     @property
-    def locked(self) -> str:
-        """Why the open request takes no additions, if so."""
-        if self.open and self.open.approved:
-            return "approved"
-        return "marked ready" if self.open and self.config.draft_pr and not self.open.draft else ""
+    def open_number(self) -> int:
+        """Return the open pull request's number, or 0 if none is open."""
+        return self.open_request.number if self.open_request else 0
 
-    def branch(self) -> Branch | None:
-        """The rolling branch, unless it is only what a finished request left behind."""
-        last = self._head(self.finished[0]) if self.finished and not self.open else ""
-        if self.tip in ("", last):
+    @property
+    def locked(self) -> str:
+        """Return why nothing may be added to the open pull request, or an empty string if it may."""
+        request = self.open_request
+        if request and request.approved:
+            return "approved"
+        if request and self.config.draft_pr and not request.draft:
+            return "marked ready"
+        return ""
+
+    def rolling_branch(self) -> Branch | None:
+        """Read the rolling branch. Return None if there is none, or only what a finished request left."""
+        finished_at = ""
+        if self.finished_requests and not self.open_request:
+            finished_at = self._last_commit(self.finished_requests[0])
+        if self.tip in ("", finished_at):
             return None
-        git, start = self.remote.git, self.remote.fork_point(self.base.commit, self.tip)
-        pushed_late = last and git.is_ancestor(last, self.tip) and not git.is_ancestor(last, start)
-        return Branch(self.base, last if pushed_late else start, self.tip)
+        start = self.remote.fork_point(self.base.commit, self.tip)
+        if finished_at and self.git.is_ancestor(finished_at, self.tip) and not self.git.is_ancestor(finished_at, start):
+            start = finished_at  # Someone pushed after the request was over, and only those commits count.
+        return Branch(self.base, start, self.tip)
 
     def branch_of(self, request: PullRequest) -> Branch | None:
-        """The branch as it was when the request was closed."""
-        head = self._head(request)
-        if not head or not self.remote.fetch_files(head):
+        """Read the branch as it was when a request was closed. Return None if the remote has lost it."""
+        head = self._last_commit(request)
+        if not head or not self.remote.fetch_if_kept(head):
             return None
         return Branch(self.base, self.remote.fork_point(self.base.commit, head), head)
 
-    def confirm(self, tip: str) -> None:
-        """Give way if a person or another run has answered or pushed since this was read."""
-        ref = self._ref(self.config.branch)
-        if _answers(self.github.requests()) != _answers(self.requests) or self.remote.refs(ref).get(ref, "") != tip:
+    def check_unchanged(self, tip: str) -> None:
+        """Raise `ConcurrentUpdate` if a review has changed since this snapshot, or the branch is not at `tip`."""
+        if _review_states(self.forge.list_requests()) != _review_states(self.requests):
+            raise ConcurrentUpdate
+        if self.remote.tip_of(self.config.branch) != tip:
             raise ConcurrentUpdate
 
-    def _head(self, request: PullRequest) -> str:
-        head = self.refs.get(f"refs/pull/{request.number}/head") or request.head
+    def _last_commit(self, request: PullRequest) -> str:
+        head = self._refs.get(self.forge.head_ref(request.number)) or request.head
         return head if re.fullmatch(r"[0-9a-f]{40,64}", head) else ""
 
-    def _ref(self, branch: str) -> str:
-        return f"refs/heads/{branch}"
-
-    def _open_base(self, name: str) -> None:
-        if not (commit := self.remote.refs(self._ref(name)).get(self._ref(name))):
+    def _fetch_base(self, name: str) -> None:
+        commit = self.remote.tip_of(name)
+        if not commit:
             raise MemdraftError(f"'{self.remote.name}' has no branch '{name}'. Push it, or correct pr.base.")
         self.remote.fetch(commit)
-        self.base_name, self.base = name, CommitTree(self.remote.git, commit)
+        self.base_name = name
+        self.base = CommitTree(self.git, commit)
         self.project = self.local.at(self.base)
 
     def _check_branch_name(self) -> None:
         name = self.config.branch
-        if name == self.base_name or name[0] == "-" or self.remote.git.run("check-ref-format", self._ref(name)).code:
+        if name == self.base_name or name[0] == "-" or self.git.run("check-ref-format", branch_ref(name)).code:
             raise ConfigError(f"pr.branch is '{name}'. Set it to a valid branch name that is not the base's.")
 
-    def _requests(self, needed: bool) -> list[PullRequest]:
+    def _list_requests(self, required: bool) -> list[PullRequest]:
         try:
-            requests = self.github.requests()
+            requests = self.forge.list_requests()
         except MemdraftError as error:
-            if needed:
+            if required:
                 raise
             self.warnings.append(f"{error} This goes on as if there were no pull request yet.")
             return []
-        if not self.github.sees_reviews:
-            self.warnings.append("this gh cannot list reviews, so an approval does not stop additions. Upgrade it.")
+        self.warnings += self.forge.warnings
         return requests
 
 
-def _answers(requests: list[PullRequest]) -> list[object]:
-    return [
-        (r.number, r.state, r.draft, r.approved, [box for box in boxes(r.body) if not box.ticked]) for r in requests
-    ]
+def _review_states(requests: list[PullRequest]) -> list[object]:
+    """Return all that a reviewer can change in these requests and that a plan depends on."""
+    states: list[object] = []
+    for request in requests:
+        unticked = [box for box in boxes(request.body) if not box.ticked]
+        states.append((request.number, request.state, request.draft, request.approved, unticked))
+    return states

@@ -7,7 +7,7 @@ from memdraft.canon.ledger import LEDGER, Key, Ledger, read_ledger
 from memdraft.canon.store import Canon
 from memdraft.errors import ConcurrentUpdate, MemdraftError, suggestion
 from memdraft.files.writing import locked, write_files
-from memdraft.git import open_git
+from memdraft.git import open_repository
 from memdraft.model import Classification, Json, present
 from memdraft.planning.promotion import plan_promotion
 from memdraft.planning.wording import title_and_description
@@ -37,11 +37,11 @@ def remote_rows(project: Project) -> tuple[dict[Key, Json], str]:
     if not (project.root / ".git").exists():
         return {}, ""
     try:
-        with open_git(project, read_only=True) as git:
-            if not git.answer("config", "--get", f"remote.{project.config.remote}.url"):
+        with open_repository(project.root, project.config.timeout, read_only=True) as git:
+            if not git.remote_url(project.config.remote):
                 return {}, ""
             remote_state = RemoteState(project, Remote(git, project.config.remote))
-            rows = remote_state.canon.ledger.rows | still_pending(remote_state, remote_state.branch()).rows
+            rows = remote_state.canon.ledger.rows | still_pending(remote_state, remote_state.rolling_branch()).rows
             return {key: row for key, row in rows.items() if row and row["state"] == "rejected"}, ""
     except (MemdraftError, ConcurrentUpdate) as error:
         return {}, f"answers given on pull requests could not be read: {str(error) or 'they were changing. Run again.'}"

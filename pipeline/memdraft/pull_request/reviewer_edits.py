@@ -59,7 +59,7 @@ def _merge_file(path: str, trees: tuple[CommitTree, CommitTree, CommitTree], *, 
     texts = [side.read(path) for side in trees]
     data = merge_entries(path, *texts) if by_entry else _merge_lines(tree, texts)
     mode = either(*(blob.mode if blob else FILE for blob in blobs))
-    return None if data is None else Blob(mode, tree.git.name_blob(data, tree.commit))
+    return None if data is None else Blob(mode, tree.git.add_blob(data, tree.commit))
 
 
 def _lists_entries(path: str, tree: CommitTree, config: Config) -> bool:

@@ -21,7 +21,7 @@ class LocalNotes:
     def __init__(self, remote_state: RemoteState) -> None:
         paths = {note.path for note in find_notes(remote_state.local.tree, remote_state.config)}
         paths = {path for path in paths if not remote_state.base.files(path) and remote_state.local.tree.files(path)}
-        indexed = set(remote_state.remote.git.text("ls-files", "-z").split("\0")) if paths else set()
+        indexed = set(remote_state.git.output("ls-files", "-z").split("\0")) if paths else set()
         self.untracked = paths - indexed
         self.unpushed = paths & indexed
         """Committed here but not pushed, or since deleted on the base. They are never read."""

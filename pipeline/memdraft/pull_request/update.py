@@ -35,7 +35,7 @@ class PublishOptions(NamedTuple):
 class Update:
     def __init__(self, remote_state: RemoteState, options: PublishOptions) -> None:
         self.remote_state, self.options = remote_state, options
-        self.branch = branch = remote_state.branch()
+        self.branch = branch = remote_state.rolling_branch()
         self.reviewer_edits = ReviewerEdits(branch) if branch and branch.personal else None
         self.pending = still_pending(remote_state, branch)
         self.local = LocalNotes(remote_state)
@@ -66,7 +66,7 @@ class Update:
     def needs_push(self) -> bool:
         """A base that has only moved on is no reason, unless it changed a file that the branch changes."""
         remote_state, branch = self.remote_state, self.branch
-        if not branch or (self.is_empty and not remote_state.open):
+        if not branch or (self.is_empty and not remote_state.open_request):
             return not self.is_empty
         before = branch.tip.since(branch.start)
         same_list = branch.stored and branch.stored.text() == self.pending.trailers.text()
@@ -86,10 +86,10 @@ class Update:
     def _add_draft(self, build: Callable[[Project, Canon], Draft]) -> None:
         remote_state, canon = self.remote_state, self._canon()
         draft = build(remote_state.project._replace(tree=canon.tree), canon)
-        if remote_state.open and remote_state.locked and (draft.changes or draft.answers):
+        if remote_state.open_request and remote_state.locked and (draft.changes or draft.answers):
             cure = "Run this again once it is merged or closed."
             raise MemdraftError(
-                f"{remote_state.open.url} is {remote_state.locked}, so nothing more is added to it. {cure}"
+                f"{remote_state.open_request.url} is {remote_state.locked}, so nothing more is added to it. {cure}"
             )
         add_draft(remote_state, self.pending, canon, draft)
 

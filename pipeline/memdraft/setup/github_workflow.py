@@ -1,4 +1,4 @@
-"""The workflow file that `init --github` writes."""
+"""Make the GitHub Actions workflow that `init --github` writes."""
 
 import json
 from importlib import metadata, resources
@@ -6,9 +6,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from memdraft.errors import MemdraftError
 from memdraft.forge.github import repository_of
-from memdraft.git import open_git
+from memdraft.git import ask_git
 from memdraft.ingest.find_notes import note_places
 from memdraft.model import Json
 from memdraft.project import Project
@@ -20,11 +19,13 @@ PLACEHOLDER = "REPLACE__OWNER/memdraft@REPLACE__COMMIT"
 
 
 def workflow_files(project: Project) -> dict[str, bytes]:
+    """Return the workflow by its path, filled in with this project's branches."""
     config = project.config
     values = {
-        "__ACTION__": _action(project) or f"{PLACEHOLDER} # Replace with the repository and commit of memdraft.",
-        "__BRANCH__": _literal(config.branch),
-        "__BASE__": _literal(config.base) if config.base else "github.event.repository.default_branch",
+        "__ACTION__": _action_address(project)
+        or f"{PLACEHOLDER} # Replace with the repository and commit of memdraft.",
+        "__BRANCH__": _quoted(config.branch),
+        "__BASE__": _quoted(config.base) if config.base else "github.event.repository.default_branch",
     }
     text = resources.files(__package__).joinpath("workflow.yml").read_text("utf-8")
     for name, value in values.items():
@@ -33,12 +34,13 @@ def workflow_files(project: Project) -> dict[str, bytes]:
 
 
 def workflow_warnings(project: Project) -> list[str]:
+    """List what would stop the workflow from working: ignored notes, or no address for the action."""
     warnings = [
         f"git ignores {place}, so CI will find no notes there. Commit them, or run "
         "`memdraft promote --pr --include-untracked` on the machine that has them."
         for place in _ignored_places(project)
     ]
-    if not _action(project):
+    if not _action_address(project):
         warnings.append(
             f"{WORKFLOW} is not ready: this memdraft was not installed from GitHub, so its address is not known. "
             f"Replace {PLACEHOLDER}, in both places, with the repository and commit that hold memdraft."
@@ -46,12 +48,13 @@ def workflow_warnings(project: Project) -> list[str]:
     return warnings
 
 
-def _literal(text: str) -> str:
-    """A string for YAML and for an expression alike."""
+def _quoted(text: str) -> str:
+    """Quote a string so that both YAML and a workflow expression read it."""
     return "'" + text.replace("'", "''") + "'"
 
 
 def _ignored_places(project: Project) -> list[str]:
+    """List the files and folders of notes that git ignores altogether."""
     ignored = []
     for _, place in note_places(project.config):
         notes = [path for path in project.tree.files(place) if path.endswith(MARKDOWN)]
@@ -62,8 +65,8 @@ def _ignored_places(project: Project) -> list[str]:
     return ignored
 
 
-def _action(project: Project) -> str:
-    """The `uses:` of the very commit that this copy was installed from, if that is known to be on GitHub."""
+def _action_address(project: Project) -> str:
+    """Return the `uses:` value for the commit that memdraft was installed from, if that is on GitHub."""
     source = installed_from()
     url, commit = source.get("url", ""), source.get("vcs_info", {}).get("commit_id", "")
     if url.startswith("file:"):
@@ -79,7 +82,7 @@ def _action(project: Project) -> str:
 
 
 def installed_from() -> Json:
-    """What the installer recorded (PEP 610)."""
+    """Return the installer's record of where memdraft came from (PEP 610)."""
     try:
         return dict(json.loads(metadata.distribution("memdraft").read_text("direct_url.json") or "{}"))
     except (metadata.PackageNotFoundError, ValueError):
@@ -87,8 +90,7 @@ def installed_from() -> Json:
 
 
 def _ask_git(project: Project, *arguments: str) -> str:
-    try:
-        with open_git(project) as git:
-            return git.answer(*arguments)
-    except MemdraftError:
+    """Return git's output, or an empty string if it fails or the folder is not a repository's root."""
+    if not (project.root / ".git").exists():
         return ""
+    return (ask_git(project.root, project.config.timeout, *arguments) or "").strip()
