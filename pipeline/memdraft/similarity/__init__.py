@@ -1,19 +1,40 @@
 """Tell whether two memories say the same thing, contradict each other, or are simply two.
 
-A text becomes words (`words`), the words become hashed terms with roles (`clauses`), and those are packed into a
-`Signature` (`packing`). `verdict` compares two of them, and `index` finds the few that are worth comparing.
+    v1/          text -> hashed terms with roles. Frozen, because ledgers store its output
+    lexicon      words added since: synonyms, opposites, fillers. Free to change
+    signatures   terms -> a `Signature`, which lives in memory and in the cache
+    sketch       a `Signature` <-> the string that the ledger stores
+    verdict      two signatures -> "same", "conflict" or None, by `difference`, `conflict`, `rewording`
+    index        finds the few signatures that are worth comparing
+
+A sketch is all that is left of a rejected note, so every later matcher must still understand it. To
+extend the matcher, leave `v1/` and the sketch's format alone, and take the first way that fits:
+
+1. New words or groups: add them to `lexicon`, in any order. They are applied to both sides when two
+   signatures are compared, so they work for old sketches too.
+2. A new judgement on the same terms (containment, a looser tier): add a rule to `conflict` or
+   `rewording`, or a function beside `verdict.compare` that starts from `verdict.comparable`.
+   Verdicts, index keys and masks are never stored.
+3. Something that version 1 does not see (signs, symbols, a title, a better parse): read it in a new
+   module, add a field with the default None to `Signature`, and fill it in `signature`. Keep to what
+   `marshal` stores: numbers, strings, bytes and plain tuples. A signature made from a sketch has None
+   there, so use the field only where both sides have it, and ahead of `compare`'s test for equal terms.
+4. If a rejection must remember that too, store it under a new key of the ledger's line, beside
+   `sketch`. Earlier releases keep keys that they do not know, and can still read the sketch.
+
+`tests/test_sketches.py` holds all of this to sketches that the first release made.
 """
 
 from memdraft.similarity.index import Index
-from memdraft.similarity.packing import Signature, pack
-from memdraft.similarity.sketch import from_sketch, to_sketch
+from memdraft.similarity.signatures import Signature, pack
+from memdraft.similarity.sketch import SketchError, from_sketch, to_sketch
 from memdraft.similarity.verdict import compare, overlap
 
-__all__ = ["Index", "Signature", "compare", "from_sketch", "overlap", "signature", "to_sketch"]
+__all__ = ["Index", "Signature", "SketchError", "compare", "from_sketch", "overlap", "signature", "to_sketch"]
 
 
 def signature(text: str, context: str = "") -> Signature:
     """Reduce a memory's Markdown, and the heading that it carries, to hashes."""
-    import memdraft.similarity.memory as memory  # The word lists load only when there is text to read.
+    import memdraft.similarity.v1.clauses as clauses  # The vocabulary is built only when there is text to read.
 
-    return pack(memory.read(text, context))
+    return pack(clauses.read_terms(text, context))

@@ -1,6 +1,6 @@
-"""What two memories share, and what each says that the other does not."""
+"""Work out what two memories share, and what each says that the other does not."""
 
-from memdraft.similarity.terms import GENERIC, MAIN, TOPIC, WEAK, Terms
+from memdraft.similarity.v1.terms import GENERIC, MAIN, TOPIC, WEAK, Terms
 
 _LONGEST_ASIDE = 10
 
@@ -24,9 +24,11 @@ class Side:
                 self.weak[term] = role
 
     def claimed(self) -> Terms:
+        """Return the unshared terms that stand in the claim or the heading."""
         return {term: role for term, role in self.own.items() if role & (MAIN | TOPIC)}
 
     def asides(self) -> list[int]:
+        """Return the unshared terms that stand only in a reason or a rejected alternative."""
         return [term for term, role in self.own.items() if not role & (MAIN | TOPIC)]
 
     def gaps(self) -> dict[tuple[int, int], int]:
@@ -34,7 +36,9 @@ class Side:
 
         That is MAIN for a word of substance, GENERIC for a generic one and WEAK for a filler.
         """
-        gaps, shared, previous, filling = {}, {*self.shared, -1}, -1, 0
+        gaps = {}
+        shared = {*self.shared, -1}
+        previous, filling = -1, 0
         for term in (*self.terms, -1):
             if term in shared:
                 if filling:
@@ -48,7 +52,10 @@ class Side:
 
 
 class Difference:
-    """Both sides. A short reason or a rejected alternative that only one of them gives is no difference."""
+    """Two memories, each seen against the other. `weight` counts their shared terms of substance.
+
+    A short reason or a rejected alternative that only one of them gives is no difference.
+    """
 
     __slots__ = ("a", "b", "weight")
 
@@ -57,17 +64,25 @@ class Difference:
         self.weight = len([term for term in self.a.shared if not left[term] & right[term] & WEAK])
         of_a, of_b = self.a.asides(), self.b.asides()
         if not (of_a and of_b) and len(of_a + of_b) <= max(_LONGEST_ASIDE, self.weight):
+            side = self.a if of_a else self.b
             for term in of_a or of_b:
-                del (self.a if of_a else self.b).own[term]
+                del side.own[term]
 
-    def is_rebuilt(self) -> bool:
-        """Look-alikes tend to share the order of their words, and memories written apart do not."""
+    def is_reordered(self) -> bool:
+        """Tell whether the shared terms come in another order.
+
+        Look-alikes tend to share the order of their words, and memories written apart do not.
+        """
         return self.a.shared != self.b.shared
 
     def is_about_one_thing(self) -> bool:
-        """Weak words are free only beside enough shared substance, and generic ones may not trade places."""
+        """Tell whether the unshared weak words leave the subject the same.
+
+        They must be few beside the shared terms, and no generic word may stand in another's place.
+        """
         a, b = self.a.weak, self.b.weak
-        if len(a) + len(b) > (self.weight + 1 if self.weight > 1 else self.weight):
+        allowed = self.weight + 1 if self.weight > 1 else self.weight
+        if len(a) + len(b) > allowed:
             return False
         if not (a and b):
             return True

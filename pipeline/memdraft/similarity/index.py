@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from memdraft.similarity.packing import Signature, hashes
+from memdraft.similarity.signatures import Signature, term_keys
 from memdraft.similarity.verdict import Verdict, compare, overlap
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Index(Generic[T]):
             if len(bucket) < _BUCKET:
                 buckets[key] = bucket + entry
         self._signatures.append(sig)
-        self._masks.append(sig[1])
+        self._masks.append(sig.mask)
         self._items.append((item,))
 
     def matches(self, sig: Signature) -> list[tuple[Verdict, T]]:
@@ -48,20 +48,20 @@ class Index(Generic[T]):
         return [(verdict, item) for _, _, number, verdict in sorted(found) for item in self._items[number]]
 
     def _keys(self, sig: Signature) -> tuple[int, ...] | set[int]:
-        return {*sig[0], *hashes(sig)} if len(self._signatures) < _SMALL else sig[0]
+        return {*sig.keys, *term_keys(sig)} if len(self._signatures) < _SMALL else sig.keys
 
     def _candidates(self, sig: Signature) -> list[int]:
-        buckets, masks, mask = self._buckets, self._masks, sig[1]
-        near = buckets.get(sig[0][0], ())
+        buckets, masks, mask = self._buckets, self._masks, sig.mask
+        near = buckets.get(sig.keys[0], ())
         if len(near) == _BUCKET and sig in self._numbers:
             near += (self._numbers[sig],)
         for key in self._keys(sig):
             bucket = buckets.get(key)
             if bucket and len(bucket) < _BUCKET:
                 near += bucket
-        ranked = [
-            (apart, number)
-            for number in set(near)
-            if (apart := (mask ^ masks[number]).bit_count()) <= (mask & masks[number]).bit_count() + 2
-        ]
+        ranked = []
+        for number in set(near):
+            apart = (mask ^ masks[number]).bit_count()
+            if apart <= (mask & masks[number]).bit_count() + 2:
+                ranked.append((apart, number))
         return [number for _, number in sorted(ranked)[:_COMPARED]]

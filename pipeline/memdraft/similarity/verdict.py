@@ -2,48 +2,51 @@
 
 from typing import Literal
 
-from memdraft.similarity import opposition, rewording
+from memdraft.similarity.conflict import find_disagreements, is_conflict
 from memdraft.similarity.difference import Difference
-from memdraft.similarity.packing import Signature, seal, unpack, up_to
-from memdraft.similarity.terms import Terms
+from memdraft.similarity.lexicon import reinterpret
+from memdraft.similarity.rewording import is_rewording
+from memdraft.similarity.signatures import Signature, unpack
+from memdraft.similarity.v1.terms import Terms, seal, up_to
 
 Verdict = Literal["same", "conflict"]
 
 
 def compare(a: Signature, b: Signature) -> Verdict | None:
     """Return "same", "conflict", or None for two separate memories. The order of the arguments does not matter."""
-    if a[2:] == b[2:]:
-        return "same" if a[2] else None
-    left, right = unpack(a), unpack(b)
-    if a[4] or b[4]:
-        return _compare_samples(a, b) if (a[4] or seal(left)) == (b[4] or seal(right)) else None
-    return _judge(left, right)
+    if a.terms == b.terms and a.roles == b.roles and a.seal == b.seal:
+        return "same" if a.terms else None
+    if not (a.seal or b.seal):
+        return _judge(*comparable(a, b))
+    # A sample can confirm a rewording, but cannot show that two memories differ in one point only.
+    if _seal_of(a) == _seal_of(b) and _judge(*comparable(a, b)) == "same":
+        return "same"
+    return None
 
 
 def overlap(a: Signature, b: Signature) -> float:
     """Return the share of their words, from 0 to 1, that two memories have in common (Dice's coefficient)."""
-    left, right = _comparable(a, b)
+    left, right = comparable(a, b)
     return 2 * len(left.keys() & right.keys()) / (len(left) + len(right) or 1)
+
+
+def comparable(a: Signature, b: Signature) -> tuple[Terms, Terms]:
+    """Return the terms of both, ready to compare. Where one is a sample, the other is cut down to match."""
+    left, right = unpack(a), unpack(b)
+    if a.seal or b.seal:
+        ceiling = min(max(terms) for terms, sig in ((left, a), (right, b)) if sig.seal)
+        left, right = up_to(left, ceiling), up_to(right, ceiling)
+    return reinterpret(left), reinterpret(right)
+
+
+def _seal_of(sig: Signature) -> int:
+    return sig.seal or seal(unpack(sig))
 
 
 def _judge(left: Terms, right: Terms) -> Verdict | None:
     if left.keys().isdisjoint(right):
         return None
     difference = Difference(left, right)
-    if opposed := opposition.find(difference):
-        return "conflict" if opposition.is_conflict(difference, opposed) else None
-    return "same" if rewording.is_rewording(difference) else None
-
-
-def _compare_samples(a: Signature, b: Signature) -> Verdict | None:
-    """A sample can confirm a rewording, but cannot show that two memories differ in one point only."""
-    return "same" if _judge(*_comparable(a, b)) == "same" else None
-
-
-def _comparable(a: Signature, b: Signature) -> tuple[Terms, Terms]:
-    """Unpack both, and where one is a sample of its lowest hashes, cut the other down to match."""
-    left, right = unpack(a), unpack(b)
-    if not (a[4] or b[4]):
-        return left, right
-    ceiling = min(max(terms) for terms, sig in ((left, a), (right, b)) if sig[4])
-    return up_to(left, ceiling), up_to(right, ceiling)
+    if disagreements := find_disagreements(difference):
+        return "conflict" if is_conflict(difference, disagreements) else None
+    return "same" if is_rewording(difference) else None

@@ -1,11 +1,14 @@
-"""Give each term its role, from the clause that it stands in."""
+"""Read a memory's heading, bold lead and text, and give each term the role that its clause implies."""
 
-from memdraft.similarity import lexicon
-from memdraft.similarity.terms import (
+import re
+
+from memdraft.similarity.v1 import word_lists
+from memdraft.similarity.v1.terms import (
     AGENT,
     CHOSEN,
     DENIED,
     EARLY,
+    EVENT,
     GENERIC,
     LATE,
     LEADING,
@@ -22,13 +25,45 @@ from memdraft.similarity.terms import (
     WEAK,
     YES,
     Terms,
+    term,
 )
-from memdraft.similarity.vocabulary import Word, meanings
+from memdraft.similarity.v1.vocabulary import Word, meanings
+from memdraft.similarity.v1.words import split
+
+_LEAD = re.compile(r"\*\*((?:[^*\s]{1,40} ){0,2}[^*\s]{1,40})(?::\*\*|\*\*\s?[:\u2014\u2013])")
+_OR_ELSE = re.compile(r" or(?= (?:the|your|its) (?:[\w-]{1,30} ){1,3}(?:will|won't|would|fail|break|crash|hang))")
+_LONGEST_SUBJECT = 8
+_PRESENT = frozenset("is are must should may can need needs have has use live go always".split())
+
+
+def read_terms(text: str, context: str) -> Terms:
+    """Return the terms of a memory. One without any, such as an emoji, is a single term."""
+    reader = _ClauseReader()
+    if context:
+        reader.read(split(context), TOPIC)
+    if lead := _LEAD.match(text):
+        reader.read(split(lead[1]), TOPIC)
+    body = text[lead.end() :] if lead else text
+    words = split(_OR_ELSE.sub(" otherwise", body))
+    reader.read(words, MAIN)
+    if _opens_a_report(words):
+        reader.terms[words[0].term] |= EVENT
+    if not reader.terms and text.strip():
+        return {term(text.strip()): MAIN | NAME}
+    return reader.terms
+
+
+def _opens_a_report(words: list[Word]) -> bool:
+    """Tell "Updated the limit" from "Generated files are ignored"."""
+    if not (words[0].text.endswith("ed") and words[0].term):
+        return False
+    return not any(word.text in _PRESENT or word.cue == "negate" for word in words[:_LONGEST_SUBJECT])
+
 
 _SCOPES = {"before": LATE, "after": EARLY, "from": EARLY}
 _PREPOSITIONS = frozenset(("for", "in", "on", "to", "as", "at", "before", "after", "inside", "within"))
 _PLACES = frozenset(("in", "on", "to", "as", "at", "into", "under", "with", "using", "via", "through", "from"))
-_PLACING, _FAILING = meanings(lexicon.PLACING), meanings(lexicon.FAILING)
+_PLACING, _FAILING = meanings(word_lists.PLACING), meanings(word_lists.FAILING)
 _PLACED = SETTING | CHOSEN
 _LINKS = {
     **dict.fromkeys((*_PREPOSITIONS, *_PLACES, "of", "per", "onto", "across", "about", "if", "when", "and"), LINKED),
@@ -37,8 +72,8 @@ _LINKS = {
 }
 
 
-class Reader:
-    """Holds each clause until it ends, because a negation also covers the words before it."""
+class _ClauseReader:
+    """Collects terms. It holds each clause until it ends, because a negation also covers the words before it."""
 
     def __init__(self) -> None:
         self.terms: Terms = {}
@@ -50,8 +85,11 @@ class Reader:
         self.placing = False  # a verb such as "store" still waits for its place
 
     def read(self, words: list[Word], base: int) -> None:
+        """Add the terms of these words, with `base` (MAIN or TOPIC) as their starting role."""
         self.base = self.sentence = self.scope = base
-        clause, last, last_cue, link, leading = self.clause, "", "end", 0, LEADING
+        clause = self.clause
+        last, last_cue = "", "end"
+        link, leading = 0, LEADING
         for text, hashed, role, cue in words:
             if hashed:
                 if cue and last_cue != "end" and last != ":" and base == MAIN and not role & (GENERIC | NAME):
@@ -60,7 +98,8 @@ class Reader:
                     role |= self._after_to(role)
                 if hashed in _PLACING and not self.scope & _PLACED:
                     self.placing = True
-                clause.append((hashed, role | self.scope | self.pending | leading | (link if clause else OPENS)))
+                position = leading | (link if clause else OPENS)
+                clause.append((hashed, role | self.scope | self.pending | position))
                 link = 0
                 if not role & WEAK:
                     self.pending = 0
@@ -76,7 +115,7 @@ class Reader:
             last, last_cue = text, cue
 
     def _place(self, preposition: str, last: str) -> None:
-        """The first place after a verb such as "store" is chosen, up to the next preposition."""
+        """Mark the first place after a verb such as "store" as chosen, up to the next preposition."""
         self.scope &= ~_PLACED
         is_passive = self.placing and last.endswith(("ed", "written", "kept", "built"))
         if preposition == "as" or (is_passive and preposition == "in"):
@@ -143,7 +182,7 @@ class Reader:
         return 0
 
     def _punctuate(self, cue: str, opening: bool) -> None:
-        """A reason runs to the end of its sentence, or to the comma where it comes first."""
+        """End a clause. A reason runs to the end of its sentence, or to the comma where it comes first."""
         if cue == "end":
             self.sentence, self.preferring = self.base, False
         elif cue == "reason" and not opening:

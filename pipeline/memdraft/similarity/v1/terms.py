@@ -1,6 +1,6 @@
-"""A term is the 32-bit hash of a word's meaning. Its role is a set of bits that say how the text uses it.
+"""Define terms and roles: the 32-bit hash of a word's meaning, and bits that say how a text uses it.
 
-Hashes and role bits are stored in sketches: changing either needs a new `sketch.VERSION`.
+Both are stored in sketches, so both are frozen.
 """
 
 from binascii import crc32
@@ -34,11 +34,13 @@ UNLESS = 1 << 22  # follows "unless" or "without"
 
 PROPER = NAME | GENERIC  # a name by its capital letter alone, which it loses at the start of a sentence
 
+SAMPLE_SIZE = 21  # the most terms that a sketch holds
 _MEMBER_BITS = 22
 
 
 def term(meaning: str) -> int:
     # Multiplying by an odd number spreads the checksums of similar words without adding collisions.
+    """Return the hash of a stem, a name or a phrase."""
     return crc32(meaning.encode("utf-8", "replace")) * 0x9E3779B1 & 0xFFFFFFFF
 
 
@@ -48,4 +50,25 @@ def option(family: str, member: str) -> int:
 
 
 def slot(hashed: int) -> int:
+    """Return the family of an option's term, which its rivals share."""
     return hashed >> _MEMBER_BITS
+
+
+def sample(terms: Terms) -> Terms:
+    """Return the terms with the lowest hashes, as many as a sketch holds."""
+    if len(terms) <= SAMPLE_SIZE:
+        return terms
+    return up_to(terms, sorted(terms)[SAMPLE_SIZE - 1])
+
+
+def up_to(terms: Terms, ceiling: int) -> Terms:
+    """Return the terms whose hash is at most `ceiling`."""
+    return {term: role for term, role in terms.items() if term <= ceiling}
+
+
+def seal(terms: Terms) -> int:
+    """Digest what a sample must not lose: identifiers, options, limits and the number of negations."""
+    stated = {term: role for term, role in terms.items() if role & (MAIN | TOPIC) and not role & WEAK}
+    vital = sum(term for term, role in stated.items() if role & (NAME | OPTION | LIMIT) and role & PROPER != PROPER)
+    denials = sum(1 for role in terms.values() if role & MAIN and role & DENIED)
+    return (vital + denials) % 0xFFFFFF + 1
