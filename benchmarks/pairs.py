@@ -73,11 +73,11 @@ def templated(count: int) -> list[str]:
 
 def print_speed(name: str, texts: list[str]) -> None:
     started = time.process_time()
-    stored = marshal.dumps([signature(text) for text in texts])
+    stored = marshal.dumps([tuple(signature(text)) for text in texts])
     signed = time.process_time()
     index: Index[int] = Index()
     found = 0
-    for number, sig in enumerate(marshal.loads(stored)):
+    for number, sig in enumerate(map(Signature._make, marshal.loads(stored))):
         found += bool(index.matches(sig))
         index.add(sig, number)
     each, indexed = (signed - started) / len(texts) * 1e6, time.process_time() - signed

@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from memdraft.similarity import Index, compare, from_sketch, overlap, signature, to_sketch
+from memdraft.model import Candidate, Classification, Origin
+from memdraft.reading import cache
+from memdraft.similarity import Index, Signature, compare, from_sketch, overlap, signature, to_sketch
 
 ROOT = Path(__file__).parent.parent
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks" / "pairs.py"))
@@ -155,8 +157,16 @@ def test_comparison_is_symmetric():
 
 def test_signatures_survive_marshal_and_hold_no_words():
     sig = signature("Rotate the zanzibar certificate", "Kubernetes")
-    assert marshal.loads(marshal.dumps(sig)) == sig
-    assert b"zanzibar" not in marshal.dumps(sig)
+    assert Signature(*marshal.loads(marshal.dumps(tuple(sig)))) == sig
+    assert b"zanzibar" not in marshal.dumps(tuple(sig))
+
+
+def test_a_signature_comes_out_of_the_cache_with_its_names():
+    plain = Classification(Candidate("id", "manual", RECORD), Origin(), "trap", "", 0.5)
+    result = cache.Result([plain, plain._replace(signed=plain.signature)], [])
+    unpacked = cache.unpack(cache.pack(result))
+    assert unpacked == result
+    assert unpacked.memories[1].signed.mask == plain.signature.mask
 
 
 def test_sketches_round_trip():
@@ -177,7 +187,7 @@ def test_the_sketch_of_a_long_record_knows_a_rewording_from_a_correction():
 
 
 def test_stored_sketches_keep_their_meaning():
-    """If this fails, the ledgers that people have committed need a new sketch version."""
+    """If this fails, the ledgers that people have committed lose their meaning: see test_sketches.py."""
     sketch = to_sketch(signature("Use pnpm, not npm: installs time out after 30 s.", "Tooling"))
     assert sketch == "1:AAAAPcY3gRECUVSpQjcRBKlUlSHWEQAmhk1FlhEACa0yS/IQAAk1BIvJEgmJ"
 
@@ -232,6 +242,6 @@ def test_the_hash_seed_changes_nothing():
     assert run_python(code, "1") == run_python(code, "2")
 
 
-def test_comparing_does_not_load_the_word_lists():
-    code = "import sys, memdraft.similarity as s; s.Index().matches(s.from_sketch('1:AAAA')); print(*sys.modules)"
-    assert "memdraft.similarity.lexicon" not in run_python(code)
+def test_importing_does_not_build_the_vocabulary():
+    code = "import sys, memdraft.similarity; print(*sys.modules)"
+    assert "memdraft.similarity.v1.vocabulary" not in run_python(code)

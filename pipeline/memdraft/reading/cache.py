@@ -14,6 +14,7 @@ from memdraft.errors import FileError
 from memdraft.files.writing import CACHE, ignored_folder, writable
 from memdraft.ingest.find_notes import Note
 from memdraft.model import Candidate, Classification, Finding, Origin, Problem
+from memdraft.similarity import Signature
 
 
 class Result(NamedTuple):
@@ -23,15 +24,23 @@ class Result(NamedTuple):
 
 
 def pack(result: Result) -> bytes:
-    memories = [(tuple(memory.candidate), tuple(memory.origin), *memory[2:]) for memory in result.memories]
+    memories = [
+        (tuple(candidate), tuple(origin), kind, reason, worth, signed and tuple(signed))
+        for candidate, origin, kind, reason, worth, signed in result.memories
+    ]
     return marshal.dumps((memories, list(map(tuple, result.findings)), tuple(result.problem or ())))
 
 
 def unpack(data: bytes) -> Result:
     memories, findings, problem = marshal.loads(data)
     new = tuple.__new__  # Three times as fast as the constructors, which counts at 100,000 memories.
+    classified = []
+    for candidate, origin, kind, reason, worth, signed in memories:
+        signature = signed and new(Signature, signed)
+        fields = (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, signature)
+        classified.append(new(Classification, fields))
     return Result(
-        [new(Classification, (new(Candidate, memory[0]), new(Origin, memory[1]), *memory[2:])) for memory in memories],
+        classified,
         list(map(Finding._make, findings)),
         Problem._make(problem) if problem else None,
     )

@@ -45,7 +45,7 @@ def _meanings() -> dict[int, tuple[int, int]]:
     """Map the version 1 term of each listed word to the term that stands for it, and the role that it gains."""
     if not (MORE_SYNONYMS or MORE_OPPOSITES or MORE_FILLERS):
         return {}
-    meanings = {}
+    meanings: dict[int, tuple[int, int]] = {}
     for group in _groups(MORE_FILLERS):
         meanings |= {term: (term, WEAK) for term in group}
     for group in sorted(_groups(MORE_OPPOSITES), key=sorted):

@@ -1,5 +1,6 @@
-"""What `check` looks for in the notes, the canon and the ledger."""
+"""Find the faults that `memdraft check` reports in the notes, the canon and the ledger."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -8,10 +9,11 @@ from typing import NamedTuple
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry, parse_comment
 from memdraft.canon.layout import is_archive, page_name
-from memdraft.canon.ledger import read_ledger
+from memdraft.canon.ledger import LEDGER, read_ledger
 from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day
 from memdraft.errors import FileError
+from memdraft.files.encoding import decode
 from memdraft.ingest.find_notes import problem
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import digest
@@ -21,6 +23,7 @@ from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import dead_citations
 from memdraft.screen import screen
+from memdraft.similarity import SketchError, from_sketch
 
 ENTRY_TYPES = {kind.entry_type for kind in KINDS.values()} - {""}
 OPENS_COMMENT = re.compile(r"\s*<!--\s*(?:ref|id):")
@@ -28,12 +31,15 @@ DECAY_STATES = ("active", "dormant", "archived")
 
 
 class Report(NamedTuple):
+    """What `check` found. Each finding also stands among the errors, with its cure."""
+
     errors: list[Problem]
     warnings: list[Problem]
     findings: list[Finding]
 
 
 def check(project: Project, reading: NotesRead) -> Report:
+    """Return the errors, warnings and unsafe text of a project, by file and line."""
     report = Report(list(reading.problems), list(_over_long(reading)), list(reading.findings))
     canon = Canon(project.tree, project.config)
     documents, unreadable = _documents(canon)
@@ -42,10 +48,13 @@ def check(project: Project, reading: NotesRead) -> Report:
         report.findings.extend(Finding(document.path, hit.line, hit.rule, hit.fingerprint) for hit in hits)
         report.errors.extend(_malformed(document))
         report.warnings.extend(_half_deleted(document))
-    report.errors.extend([*unreadable, *_repeated_ids(documents), *map(_unsafe, dict.fromkeys(report.findings))])
+    findings = list(dict.fromkeys(report.findings))
+    report.errors.extend([*unreadable, *_repeated_ids(documents), *map(_unsafe, findings)])
+    if all(found.path != LEDGER for found in unreadable):
+        report.errors.extend(_unreadable_sketches(canon))
     if not unreadable:
         report.warnings.extend([*dead_citations(project, canon), *_untracked_pages(canon, reading)])
-    return Report(_in_order(report.errors), _in_order(report.warnings), list(dict.fromkeys(report.findings)))
+    return Report(_in_order(report.errors), _in_order(report.warnings), findings)
 
 
 def _in_order(problems: list[Problem]) -> list[Problem]:
@@ -53,11 +62,12 @@ def _in_order(problems: list[Problem]) -> list[Problem]:
 
 
 def _documents(canon: Canon) -> tuple[list[Document], list[Problem]]:
-    """One bad file does not hide the faults of the others."""
+    """Read the canon's documents and the ledger, going on past any file that cannot be read."""
     documents, unreadable = [], []
     for path in canon.paths:
         try:
-            documents += [document] if (document := canon.read(path)) else []
+            if document := canon.read(path):
+                documents.append(document)
         except FileError as error:
             unreadable.append(problem(error))
     try:
@@ -65,6 +75,18 @@ def _documents(canon: Canon) -> tuple[list[Document], list[Problem]]:
     except FileError as error:
         unreadable.append(problem(error))
     return documents, unreadable
+
+
+def _unreadable_sketches(canon: Canon) -> Iterator[Problem]:
+    """Report each sketch that planning has to pass over. The ledger must have been read without error."""
+    text = decode(LEDGER, canon.tree.read(LEDGER) or b"")
+    for number, line in enumerate(text.split("\n"), 1):
+        row = json.loads(line) if line.strip() else {}
+        if "id" in row and row.get("sketch"):
+            try:
+                from_sketch(row["sketch"])
+            except SketchError as error:
+                yield Problem(LEDGER, number, str(error))
 
 
 def _unsafe(finding: Finding) -> Problem:
@@ -91,6 +113,7 @@ def _malformed(document: Document) -> Iterator[Problem]:
 
 
 def _bad_keys(entry: Entry) -> Iterator[tuple[str, str]]:
+    """Return each key of an entry's comment that has a wrong value, with what the value must be."""
     rules = {
         "ref": (entry.value("ref").isdecimal(), "a whole number"),
         "last": (entry.value("last") == "none" or as_day(entry.value("last")), "`none` or a date like 2026-03-14"),
@@ -103,13 +126,17 @@ def _bad_keys(entry: Entry) -> Iterator[tuple[str, str]]:
 
 def _repeated_ids(documents: list[Document]) -> Iterator[Problem]:
     first: dict[str, Entry] = {}
-    for entry in (entry for document in documents if not is_archive(document.path) for entry in document.entries):
-        if entry.value("id") and (other := first.setdefault(entry.id, entry)) is not entry:
+    live = [document for document in documents if not is_archive(document.path)]
+    named = [entry for document in live for entry in document.entries if entry.value("id")]
+    for entry in named:
+        other = first.setdefault(entry.id, entry)
+        if other is not entry:
             cure = "Delete one of the two, or give this one an id of its own."
             yield Problem(entry.file, entry.first, f"the entry at {other.file}:{other.first} has the same id. {cure}")
 
 
 def _half_deleted(document: Document) -> Iterator[Problem]:
+    """Report comments that have lost their entry, and entries that have lost their comment."""
     for line, _ in document.orphans:
         cure = "Delete it; the next pull request will if you do not."
         yield Problem(document.path, line, f"this comment's entry is gone. {cure}")
@@ -120,9 +147,15 @@ def _half_deleted(document: Document) -> Iterator[Problem]:
 
 
 def _untracked_pages(canon: Canon, reading: NotesRead) -> Iterator[Problem]:
-    """People write pages with no comment, so only one that is named after a memory proposed from a note counts."""
+    """Report each page that has lost its comment.
+
+    People write pages with no comment, so only one that is named after a proposed memory counts.
+    """
     pages = [entry for entry in canon.by_id.values() if entry.is_page and not entry.meta]
-    missing = {a.id for a in canon.ledger.answers() if a.state == "proposed"} - canon.by_id.keys() if pages else set()
+    if not pages:
+        return
+    proposed = {row.id for row in canon.ledger.answers() if row.state == "proposed"}
+    missing = proposed - canon.by_id.keys()
     lost = (item for item in reading.memories if item.candidate.id in missing)
     names = {name for item in lost for name in _page_names(item)}
     for page in pages:
@@ -133,6 +166,6 @@ def _untracked_pages(canon: Canon, reading: NotesRead) -> Iterator[Problem]:
 
 
 def _page_names(item: Classification) -> tuple[str, str]:
-    """The second is given where the first is taken."""
+    """Return the name of a memory's page, and the name that it gets where that one is taken."""
     name = page_name(title_and_description(item)[0])
     return name, f"{name}-{digest(item.candidate.id)}"
