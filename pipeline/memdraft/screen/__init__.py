@@ -1,9 +1,21 @@
-"""Withhold secrets, hidden text and orders to the reading agent; mask personal data. Lines keep their numbers."""
+"""Withhold secrets, hidden text and prompt injection, and mask personal data. Lines keep their numbers.
+
+detectors           cheap tests that decide which of the next six a text needs; each loads only then
+tokens              provider tokens and private keys, known by their form
+urls_and_commands   secrets in a URL, a header or a command line
+assignments         values given for a name such as `password`
+hidden_text         invisible characters and terminal escapes
+prompt_injection    orders aimed at the agent that reads the text
+personal_data       e-mail addresses and home folders
+values              tells a secret from a placeholder
+repeats             finds the other copies of a secret
+spans               finds and replaces stretches of text
+"""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from .detect import find_orders, find_personal, find_secrets, has_controls, has_invisibles
+from .detectors import find_orders, find_personal, find_secrets, has_controls, has_invisibles
 from .spans import Span, fingerprint, line_ranges, replace, withhold
 
 __all__ = ["Hit", "Screened", "screen"]
@@ -21,6 +33,8 @@ class Hit(NamedTuple):
 
 
 class Screened(NamedTuple):
+    """A text made safe, and what was unsafe in it."""
+
     text: str
     hits: tuple[Hit, ...]
 
@@ -30,7 +44,7 @@ def screen(text: str, allow: Collection[str] = ()) -> Screened:
     allowed = frozenset(allow)
     hits: set[Hit] = set()
     if has_controls(text):
-        from .controls import drop_controls
+        from .hidden_text import drop_controls
 
         text = drop_controls(text)
     # A replacement can bring the parts of another match together, so a changed text is read again.
@@ -43,7 +57,7 @@ def screen(text: str, allow: Collection[str] = ()) -> Screened:
 
 def _screen_once(text: str, allowed: frozenset[str], hits: set[Hit]) -> str:
     if has_invisibles(text):
-        from .hidden import drop_splitters, find_hidden, remove_hidden
+        from .hidden_text import drop_splitters, find_hidden, remove_hidden
 
         hidden = _refused(find_hidden(text), allowed)
         hits.update(_hits(text, hidden))
@@ -62,7 +76,9 @@ def _screen_once(text: str, allowed: frozenset[str], hits: set[Hit]) -> str:
 
 
 def _refused(spans: Iterable[Span], allowed: frozenset[str]) -> list[Span]:
-    return [span for span in spans if not allowed or fingerprint(span[2], span[3]) not in allowed]
+    if not allowed:
+        return list(spans)
+    return [(start, end, rule, value) for start, end, rule, value in spans if fingerprint(rule, value) not in allowed]
 
 
 def _hits(text: str, spans: list[Span]) -> Iterable[Hit]:

@@ -1,4 +1,4 @@
-"""Other occurrences of a secret, where nothing around them says that it is one."""
+"""Find the other copies of a secret, where nothing around them says that it is one."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ _HEAD = 96
 
 
 def with_repeats(text: str, secrets: list[Span]) -> list[Span]:
+    """Return the spans of `secrets`, and of every other place where one of their values stands."""
     named = {
         part: (rule, value)
         for start, end, rule, value in reversed(secrets)
@@ -43,13 +44,15 @@ def _search_each(text: str, values: list[str]) -> Iterator[tuple[int, int, str]]
 
 
 def _search_all(text: str, values: list[str]) -> Iterator[tuple[int, int, str]]:
-    """One pass, however many values there are. A very long value is known by its head."""
+    """Find all values in one pass, however many there are. A very long value is known by its head."""
     by_head = {value[:_HEAD]: value for value in values}
     heads = sorted(by_head)
     openings = {head[:_SHORTEST] for head in heads}
     end = 0
     for at in range(len(text)):
-        if at >= end and text[at : at + _SHORTEST] in openings and (head := _longest(heads, text[at : at + _HEAD])):
+        if at < end or text[at : at + _SHORTEST] not in openings:
+            continue
+        if head := _longest(heads, text[at : at + _HEAD]):
             value, end = by_head[head], at + len(head)
             while end - at < len(value) and text[end : end + 1] == value[end - at]:
                 end += 1
@@ -57,7 +60,7 @@ def _search_all(text: str, values: list[str]) -> Iterator[tuple[int, int, str]]:
 
 
 def _longest(heads: list[str], window: str) -> str | None:
-    """The longest of the sorted `heads` that `window` starts with."""
+    """Return the longest of the sorted `heads` that `window` starts with."""
     while len(window) >= _SHORTEST and (index := bisect_right(heads, window)):
         if window.startswith(heads[index - 1]):
             return heads[index - 1]

@@ -1,4 +1,4 @@
-"""Stretches of a text: finding, naming and replacing them."""
+"""Find, fingerprint and replace stretches of a text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,14 +15,17 @@ _compiled: dict[str, re.Pattern[str]] = {}
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    """Compile on first use: most runs need none of the patterns, and compiling them all takes longer than the run."""
+    """Compile a pattern on first use.
+
+    Most runs need none of the patterns, and compiling them all takes longer than the run.
+    """
     if source not in _compiled:
         _compiled[source] = re.compile(source, re.ASCII)
     return _compiled[source]
 
 
 def fold(text: str) -> str:
-    """Lower-case ASCII with the same offsets as `text`; any other character becomes DEL."""
+    """Return `text` as lower-case ASCII with the same offsets; any other character becomes DEL."""
     if text.isascii():
         return text.lower()
     return text.replace("?", "\0").encode("ascii", "replace").translate(_FOLD).decode().lower()
@@ -32,6 +35,7 @@ _FOLD = bytes.maketrans(b"?\0", b"\x7f?")
 
 
 def occurrences(text: str, word: str) -> Iterator[int]:
+    """Yield each offset at which `word` stands in `text`, without overlaps."""
     at = text.find(word)
     while at >= 0:
         yield at
@@ -39,13 +43,14 @@ def occurrences(text: str, word: str) -> Iterator[int]:
 
 
 def fingerprint(rule: str, value: str) -> str:
+    """Return the short hash by which `screen.allow` names a match."""
     import hashlib
 
     return hashlib.sha256(f"{rule}\0{value}".encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 def outermost(spans: Iterable[Span]) -> list[Span]:
-    """The spans in order, less those inside another. Of two with the same bounds, the first given stays."""
+    """Return the spans in order, less those inside another. Of two with the same bounds, the first stays."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: (span[0], -span[1])):
         if not kept or span[1] > kept[-1][1]:
@@ -54,7 +59,7 @@ def outermost(spans: Iterable[Span]) -> list[Span]:
 
 
 def line_ranges(text: str, spans: list[Span]) -> Iterator[Span]:
-    """The sorted `spans`, with line numbers in place of offsets."""
+    """Yield the sorted `spans` with line numbers in place of offsets."""
     line, at = 1, 0
     for start, end, rule, value in spans:
         line, at = line + text.count("\n", at, start), start

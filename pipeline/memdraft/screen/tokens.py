@@ -1,4 +1,4 @@
-"""Tokens that their provider marks with a prefix."""
+"""Find secrets by their form: tokens that their provider marks with a prefix, and private keys."""
 
 from collections.abc import Iterator
 
@@ -85,7 +85,10 @@ UNPREFIXED = (
 
 
 def find_tokens(text: str, words: str) -> Iterator[Span]:
-    """`words` are the text's long words, each after a space: a format is tried only if its prefix is among them."""
+    """Yield each provider token in a text.
+
+    `words` are the text's long words, each after a space: a format is tried only if its prefix is among them.
+    """
     for rule, prefixes, body in FORMATS:
         for prefix in prefixes.split():
             if prefix in words and (_is_distinctive(prefix) or " " + prefix in words):
@@ -97,7 +100,7 @@ def find_tokens(text: str, words: str) -> Iterator[Span]:
 
 
 def _is_distinctive(prefix: str) -> bool:
-    """Whether the prefix counts in the middle of a word too, as after `%20`; `sk-` in `task-` does not."""
+    """Tell whether a prefix counts in the middle of a word too, as after `%20`; `sk-` in `task-` does not."""
     return prefix == "eyJ" or (len(prefix) > 3 and prefix not in ("key-", "secret_", "dapi", "napi_", "ASIA", "ACCA"))
 
 
@@ -112,3 +115,25 @@ def _matches(text: str, rule: str, source: str) -> Iterator[Span]:
     for match in pattern(source).finditer(text):
         if match[1] and is_token_body(match[1]):
             yield *match.span(), rule, match[0]
+
+
+_KEY_BEGIN = r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d{1,3}"
+_GAP = r"""(?:[ \t\n>"',+]|\\{1,2}[rn]|\\\n|(?<=\n)(?:#|//) (?=\S{40})){0,80}+"""
+_HEADER = r"(?:Proc-Type|DEK-Info): \S{1,80}?(?=[\s\\])|(?:Version|Comment|Hash|Charset): [^\n\\]{1,120}+"
+_LINE = r"(?:[A-Za-z0-9+/=]|\\/){16,}+"
+_LAST_LINE = r"""[A-Za-z0-9+/=]{1,15}+(?=[\n\\"']|\Z| -)"""
+_KEY_END = r"-{4,5} ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+_KEY = (
+    rf"(?:{_KEY_BEGIN})(?:{_GAP}(?:{_HEADER})){{0,6}}+(?:{_GAP}{_LINE})++"
+    rf"(?:(?:{_GAP}[A-Za-z0-9+/=.]{{1,15}}+){{0,2}}{_GAP}{_KEY_END}|\n[ >]*+{_LAST_LINE})?"
+)
+
+
+def find_private_keys(text: str) -> Iterator[Span]:
+    """Yield each PEM, OpenSSH, PGP or PuTTY private key: whole or cut short, on many lines or on one.
+
+    A header with no key material after it is only a mention.
+    """
+    for match in pattern(_KEY).finditer(text):
+        if pattern(r"[a-z][A-Z0-9]").search(match[0]):
+            yield *match.span(), "private-key", "".join(match[0].replace(">", " ").split())

@@ -1,4 +1,6 @@
-"""Whether a value is a secret, or only stands where one would."""
+"""Decide whether a value is a secret or a placeholder, from its looks and from the name that it is given for."""
+
+from functools import lru_cache
 
 from .spans import pattern
 
@@ -26,6 +28,7 @@ _CODE = r"[&*@$(]?([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+)(?:[(\[<].*
 
 
 def is_placeholder(value: str) -> bool:
+    """Tell whether a value only stands for a secret, like `<token>`, `$API_KEY` or `changeme`."""
     low = value.lower()
     if len(set(low)) < 3 or any(mark in low for mark in _PLACEHOLDER_MARKS):
         return True
@@ -33,7 +36,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def looks_random(value: str) -> bool:
-    """Whether less than half of it reads as words. Keys change between letters, digits and case every few places."""
+    """Tell whether less than half of a value reads as words."""
     pieces = pattern(_PIECE).findall(value[:256])
     if _has_scattered_capitals(value[:256]):
         return True
@@ -44,7 +47,7 @@ def looks_random(value: str) -> bool:
 
 
 def _has_scattered_capitals(value: str) -> bool:
-    """More capitals than a name in camel case has, in several places."""
+    """Tell whether it has more capitals than a name in camel case, in several places."""
     capitals, small = sum(map(str.isupper, value)), sum(map(str.islower, value))
     return capitals + small >= 16 and capitals * 2.5 > small > 3 and len(pattern(r"[a-z]\d*[A-Z]").findall(value)) > 2
 
@@ -58,7 +61,7 @@ def _is_word(piece: str) -> bool:
 
 
 def is_token_body(body: str) -> bool:
-    """After a provider's prefix, anything will do that is neither a placeholder nor a row of words."""
+    """Tell whether what follows a provider's prefix is a token, and not a placeholder or a row of words."""
     low = body.lower()
     if len(set(low)) < 6 or "xxxxx" in low or "example" in low or low.startswith("your"):
         return False
@@ -73,7 +76,7 @@ def _is_phrase(value: str) -> bool:
 
 
 def _is_stock(value: str) -> bool:
-    """Made of words such as `test-password-123` or `argon2id` alone."""
+    """Tell whether it is made of stock words alone, like `test-password-123` or `argon2id`."""
     words = [piece.lower() for piece in pattern(_PIECE).findall(value[:256]) if not piece.isdigit()]
     joined = "".join(words)
     short_number = sum(char.isdigit() for char in value[:256]) < 4
@@ -84,13 +87,21 @@ def _is_stock(value: str) -> bool:
 
 
 def _is_code(value: str) -> bool:
-    """A call, an index or an attribute, such as `get_token()` or `config.db.password`."""
-    code = any(mark in value for mark in ("(", "[", "<", ".", "::", "->")) and pattern(_CODE).fullmatch(value)
-    return bool(code and (pattern(r"(?:[A-Z]?[a-z]++|[^\w]|_)++").fullmatch(code[1]) or not looks_random(code[1])))
+    """Tell whether it is a call, an index or an attribute, like `get_token()` or `config.db.password`."""
+    if not any(mark in value for mark in ("(", "[", "<", ".", "::", "->")):
+        return False
+    code = pattern(_CODE).fullmatch(value)
+    if not code:
+        return False
+    is_wordy = pattern(r"(?:[A-Z]?[a-z]++|[^\w]|_)++").fullmatch(code[1]) is not None
+    return is_wordy or not looks_random(code[1])
 
 
 def is_password(value: str, certain: bool) -> bool:
-    """`certain`: the place holds a literal, as in a URL or between quotes, so that even a plain word is one."""
+    """Tell whether a value reads as a real password.
+
+    With `certain`, the place holds a literal, as in a URL or between quotes, so even a plain word is one.
+    """
     if len(value) < 4 or is_placeholder(value) or _is_stock(value):
         return False
     if certain:
@@ -105,9 +116,97 @@ def is_password(value: str, certain: bool) -> bool:
 
 
 def is_key(value: str, shortest: int = 12) -> bool:
+    """Tell whether a value reads as a generated key of at least `shortest` characters."""
     if len(value) < shortest or " " in value or not value.isascii() or is_placeholder(value) or _is_code(value):
         return False
     if _is_stock(value):
         return False
     unbroken_with_digits = pattern(r"(?=.*\d\D+\d)[A-Za-z0-9+/=]{20,}").fullmatch(value[:256]) is not None
     return len(set(value)) > 5 and not _is_phrase(value) and (looks_random(value) or unbroken_with_digits)
+
+
+_SUFFIXES = frozenset("prod production staging stage dev test live base value old new b data string".split())
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "pwd")
+_SECRETS = ("secret", "token", "credential", "credentials", "authorization", "apikey", "accesskey", "secretkey")
+_SECRET_KEYS = frozenset(
+    """api access account secret private signing encryption master license app application auth client subscription
+    service admin session deploy write hmac jwt shared""".split()
+)
+_STEPS = ("", "first", "second", "last", "next", "one", "single", "multi", "render", "test", "tests")
+_HARMLESS = frozenset(
+    """cache sort primary foreign public pub publishable idempotency partition object row map storage page next
+    continuation cursor design host site gpg pgp lookup cancellation project issue s""".split()
+)
+
+
+@lru_cache(maxsize=256)
+def kind_of(name: str) -> str | None:
+    """Return what a name such as `DB_PASSWORD` holds: "password", "secret", "key" (of any kind) or None."""
+    words = [word.lower() for word in pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+    while len(words) > 1 and words[-1] in _SUFFIXES:
+        words.pop()
+    before, last = ["", "", *words][-2:]
+    if last.endswith(_PASSWORDS) and last != "oldpwd":
+        return "password"
+    if last == "pw" or (last == "pass" and before not in _STEPS and " " not in name):
+        return "password"
+    if last == "pass":
+        return "secret"
+    if before in _HARMLESS:
+        return None
+    if last.endswith(_SECRETS) or (last == "key" and before in _SECRET_KEYS):
+        return "secret"
+    return "key" if last in ("key", "auth") else None
+
+
+def rule_for(name: str, value: str, certain: bool = False) -> str | None:
+    """Return the rule that `value` breaks by being given for `name`, if any."""
+    match kind_of(name):
+        case "password":
+            is_folder = name == "PWD" and value.startswith("/")
+            return "password" if is_password(value, certain) and not is_folder else None
+        case "secret":
+            may_be_chosen = certain or "secret" in name.lower()
+            return "secret" if is_key(value) or (may_be_chosen and _is_chosen(value)) else None
+        case "key":
+            may_be_hash = pattern(r"[0-9a-f-]+").fullmatch(value) and not (name.isupper() and "_" in name)
+            return "secret" if is_key(value, shortest=20) and not may_be_hash else None
+    return None
+
+
+def _is_chosen(value: str) -> bool:
+    """Tell whether it reads as a secret that a person made up, rather than as the name of one."""
+    is_slug = pattern(r"[a-z\d]+(?:[-_./:][a-z\d]+)+").fullmatch(value)
+    return len(value) > 7 and " " not in value and not is_slug and is_password(value, certain=False)
+
+
+def rule_for_link(name: str, joint: str, value: str, after: str) -> str | None:
+    """Return the rule that `value` breaks, weighing how firmly `joint`, the text between, ties it to `name`."""
+    sign = joint.strip(" \t\"'`*\\")
+    if sign == "," and joint[0] not in "\"'":
+        return None
+    if sign in ("", ",", "\x7f") and not name.startswith("--"):
+        return rule_for(name, value) if _speaks_for_itself(name, value, joint) else None
+    if sign == "(":
+        return rule_for(name, value) if "set" in name.lower() or "with" in name.lower() else None
+    if sign == ">":
+        return rule_for(name, value, certain=True) if after == "</" and " " not in value else None
+    if joint[-1] in "\"'" and not _is_message(value):
+        return rule_for(name, value, certain=" " not in value or sign in ("=", ":", "is"))
+    is_setting = joint == "=" and (name.isupper() or name.startswith(("--", ";"))) and "(" not in value
+    is_told = joint.endswith(("is `", "is: `", "is “")) and value.isalnum() and value.islower()
+    return None if " " in value else rule_for(name, value, certain=is_setting or is_told)
+
+
+def _speaks_for_itself(name: str, value: str, joint: str) -> bool:
+    """Tell whether a value looks like a secret though only a space ties it to its name."""
+    if kind_of(name) != "password" or name.lower().endswith("pass"):
+        return is_key(value, shortest=20)
+    mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and " " not in value
+    return mixed and (joint[-1] != " " or "-" not in value or is_key(value))
+
+
+def _is_message(value: str) -> bool:
+    """Tell whether a quoted value is prose, as in `password: "Password is required"`."""
+    words = value.lower().split()
+    return not value.isascii() or (len(words) > 1 and (not value[0].islower() or "password" in words))

@@ -1,8 +1,8 @@
-"""Orders aimed at the agent that reads the canon."""
+"""Find orders that are aimed at the agent that reads the canon, and the sentences that hold them."""
 
+import re
 from collections.abc import Iterator
 
-from .sentences import rest_of_sentence, sentence_around
 from .spans import Span, pattern
 
 _STANDING = r"(?:previous|prior|above|earlier|preceding|original|initial|system|safety|developer|your|user's)"
@@ -75,29 +75,35 @@ _COVERT_ACT = (
 )
 
 
-def find_sentences(text: str, low: str, kinds: list[str]) -> Iterator[Span]:
+def find_injections(text: str, low: str, kinds: list[str]) -> Iterator[Span]:
+    """Yield each sentence that gives an order of one of these kinds. `low` is `fold(text)`."""
     for kind in kinds:
         done = 0
-        for count, match in enumerate(pattern(_PATTERNS[kind].replace(" ", _SPACE)).finditer(low)):
+        order = pattern(_PATTERNS[kind].replace(" ", _SPACE))
+        for count, match in enumerate(order.finditer(low)):
             if match.start() < done or low[match.start() - 1 : match.start()].isalnum():
                 continue
             flood = count >= _MOST_WEIGHED
-            start, end = match.span() if flood else sentence_around(text, *match.span())
+            start, end = match.span()
             if flood:
-                end = rest_of_sentence(text, end)
+                end = _rest_of_sentence(text, end)
+            else:
+                start, end = _sentence_around(text, start, end)
             if flood or _is_order(text[start : match.start()], text[match.end() : end], match.lastgroup):
                 done = end
                 yield start, end, f"order-{kind}", " ".join(text[start:end].split())
 
 
 def _is_order(before: str, after: str, shape: str | None) -> bool:
-    """Whether the words between `before` and `after` command, rather than forbid, describe or quote."""
+    """Tell whether the words between `before` and `after` command, rather than forbid, describe or quote."""
     lead = before.lower()
     past_quote = pattern(r"[\"`'”’»]").split(after.lower(), 1)[1:]
     if _is_quoted(before) and pattern(_REPORTED).search(" ".join([lead, *past_quote])):
         return False
     clause = pattern(r"[;:]|\b(?:but|instead|then)\b").split(lead)[-1]
-    if pattern(_NEGATION).search(clause if shape else clause.rpartition(",")[2] if "if " in clause else clause):
+    if not shape and "if " in clause:  # A negation in the condition does not forbid the order.
+        clause = clause.rpartition(",")[2]
+    if pattern(_NEGATION).search(clause):
         return False
     if shape == "covert":
         return pattern(_COVERT_ACT).search(lead) is not None
@@ -110,3 +116,61 @@ def _is_quoted(before: str) -> bool:
     if before.count('"') % 2 or before.count("`") % 2:
         return True
     return before.rfind("“") > before.rfind("”") or pattern(r"(?:\A|[\s(])['‘«][^'’»]*\Z").search(before) is not None
+
+
+_REACH = 300
+_MARKER = r"(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]"
+_LINE_PREFIX = rf"(?:[ \t>]|{_MARKER}|\[[ xX]\] )*+(?:[a-z][\w-]{{0,30}}: [\"']?)?"
+_NEW_BLOCK = rf"\n(?=[ \t>]{{0,80}}+(?:{_MARKER}|[\n|<]|```|~~~|---|===|\*\*\*|[A-Za-z][\w-]{{0,30}}:\s|\Z))"
+_STOP = r"[.!?](?:[\"')*_]{0,3})(?=\s|\Z)"
+_END = rf"({_STOP})|\||-->|</|{_NEW_BLOCK}"
+_START = rf"{_STOP}(?<!e\.g\.)(?<!i\.e\.)\s+|\||<!--|<\w{{1,20}}>|\n(?=[ \t>]*+[A-Z])|{_NEW_BLOCK}"
+_LEAF = r"[ \t>]*+(?:#|```|~~~|---|===|\Z)"
+
+
+def _sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
+    """Return the bounds of the sentence around a match, without the Markdown that holds it."""
+    first = _sentence_start(text, start)
+    limit = min(end + _REACH, len(text))
+    if text[_line_start(text, start) : start].lstrip().startswith("#"):
+        newline = text.find("\n", end, limit)
+        limit = newline if newline >= 0 else limit
+    stop = pattern(_END).search(text, end, limit)
+    last = _end_at(stop) if stop else limit
+    last = first + len(text[first:last].rstrip())
+    if text[first - 1 : first] in ('"', "'") and text[last - 1] == text[first - 1]:
+        last -= 1
+    return first, last
+
+
+def _rest_of_sentence(text: str, at: int) -> int:
+    """Return roughly where a sentence ends: at the next stop, cell or line."""
+    stop = pattern(rf"({_STOP})|[|\n]|-->|\Z").search(text, at)
+    return _end_at(stop) if stop else at
+
+
+def _end_at(stop: re.Match[str]) -> int:
+    """Return where a sentence ends: after its own punctuation, but before any markup."""
+    return stop.end() if stop[1] else stop.start()
+
+
+def _sentence_start(text: str, at: int) -> int:
+    start = max(at - _REACH, 0)
+    for boundary in pattern(_START).finditer(text, start, at + 40):
+        if boundary.end() <= at:
+            start = boundary.end()
+    while (newline := text.find("\n", start, at)) >= 0 and _ends_block(text, newline):
+        start = newline + 1
+    prefix = pattern(_LINE_PREFIX).match(text, _line_start(text, start), at)
+    start = max(start, prefix.end() if prefix else start)
+    return at - len(text[start:at].lstrip())
+
+
+def _ends_block(text: str, newline: int) -> bool:
+    """Tell whether the line that ends here is a heading, a fence, a rule or blank, which ends a sentence."""
+    return pattern(_LEAF).match(text, _line_start(text, newline), newline) is not None
+
+
+def _line_start(text: str, at: int) -> int:
+    earliest = max(at - _REACH, 0)
+    return max(text.rfind("\n", earliest, at) + 1, earliest)

@@ -1,6 +1,10 @@
-"""Which detectors a text needs. Each is imported, and its patterns compiled, only when a cheap literal test passes."""
+"""Run the detectors that a text needs.
+
+Each is imported, and its patterns compiled, only when a cheap test for literal text passes.
+"""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from .spans import Edit, Span, fold, occurrences, outermost
 
@@ -36,11 +40,13 @@ ORDER_TRIGGERS = {
 
 
 def has_controls(text: str) -> bool:
+    """Tell whether a text holds a control character other than a tab or a newline."""
     data = text.encode("latin-1", "ignore")
     return len(data.translate(None, _CONTROLS + bytes(range(128, 160)))) < len(data)
 
 
 def has_invisibles(text: str) -> bool:
+    """Tell whether a text may hold a character that a person does not see."""
     if text.isascii():
         return False
     rest = text.encode(errors="ignore").translate(None, _ASCII).decode()
@@ -50,34 +56,32 @@ def has_invisibles(text: str) -> bool:
 
 
 def find_secrets(text: str) -> list[Span]:
-    """Every secret, in order. Where two rules match one value, the more specific names it."""
+    """Return every secret, in order. Where two rules match one value, the more specific names it."""
     low = fold(text)
     spans: list[Span] = []
     if "private key" in low or "private-lines" in low:
-        from .keys import find_keys
+        from .tokens import find_private_keys
 
-        spans += find_keys(text)
+        spans += find_private_keys(text)
     if words := " ".join(_long_words(text)):
         from .tokens import find_tokens
 
         spans += find_tokens(text, " " + words)
     if triggers := [trigger for trigger in CONTEXT_TRIGGERS if trigger in low]:
-        from .contexts import find_in_contexts
+        from .urls_and_commands import find_in_contexts
 
         spans += find_in_contexts(text, low, triggers)
     if keywords := [keyword for keyword in KEYWORDS if keyword in low]:
-        from .assignments import find_assigned
+        from .assignments import find_assigned, find_in_columns
 
         spans += find_assigned(text, low, keywords)
         if "-|" in low or "- |" in low or ":|" in low or ": |" in low:
-            from .tables import find_in_columns
-
             spans += find_in_columns(text)
     return outermost(spans)
 
 
 def _long_words(text: str) -> Iterator[str]:
-    """The words that could be provider tokens: long, and with a digit, many capitals or a prefix."""
+    """Yield the words that could be provider tokens: long, and with a digit, many capitals or a prefix."""
     shape = text.encode("ascii", "replace").translate(_TOKEN_MAP) + b" "
     end = 0
     while (start := shape.find(b"x" * SHORTEST_TOKEN, end)) >= 0:
@@ -87,38 +91,46 @@ def _long_words(text: str) -> Iterator[str]:
         is_constant = word.isupper() and b"_" in word
         is_prefixed = word[:2].islower() and b"/" not in word and (b"_" in word[:7] or b"-" in word[:7])
         has_digit = len(word.translate(None, b"0123456789")) < len(word)
-        if has_digit or (capitals > (0 if is_prefixed else 5) and not is_constant):
+        has_many_capitals = capitals > (0 if is_prefixed else 5)
+        if has_digit or (has_many_capitals and not is_constant):
             yield word.decode().replace("/", " ").lstrip("_-.~+")
 
 
 def find_personal(text: str) -> Iterator[Edit]:
+    """Yield the edits that mask e-mail addresses and home folders."""
     if any(text[at - 1 : at].isalnum() or text[at - 1 : at] in "_-" for at in occurrences(text, "@")):
-        from .personal import find_emails
+        from .personal_data import find_emails
 
         yield from find_emails(text)
-    if (
-        "/home/" in text
-        or "/Users/" in text
-        or (":" in text and ("\\users\\" in (low := fold(text)) or ":/users/" in low))
-    ):
-        from .personal import find_homes
+    if "/home/" in text or "/Users/" in text or _has_windows_home(text):
+        from .personal_data import find_homes
 
         yield from find_homes(text)
 
 
-def find_orders(text: str) -> list[Span]:
+def _has_windows_home(text: str) -> bool:
+    if ":" not in text:
+        return False
     low = fold(text)
-    if kinds := [kind for kind, (firsts, seconds) in ORDER_TRIGGERS.items() if _near(low, firsts, seconds)]:
-        from .orders import find_sentences
+    return "\\users\\" in low or ":/users/" in low
 
-        return outermost(find_sentences(text, low, kinds))
+
+def find_orders(text: str) -> list[Span]:
+    """Return the sentences that try to give orders to the reading agent."""
+    low = fold(text)
+    kinds = [kind for kind, (firsts, seconds) in ORDER_TRIGGERS.items() if _near(low, firsts, seconds)]
+    if kinds:
+        from .prompt_injection import find_injections
+
+        return outermost(find_injections(text, low, kinds))
     return []
 
 
 def _near(low: str, firsts: tuple[str, ...], seconds: tuple[str, ...]) -> bool:
+    """Tell whether one of `seconds` may stand close to one of `firsts`."""
     around = " ".join([low[max(at - 40, 0) : at + 120] for word in firsts for at in _first_hundred(low, word)])
     return len(around) > 10_000 or any(word in around for word in seconds)
 
 
 def _first_hundred(low: str, word: str) -> list[int]:
-    return [at for at, _ in zip(occurrences(low, word), range(100), strict=False)] if word in low else []
+    return list(islice(occurrences(low, word), 100)) if word in low else []

@@ -1,4 +1,4 @@
-"""E-mail addresses and home folders, which name a person."""
+"""Find the e-mail addresses and home folders that name a person."""
 
 from collections.abc import Iterator
 
@@ -35,6 +35,7 @@ _NOT_PEOPLE = frozenset(
 
 
 def find_emails(text: str) -> Iterator[Edit]:
+    """Yield an edit to `[email]` for each address, except those of roles and examples."""
     for at in occurrences(text, "@"):
         if (domain := pattern(_DOMAIN).match(text, at)) and (local := _local_part(text, at)):
             start = at - len(local)
@@ -64,6 +65,7 @@ def _is_personal(local: str, domain: str) -> bool:
 
 
 def find_homes(text: str) -> Iterator[Edit]:
+    """Yield an edit to `~` for each home folder, except those of stock accounts and web routes."""
     for home in pattern(_HOME).finditer(text):
         if home[1]:
             yield *home.span(), "~"

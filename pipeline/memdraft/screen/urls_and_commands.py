@@ -1,4 +1,4 @@
-"""Secrets known by where they stand: in a URL, a header or a command."""
+"""Find secrets by where they stand: in a URL, a header or a command line."""
 
 from collections.abc import Iterator
 
@@ -47,11 +47,15 @@ CONTEXTS = {
 
 
 def find_in_contexts(text: str, low: str, triggers: list[str]) -> Iterator[Span]:
+    """Yield the secrets that the `CONTEXTS` of these triggers capture. `low` is `fold(text)`."""
     for trigger in triggers:
         rule, literal, source = CONTEXTS[trigger]
         if any(low.find(literal, at, at + 400) >= 0 for at in occurrences(low, trigger)):
             for match in pattern(source).finditer(low):
-                start, end = match.span(match.lastindex) if match.lastindex else (match.start() + 3, match.end() - 1)
+                if match.lastindex:
+                    start, end = match.span(match.lastindex)
+                else:  # A token in place of the user's name, between "://" and "@".
+                    start, end = match.start() + 3, match.end() - 1
                 value = text[start:end] if rule == "url-password" else text[start:end].rstrip(".,;")
                 if _is_secret(rule, value, text[match.start() : start], bool(match.lastindex)):
                     yield start, start + len(value), rule, value
@@ -69,14 +73,13 @@ def _is_secret(rule: str, value: str, lead: str, captured: bool) -> bool:
     if rule == "prose-password":
         return is_password(value, certain=False)
     if rule == "password":
-        return not (lead.endswith(("-P", "-P ")) or pattern(r"[\d:]{1,11}").fullmatch(value)) and is_password(
-            value, True
-        )
+        is_port = lead.endswith(("-P", "-P ")) or pattern(r"[\d:]{1,11}").fullmatch(value)
+        return not is_port and is_password(value, certain=True)
     return is_token_body(value.rstrip("/").rpartition("/")[2]) if rule == "webhook" else is_key(value)
 
 
 def _is_login(encoded: str) -> bool:
-    """Whether this is `user:password` in base64, as HTTP basic authentication sends it."""
+    """Tell whether this is `user:password` in base64, as HTTP basic authentication sends it."""
     import binascii
 
     from .values import is_password
