@@ -25,8 +25,8 @@ from typing import NamedTuple
 
 from memdraft.project import open_project
 from memdraft.reading import read_notes
-from memdraft.recall.query import STOP
 from memdraft.recall.search import Filters, search_document
+from memdraft.recall.terms import STOP
 
 TOP = 5
 PARTS = ("tuning", "held-out", "later")

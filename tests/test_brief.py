@@ -5,7 +5,7 @@ import random
 import pytest
 
 from helpers import FACTS, FAILURES, doc_commands
-from memdraft.recall.brief_budget import tokens
+from memdraft.recall.brief import tokens
 
 POLICIES = "workspace/memory/policies.md"
 RULES = "classify:\n  rules:\n    - {name: lesson, kind: failure, text: 'failed because'}\n"

@@ -1,1 +1,1 @@
-"""Daily notes, the active context, keyed entries and handoffs: the only code that writes notes."""
+"""Write agents' working notes: `remember`, `handoff` and `consolidate`. No other code writes notes."""

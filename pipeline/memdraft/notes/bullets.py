@@ -1,4 +1,4 @@
-"""The bullets of working notes: how one is written, and how it is read back."""
+"""Write a memory as a bullet of a working note, and read such bullets back."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -18,6 +18,8 @@ BLOCK = re.compile(r"\s*(?:```|~~~|[-*+>] |\d+[.)] |\|)")
 
 
 class Bullet(NamedTuple):
+    """Holds one top-level bullet of a working note."""
+
     path: str
     first: int
     last: int
@@ -31,26 +33,34 @@ class Bullet(NamedTuple):
 
 
 def stamp_now() -> str:
+    """Return the current UTC time as a bullet's stamp, `YYYY-MM-DD HH:MM`."""
     return now().strftime("%Y-%m-%d %H:%M")
 
 
 def bullet_text(text: str, why: str, how: str, marks: Mapping[str, str]) -> str:
-    """One memory as Markdown. The stamp in front also keeps `Fix: ...` from being read as a field of its neighbour."""
-    lines = _inert(text)
+    """Write one memory as a Markdown bullet with a time stamp and a comment of marks.
+
+    The stamp in front also keeps `Fix: ...` from being read as a field of the bullet above.
+    """
+    lines = _escaped_lines(text)
     opening = "" if BLOCK.match(lines[0]) else f" {lines.pop(0)}"
     for label, value in (("Why", why), ("How to apply", how)):
         if value:
-            first, *rest = [""] * bool(BLOCK.match(value)) + _inert(value)
+            value_lines = _escaped_lines(value)
+            first, *rest = ["", *value_lines] if BLOCK.match(value) else value_lines
             lines += [f"- {label}: {first}".rstrip(), *map(_indented, rest)]
     comment = " | ".join(f"{key}:{encoded(value)}" for key, value in marks.items() if value)
     return "\n".join([f"- [{stamp_now()}]{opening} <!-- {comment} -->", *map(_indented, lines)])
 
 
-def _inert(text: str) -> list[str]:
-    """Its lines, with no heading or comment, and no fence left open."""
+def _escaped_lines(text: str) -> list[str]:
+    """Split text into lines that hold no heading or comment and leave no fence open."""
     lines = for_canon(text).split("\n")
-    closings = ([], *([mark * length] for length in (3, 4, 40) for mark in "`~"))
-    return lines + next((end for end in closings if not code_lines([*lines, *end, "  x"])[-1]), [])
+    fences = [[mark * length] for length in (3, 4, 40) for mark in "`~"]
+    for closing in ([], *fences):
+        if not code_lines([*lines, *closing, "  x"])[-1]:
+            return lines + closing
+    return lines
 
 
 def _indented(line: str) -> str:
@@ -58,23 +68,26 @@ def _indented(line: str) -> str:
 
 
 def safe_document(path: str, data: bytes, allow: Collection[str], *, page: bool = False) -> tuple[Document, set[int]]:
-    """A file after the screen, and the lines that the screen objects to."""
+    """Parse a file after screening it, and return it with the numbers of its unsafe lines."""
     text, hits = screen(decode(path, data), allow)
     unsafe = {number for hit in hits for number in range(hit.line, hit.last_line + 1)}
     return Document(path, text.encode("utf-8", "replace"), page=page), unsafe
 
 
 def read_bullets(path: str, data: bytes, allow: Collection[str]) -> list[Bullet]:
-    """The top-level bullets of a note, less any that is unsafe."""
+    """Return the top-level bullets of a note, without any that is unsafe."""
     document, unsafe = safe_document(path, data, allow)
     safe = (entry for entry in document.entries if unsafe.isdisjoint(range(entry.first, entry.last + 1)))
     return [Bullet(path, entry.first, entry.last, entry.section, *_parts(entry.visible)) for entry in safe]
 
 
 def _parts(visible: str) -> tuple[str, str, dict[str, str]]:
+    """Split a bullet into its stamp, its text and the marks in its comment."""
     lines, marks = visible.split("\n"), dict[str, str]()
     for number, code in enumerate(code_lines(lines)):
-        if not code and "<!--" in lines[number] and (found := MARKS.search(" ".join(lines[number].split()))):
+        if code or "<!--" not in lines[number]:
+            continue
+        if found := MARKS.search(" ".join(lines[number].split())):
             pairs = (part.partition(":") for part in found[1].split("|"))
             marks |= {key.strip(): decoded(value.strip()) for key, _, value in pairs}
             lines[number] = lines[number].rpartition("<!--")[0].rstrip()

@@ -1,4 +1,4 @@
-"""Tool results, captured from Claude Code's PostToolUse hook as one short line each."""
+"""Capture tool results from Claude Code's PostToolUse hook, as one short line each."""
 
 import os
 import re
@@ -30,18 +30,19 @@ FILE_TOOLS = ("write_file", "edit_file", "read_file", "search_local")
 SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "path")
 RESULTS = ("stderr", "error", "stdout", "output", "result")
 WIDTH = 200
-SCREENED = 100_000
+MAX_SCREENED = 100_000
 
 
 def capture(project: Project, data: bytes) -> Json:
+    """Store the tool call in a PostToolUse event if the rules ask for it, and return the result as JSON."""
     event = load_json(STDIN, data.decode("utf-8-sig", "replace"))
     if not isinstance(event, dict) or not isinstance(name := event.get("tool_name"), str):
         raise FileError(STDIN, "this is not a PostToolUse event, which has a 'tool_name'. Run --hook from that hook.")
     rules, tool = load_keyed_rules(project), TOOL_NAMES.get(name, name)
     if tool not in rules.capture_tools and name not in rules.capture_tools:
         return {"ok": True, "stored": False}
-    subject = _first(event.get("tool_input"), SUBJECTS).removeprefix(os.path.join(project.root, ""))
-    result = "" if tool in FILE_TOOLS else _first(event.get("tool_response"), RESULTS)
+    subject = _first_text(event.get("tool_input"), SUBJECTS).removeprefix(os.path.join(project.root, ""))
+    result = "" if tool in FILE_TOOLS else _first_text(event.get("tool_response"), RESULTS)
     key = f"tool:{tool}"
     line = store_result(project, rules, key, _summary(project, subject, result) or tool)
     return {
@@ -54,17 +55,22 @@ def capture(project: Project, data: bytes) -> Json:
     }
 
 
-def _first(value: Any, keys: tuple[str, ...]) -> str:
+def _first_text(value: Any, keys: tuple[str, ...]) -> str:
     choices = [value.get(key) for key in keys] if isinstance(value, dict) else [value]
     return next((choice.strip() for choice in choices if isinstance(choice, str) and choice.strip()), "")
 
 
 def _summary(project: Project, subject: str, result: str) -> str:
-    """The call's first line and its result's last. Each is screened whole and then cut, for a cut secret would pass."""
-    subject, result = (text if len(text) <= SCREENED else "(too long to show)" for text in (subject, result))
+    """Join the first line of a call and the last line of its result.
+
+    Each is screened whole and then cut, since a cut secret would pass the screen.
+    """
+    subject, result = (text if len(text) <= MAX_SCREENED else "(too long to show)" for text in (subject, result))
     text = f"{subject}\n{result}".encode("utf-8", "replace").decode()
     lines = screen(re.sub(r"\r\n?", "\n", text).rstrip(), project.config.allow).text.split("\n")
-    return " → ".join(filter(None, [_cut(lines[0], WIDTH // 2), _cut(lines[-1], WIDTH // 2 - 3) if result else ""]))
+    call = _cut(lines[0], WIDTH // 2)
+    outcome = _cut(lines[-1], WIDTH // 2 - 3) if result else ""
+    return " → ".join(filter(None, [call, outcome]))
 
 
 def _cut(text: str, width: int) -> str:
@@ -73,7 +79,7 @@ def _cut(text: str, width: int) -> str:
 
 
 def store_result(project: Project, rules: Rules, key: str, text: str) -> int:
-    """`text` has been screened. Returns its line."""
+    """Store an already screened tool result, and return its line in the records file."""
     with locked(project.root):
         entries = all_entries(project)
         parent = parent_for(entries, key, TOOL_RESULT, rules)

@@ -1,4 +1,4 @@
-"""What one agent leaves for the next."""
+"""Store and read back the handoff that one agent leaves for the next."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from memdraft.files.writing import locked
 from memdraft.model import MAX_FIELD, Json, present
 from memdraft.notes.bullets import stamp_now
 from memdraft.notes.local_records import HANDOFF, add_record, read_records, records_path
-from memdraft.notes.validate import accepted
+from memdraft.notes.validate import validate_texts
 from memdraft.project import Project
 from memdraft.screen import screen
 
@@ -18,9 +18,12 @@ LABELS = {"goal": "Goal", "next": "Next step", "constraints": "Constraint", "ope
 def hand_off(
     project: Project, goal: str, threads: Sequence[str], constraints: Sequence[str], next_step: str, reflection: str
 ) -> Json:
+    """Store a handoff, and return it as JSON."""
     given = [goal, next_step, reflection, *threads, *constraints]
-    goal, next_step, reflection, *rest = accepted(project, given, MAX_FIELD)
-    threads, constraints = ([text for text in part if text] for part in (rest[: len(threads)], rest[len(threads) :]))
+    goal, next_step, reflection, *rest = validate_texts(project, given, MAX_FIELD)
+    count = len(threads)
+    threads = [text for text in rest[:count] if text]
+    constraints = [text for text in rest[count:] if text]
     fields = present(goal=goal, open=threads, constraints=constraints, next=next_step, reflection=reflection)
     if not fields:
         raise ConfigError("a handoff needs something to say. Give at least its goal or its next step.")
@@ -31,10 +34,17 @@ def hand_off(
 
 
 def last_handoff(project: Project) -> tuple[str, list[str]]:
-    """Its time and its lines. They are screened again, since anyone can edit the file."""
-    record = next((record for _, record in reversed(read_records(project, HANDOFF))), {})
-    lists = {name: value if isinstance(value := record.get(name, []), list) else [value] for name in LABELS}
-    lines = [record.get("at", ""), *(f"{LABELS[name]}: {text}" for name in LABELS for text in lists[name])]
+    """Return the time and the lines of the latest handoff.
+
+    They are screened again, since anyone can edit the file.
+    """
+    records = read_records(project, HANDOFF)
+    record = records[-1][1] if records else {}
+    lines = [record.get("at", "")]
+    for name, label in LABELS.items():
+        value = record.get(name, [])
+        texts = value if isinstance(value, list) else [value]
+        lines += [f"{label}: {text}" for text in texts]
     text = "\n".join(" ".join(line.split()) for line in lines).encode("utf-8", "replace").decode()
     at, *lines = screen(text, project.config.allow).text.split("\n")
     return at[:16], lines

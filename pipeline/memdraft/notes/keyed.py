@@ -1,4 +1,4 @@
-"""Keyed entries: their values over time, their links, and the place to resume."""
+"""Read keyed entries: their values over time, their parent links, and the place to resume."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from memdraft.screen import screen
 
 
 class Keyed(NamedTuple):
-    """One value of a key. Tuples of these sort from oldest to newest."""
+    """Holds one value of a key. These tuples sort from oldest to newest."""
 
     at: str
     number: int
@@ -34,11 +34,15 @@ class Keyed(NamedTuple):
 
     @property
     def date(self) -> str:
+        """Return the day on which the value was written."""
         return self.at[:10]
 
 
 def keyed_history(project: Project) -> list[Keyed]:
-    """Every value that each key has had in the notes, oldest first and screened. At most one a key is `current`."""
+    """Return every value that each key has had in the notes, oldest first and screened.
+
+    At most one value of a key is `current`.
+    """
     rules, values = load_keyed_rules(project), []
     for path in project.tree.files(in_notes(project.config, "")):
         if role := role_of(project.config, path):
@@ -48,7 +52,7 @@ def keyed_history(project: Project) -> list[Keyed]:
 
 
 def _bullets(project: Project, path: str) -> list[Bullet]:
-    """A note that cannot be read has none: reading the notes is what reports it."""
+    """Return the bullets of a note that has keys. An unreadable note has none; `read_notes` reports it."""
     try:
         data = project.tree.read(path, MAX_FILE) or b""
         return read_bullets(path, data, project.config.allow) if b"key:" in data.replace(b"\0", b"") else []
@@ -75,7 +79,10 @@ def _keyed(bullet: Bullet, role: str, rules: Rules) -> Keyed:
 
 
 def all_entries(project: Project) -> list[Keyed]:
-    """The values in the notes and the captured tool results, oldest first. The latter are as stored: see `shown`."""
+    """Return the keyed values in the notes and the captured tool results, oldest first.
+
+    Tool results are as stored, not screened: print them with `format_entry`.
+    """
     return sorted([*keyed_history(project), *_captured(project)])
 
 
@@ -86,16 +93,21 @@ def _captured(project: Project) -> Iterator[Keyed]:
         yield Keyed(record["at"], number, key, text, TOOL_RESULT, parent, records_path(TOOL_RESULT), line, line)
 
 
-def shown(project: Project, entry: Keyed) -> str:
+def format_entry(project: Project, entry: Keyed) -> str:
+    """Format an entry as `key = value`, screened."""
     return screen(f"{entry.key} = {entry.value}", project.config.allow).text
 
 
 def next_number(entries: Sequence[Keyed]) -> int:
+    """Return the sequence number for the next keyed entry."""
     return max((entry.number for entry in entries), default=0) + 1
 
 
 def parent_for(entries: Sequence[Keyed], key: str, type: str, rules: Rules) -> str:
-    """The key of the newest entry of the parent type, else of the newest entry. A root has none."""
+    """Return the key that a new entry links to: the newest of its parent type, else the newest.
+
+    An entry of a root type has no parent, and gets "".
+    """
     others = [entry for entry in entries if entry.current and entry.key.lower() != key.lower()]
     wanted = rules.parents.get(type)
     candidates = [entry for entry in others if entry.type == wanted] or others
@@ -103,8 +115,9 @@ def parent_for(entries: Sequence[Keyed], key: str, type: str, rules: Rules) -> s
 
 
 def resume_chain(entries: Sequence[Keyed], rules: Rules) -> list[Keyed]:
-    """The place to resume, then each entry above it up to its root."""
-    unfinished = [e for e in reversed(entries) if e.current and not (e.type == "status" and rules.is_done(e.value))]
+    """Return the entry to resume from, followed by its parents up to the root."""
+    newest_first = [entry for entry in reversed(entries) if entry.current]
+    unfinished = [entry for entry in newest_first if not (entry.type == "status" and rules.is_done(entry.value))]
     start = next((entry for type in rules.resume for entry in unfinished if entry.type == type), None)
     if start is None:
         return []
@@ -120,5 +133,6 @@ def resume_chain(entries: Sequence[Keyed], rules: Rules) -> list[Keyed]:
 
 
 def open_error(entries: Sequence[Keyed], rules: Rules) -> Keyed | None:
+    """Return the newest error that is not resolved, if there is one."""
     errors = (entry for entry in reversed(entries) if entry.current and entry.type == "error")
     return next((error for error in errors if not rules.is_resolved(error.value)), None)

@@ -1,4 +1,7 @@
-"""The rules of keyed entries, in the format of kdeps' memory rules. The defaults are those of its version 1.1.0."""
+"""Load the rules that give keyed entries their types and parents.
+
+They have the format of kdeps' memory rules, and the defaults of its version 1.1.0.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -52,6 +55,8 @@ MATCHERS = ("prefix", "equals", "contains")
 
 
 class Rules(NamedTuple):
+    """Holds the rules for keyed entries: types, parents, captured tools and the words for done."""
+
     version: str = "1.1.0"
     types: Sequence[Json] = TYPES
     default_type: str = "note"
@@ -64,34 +69,42 @@ class Rules(NamedTuple):
     error_resolved: Mapping[str, Sequence[str]] = RESOLVED
 
     def type_of(self, key: str) -> str:
-        return next((rule["type"] for rule in self.types if _fits(rule, key.lower())), self.default_type)
+        """Return the type of the first rule that matches a key, or the default type."""
+        return next((rule["type"] for rule in self.types if _matches_key(rule, key.lower())), self.default_type)
 
     def is_done(self, text: str) -> bool:
-        return _qualifies(self.status_done, text)
+        """Tell whether a status says that the work is done."""
+        return _has_marker_and_no_denial(self.status_done, text)
 
     def is_resolved(self, text: str) -> bool:
-        return _qualifies(self.error_resolved, text)
+        """Tell whether an error's text says that it is resolved."""
+        return _has_marker_and_no_denial(self.error_resolved, text)
 
 
-def _fits(rule: Json, key: str) -> bool:
-    starts = "prefix" in rule and key.startswith(rule["prefix"].lower())
-    return starts or key == rule.get("equals", "").lower() or any(w.lower() in key for w in rule.get("contains", ()))
+def _matches_key(rule: Json, key: str) -> bool:
+    if "prefix" in rule and key.startswith(rule["prefix"].lower()):
+        return True
+    if key == rule.get("equals", "").lower():
+        return True
+    return any(word.lower() in key for word in rule.get("contains", ()))
 
 
-def _qualifies(words: Mapping[str, Sequence[str]], text: str) -> bool:
+def _has_marker_and_no_denial(words: Mapping[str, Sequence[str]], text: str) -> bool:
     text = " ".join(text.lower().replace("’", "'").split())
-    marked, denied = (any(_has(text, word.lower()) for word in words.get(key, ())) for key in ("markers", "not"))
+    marked = any(_has(text, word.lower()) for word in words.get("markers", ()))
+    denied = any(_has(text, word.lower()) for word in words.get("not", ()))
     return marked and not denied
 
 
 def _has(text: str, marker: str) -> bool:
     if re.search("[ '-]", marker):
         return marker in text
-    return bool(re.search(r"(?<![^\W_])" + re.escape(marker) + (r"(?![^\W_])" if len(marker) <= 3 else ""), text))
+    word_end = r"(?![^\W_])" if len(marker) <= 3 else ""
+    return bool(re.search(r"(?<![^\W_])" + re.escape(marker) + word_end, text))
 
 
 def load_keyed_rules(project: Project) -> Rules:
-    """The project's file, if it names one. A key that the file leaves out keeps its default."""
+    """Load the project's rules file, or the defaults. A key that it leaves out keeps its default."""
     if not (path := project.config.keyed_rules):
         return Rules()
     if not (found := read_settings(project.tree, path)):

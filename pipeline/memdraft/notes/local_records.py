@@ -1,4 +1,4 @@
-"""Handoffs and captured tool results: local, capped and never promoted. One file a type, one JSON record a line."""
+"""Store handoffs and tool results as JSON lines, one file a type. They are capped and never promoted."""
 
 import json
 from collections.abc import Iterator
@@ -12,15 +12,16 @@ from memdraft.project import Project
 
 HANDOFF, TOOL_RESULT = "handoff", "tool_result"
 VERSION = 1
-CAP = 200
+MAX_RECORDS = 200
 
 
 def records_path(type: str) -> str:
+    """Return the path of the file that holds a type of record."""
     return f"{CONTINUITY}/{type}.jsonl"
 
 
 def read_records(project: Project, type: str) -> list[tuple[int, Json]]:
-    """(line number, record), oldest first. A damaged line is passed over."""
+    """Return (line number, record) for each record, oldest first. A damaged line is skipped."""
     records = list(_records(project.tree.read(records_path(type)) or b""))
     if any(record.get("version", VERSION) != VERSION for _, record in records):
         raise FileError(records_path(type), "this has a format that this memdraft does not know. Upgrade memdraft.", 1)
@@ -35,8 +36,9 @@ def _records(data: bytes) -> Iterator[tuple[int, Json]]:
 
 
 def add_record(project: Project, type: str, record: Json) -> int:
-    """Returns its line. The caller holds the lock."""
-    kept = [*(old for _, old in read_records(project, type)), record][-CAP:]
+    """Append a record, drop the oldest beyond the cap, and return its line. The caller holds the lock."""
+    earlier = [old for _, old in read_records(project, type)]
+    kept = [*earlier, record][-MAX_RECORDS:]
     ignored_folder(project.root, CONTINUITY)
     lines = "".join(json.dumps(row) + "\n" for row in ({"version": VERSION}, *kept))
     write_files(project.root, {records_path(type): lines.encode()}, durable=type == HANDOFF)

@@ -1,4 +1,4 @@
-"""How urgent a memory is, by its words and its kind."""
+"""Decide how urgent a memory is, from its words and its kind."""
 
 import re
 from collections.abc import Iterable
@@ -28,27 +28,31 @@ SETTING = re.compile(
     r"|\b(?:from|to) `?(?:gpt-|claude|gemini|llama|mistral|sonnet|opus|haiku)"
     r"|(?-i:\b[A-Z][A-Z0-9]*_[A-Z0-9_]+)`?(?:=| (?:from|to|is now) )"
 )
-CAUSE = ("failure", "trap", "correction", "procedure", "principle", "governance")
-PROJECT_STATE = ("status", "decision", "priority", "non-goal")
+LESSON_KINDS = ("failure", "trap", "correction", "procedure", "principle", "governance")
+PROJECT_STATE_KINDS = ("status", "decision", "priority", "non-goal")
 
 
 def priority_of(text: str, kind: str) -> str:
-    """Never P3: a wrong guess must not lose a note."""
+    """Choose P0, P1 or P2 for a memory. P3 is never chosen, since a wrong guess would lose the note."""
     if COMMITMENT.search(text) or _is_change_of_setting(text, kind):
         return "P0"
-    return "P1" if kind in PROJECT_STATE else "P2"
+    return "P1" if kind in PROJECT_STATE_KINDS else "P2"
 
 
 def _is_change_of_setting(text: str, kind: str) -> bool:
-    """A lesson that mentions a change is still a lesson, and "Set X=1" may be a rule as well as a report."""
+    """Tell whether a text reports a change of configuration, schedule or model.
+
+    A lesson that mentions a change is still a lesson, and "Set X=1" may be a rule as well as a report.
+    """
     changed = CHANGE.search(text) or (kind != "convention" and re.match(r"(?i)(?:I |we )?set\b", text))
-    return bool(changed and SETTING.search(text)) and kind not in CAUSE
+    return bool(changed and SETTING.search(text)) and kind not in LESSON_KINDS
 
 
 def says_p0(headings: Iterable[str], text: str) -> bool:
-    """Whether a person has typed the priority, in an item or above it."""
+    """Tell whether a person has typed `P0` in an item or in a heading above it."""
     return any("P0" in words and re.search(r"\bP0\b", words) for words in (*headings, text))
 
 
 def is_open_commitment(text: str) -> bool:
+    """Tell whether a text is a to-do or a promise that has not been ticked off."""
     return not CHECKED.match(text) and bool(TO_DO.match(text) or COMMITMENT.search(text))

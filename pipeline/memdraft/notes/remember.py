@@ -1,13 +1,18 @@
-"""Write one memory into the working notes."""
+"""Write one memory into the working notes, and say what `promote` will do with it."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdraft.canon.document import Document
-from memdraft.errors import ConfigError
+from memdraft.canon.layout import PAGE, is_page
+from memdraft.canon.store import Canon
+from memdraft.classify.classifier import Classifier
+from memdraft.errors import ConfigError, FileError
 from memdraft.files.writing import locked, write_files
-from memdraft.model import MAX_FIELD, Json, present
+from memdraft.ingest.find_notes import Note, note_places
+from memdraft.ingest.note import read_note
+from memdraft.model import MAX_FIELD, Classification, Json, Target, present
 from memdraft.notes.bullets import bullet_text, read_bullets
 from memdraft.notes.capture import store_result
 from memdraft.notes.edits import NoteEdits
@@ -15,15 +20,18 @@ from memdraft.notes.keyed import Keyed, all_entries, next_number, parent_for
 from memdraft.notes.keyed_rules import Rules, load_keyed_rules
 from memdraft.notes.local_records import TOOL_RESULT, records_path
 from memdraft.notes.paths import active_path, daily_path, history_path
-from memdraft.notes.preview import classified, not_proposed, outlook
 from memdraft.notes.priority import IN_ACTIVE_CONTEXT, priority_of
-from memdraft.notes.validate import accepted
+from memdraft.notes.validate import validate_texts
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 
 NAME = r"\w[\w :./@+#-]{0,99}"
 
 
 class Remark(NamedTuple):
+    """Holds the arguments of `remember`: the text, and its optional reason, key and priority."""
+
     text: str
     why: str = ""
     how: str = ""
@@ -33,30 +41,32 @@ class Remark(NamedTuple):
 
 
 def remember(project: Project, given: Remark) -> Json:
-    remark = _checked(project, given)
+    """Store a memory in the note that its priority calls for, and return the result as JSON."""
+    remark = _validated(project, given)
     rules = load_keyed_rules(project) if remark.key else Rules()
-    remark = remark._replace(type=remark.type or (rules.type_of(remark.key) if remark.key else ""))
+    if remark.key and not remark.type:
+        remark = remark._replace(type=rules.type_of(remark.key))
     remark = remark._replace(priority=remark.priority or _priority(project, remark, rules))
-    head = {"ok": True, "priority": remark.priority, **present(key=remark.key, type=remark.type)}
+    summary = {"ok": True, "priority": remark.priority, **present(key=remark.key, type=remark.type)}
     if remark.priority == "P3":
-        return head | {"stored": False} | not_proposed("discarded", "P3 is kept nowhere")
+        return summary | {"stored": False} | not_proposed("discarded", "P3 is kept nowhere")
     if remark.type == TOOL_RESULT:
         line = store_result(project, rules, remark.key, " ".join(remark[:3]))
         stored = {"stored": True, "path": records_path(TOOL_RESULT), "line": line}
-        return head | stored | not_proposed("skipped", "a tool's result stays local")
+        return summary | stored | not_proposed("skipped", "a tool's result stays local")
     path = _path(project, remark.priority)
     with locked(project.root):
         data, line, changes = _write(project, remark, rules, path)
-    answer = outlook(project, classified(project, path, data), line)
-    if remark.key and answer["outcome"] == "discarded" and answer.get("kind") != "snapshot":
-        answer |= not_proposed("discarded", "it is working state, with no lesson in it")
-    return head | {"path": path, "line": line} | changes | answer
+    preview = preview_promotion(project, classify_note(project, path, data), line)
+    if remark.key and preview["outcome"] == "discarded" and preview.get("kind") != "snapshot":
+        preview |= not_proposed("discarded", "it is working state, with no lesson in it")
+    return summary | {"path": path, "line": line} | changes | preview
 
 
-def _checked(project: Project, remark: Remark) -> Remark:
-    remark = Remark(*accepted(project, remark, MAX_FIELD))
+def _validated(project: Project, remark: Remark) -> Remark:
+    remark = Remark(*validate_texts(project, remark, MAX_FIELD))
     if remark.key:
-        accepted(project, [f"{remark.key} = {remark.text}"], 2 * MAX_FIELD)  # The key may name a password.
+        validate_texts(project, [f"{remark.key} = {remark.text}"], 2 * MAX_FIELD)  # The key may name a password.
     if not remark.text:
         raise ConfigError("there is nothing to remember. Give the text.")
     if remark.type and not remark.key:
@@ -70,8 +80,9 @@ def _priority(project: Project, remark: Remark, rules: Rules) -> str:
     if remark.type in rules.resume:
         return priority_of(remark.text, "status")
     bullet = bullet_text(remark.text, remark.why, remark.how, {"source": "manual"})
-    items = classified(project, daily_path(project.config, project.today), bullet.encode())
-    return priority_of(remark.text, max(items, key=lambda item: item.worth).kind if items else "")
+    memories = classify_note(project, daily_path(project.config, project.today), bullet.encode())
+    kind = max(memories, key=lambda memory: memory.worth).kind if memories else ""
+    return priority_of(remark.text, kind)
 
 
 def _path(project: Project, priority: str) -> str:
@@ -79,37 +90,98 @@ def _path(project: Project, priority: str) -> str:
 
 
 def _write(project: Project, remark: Remark, rules: Rules, path: str) -> tuple[bytes, int, Json]:
-    """The note as it then is, the memory's line in it, and what else changed."""
-    edits, marks, changes = NoteEdits(project), {"source": "manual", "priority": remark.priority}, {}
+    """Append the memory, and return the note's new bytes, the memory's line and what else changed."""
+    edits = NoteEdits(project)
+    marks = {"source": "manual", "priority": remark.priority}
+    changes: Json = {}
     if remark.key:
         entries = all_entries(project)
         parent = parent_for(entries, remark.key, remark.type, rules)
         marks |= {"key": remark.key, "type": remark.type, "parent": parent, "n": str(next_number(entries))}
-        changes = present(parent=parent) | _make_room(project, edits, entries, remark, rules)
+        changes = present(parent=parent) | _move_old_values(project, edits, entries, remark, rules)
     bullet = bullet_text(remark.text, remark.why, remark.how, marks)
-    if not remark.key and (line := _twin(project, path, bullet)):
+    if not remark.key and (line := _line_of_duplicate(project, path, bullet)):
         return project.tree.read(path) or b"", line, {"stored": False}
     edits.append(path, bullet)
     files = edits.result()
     write_files(project.root, files)
-    return files[path], len(Document(path, files[path]).lines) - bullet.count("\n"), {"stored": True, **changes}
+    line = len(Document(path, files[path]).lines) - bullet.count("\n")
+    return files[path], line, {"stored": True, **changes}
 
 
-def _twin(project: Project, path: str, bullet: str) -> int:
-    """The line of a bullet in the note that says just this."""
-    said = [(new.text, new.marks) for new in read_bullets(path, bullet.encode(), project.config.allow)]
-    present_ones = read_bullets(path, project.tree.read(path) or b"", project.config.allow)
-    return next((old.first for old in present_ones if (old.text, old.marks) in said), 0)
+def _line_of_duplicate(project: Project, path: str, bullet: str) -> int:
+    """Return the line of an identical bullet in the note, or 0."""
+    wanted = [(new.text, new.marks) for new in read_bullets(path, bullet.encode(), project.config.allow)]
+    existing = read_bullets(path, project.tree.read(path) or b"", project.config.allow)
+    return next((old.first for old in existing if (old.text, old.marks) in wanted), 0)
 
 
-def _make_room(project: Project, edits: NoteEdits, entries: Sequence[Keyed], remark: Remark, rules: Rules) -> Json:
+def _move_old_values(
+    project: Project, edits: NoteEdits, entries: Sequence[Keyed], remark: Remark, rules: Rules
+) -> Json:
     """Move the key's old value, and the oldest low-signal entries beyond the limit, to the history."""
     history = history_path(project.config, project.today)
     live = [entry for entry in entries if entry.in_notes]
     replaced = [entry for entry in live if entry.key.lower() == remark.key.lower()]
-    weak = [entry for entry in live if entry.type in rules.low_signal and entry not in replaced]
-    excess = len(weak) + (remark.type in rules.low_signal) - project.config.low_signal_limit
-    pruned = [entry for entry in weak if entry.priority != "P0"][: max(excess, 0)]
+    low_signal = [entry for entry in live if entry.type in rules.low_signal and entry not in replaced]
+    excess = len(low_signal) + (remark.type in rules.low_signal) - project.config.low_signal_limit
+    pruned = [entry for entry in low_signal if entry.priority != "P0"][: max(excess, 0)]
     for entry in (*replaced, *pruned):
         edits.move(entry.path, entry.line, entry.last_line, history)
     return present(replaced=replaced and replaced[-1].value, pruned=[entry.key for entry in pruned])
+
+
+DISCARD_REASONS = {
+    "status": "it is true only for now",
+    "snapshot": "this figure drifts: store the command that gives it",
+    "log": "it says what happened, but not why or what to do about it: add the cause or the lesson",
+    "trivia": "it would change nothing that a developer does: say what is particular to this project",
+    "scaffold": "it makes no claim: write a whole sentence",
+}
+
+
+def classify_note(project: Project, path: str, data: bytes) -> list[Classification]:
+    """Read the bytes of a note into classified memories."""
+    memories, _ = read_note(Note(path, "agent-memory", data), project.config.allow)
+    return Classifier(project.config).classify(memories)
+
+
+def preview_promotion(project: Project, memories: Sequence[Classification], line: int) -> Json:
+    """Predict what `promote` will do with the memory on a line, given all of its note's memories."""
+    on_line = [memory for memory in memories if memory.origin.lines and memory.origin.lines[1] >= line]
+    if not on_line:
+        return not_proposed("discarded", DISCARD_REASONS["scaffold"])
+    memory = max(on_line, key=lambda memory: memory.worth)
+    about = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
+    if "agent-memory" not in dict(note_places(project.config)):
+        return about | not_proposed("skipped", "the configuration does not read this folder")
+    if memory.route == "discard":
+        return about | not_proposed("discarded", DISCARD_REASONS[memory.kind])
+    try:
+        plan = plan_promotion(project, Canon(project.tree, project.config), memories, len(memories))
+    except FileError as error:
+        return about | {"outcome": "queued", "answer": f"It cannot be proposed until this is mended: {error}"}
+    return about | _describe_outcome(project, next(item for item in plan.items if item.memory is memory))
+
+
+def not_proposed(outcome: str, reason: str) -> Json:
+    """Return the outcome and the sentence that says why a memory will not be proposed."""
+    return {"outcome": outcome, "answer": f"It will not be proposed: {reason}."}
+
+
+def _describe_outcome(project: Project, item: PlanItem) -> Json:
+    if item.outcome in ("proposed", "queued") and item.target:
+        when = "will be proposed" if item.outcome == "proposed" else "is doubtful, so only `promote --all` proposes it"
+        instead = f', in place of "{item.replaces.title}"' if item.replaces else ""
+        answer = f"It {when} for {_place(project, item.target)}{instead}."
+        return {"outcome": item.outcome, **present(target=item.target._asdict()), "answer": answer}
+    if item.memory.kind == "governance":
+        return not_proposed("redirected", "a rule on the agent's conduct is shown to a person, for AGENTS.md")
+    reasons = {"known": "the canon already says this", "duplicate": "another note already says this"}
+    return not_proposed(item.outcome, reasons.get(item.outcome) or item.remark)
+
+
+def _place(project: Project, target: Target) -> str:
+    if is_page(project.config, target.file):
+        return target.file
+    return f"{target.file}/" if target.section == PAGE else f"{target.file} § {target.section}"

@@ -1,4 +1,7 @@
-"""The first text of each working file. Guidance is in comments, so an untouched template holds no memory."""
+"""Provide the starting text of each working file.
+
+Guidance is in comments, so an untouched template holds no memory.
+"""
 
 from memdraft.canon.policies import TABLE_HEAD
 

@@ -1,4 +1,4 @@
-"""Text that an agent hands in: refused if it is unsafe, before anything is stored."""
+"""Refuse text from an agent that is unsafe or too long, before anything is stored."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,8 @@ from memdraft.model import Finding
 from memdraft.project import Project
 
 
-def accepted(project: Project, texts: Sequence[str], longest: int) -> list[str]:
-    """The texts, trimmed and with personal data masked."""
+def validate_texts(project: Project, texts: Sequence[str], longest: int) -> list[str]:
+    """Return the texts trimmed and with personal data masked; raise if one is unsafe or too long."""
     if any(len(text) > longest for text in texts):
         raise MemdraftError(f"nothing was stored: a text is over {longest:,} characters. Give one point at a time.")
     findings: list[Finding] = []

@@ -1,1 +1,1 @@
-"""Getting knowledge back: search, why, facts and the brief."""
+"""Read knowledge back for agents and people: `search`, `brief`, `why` and `facts`."""

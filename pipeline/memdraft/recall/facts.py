@@ -1,4 +1,4 @@
-"""What is true now, and what was before: from the canon, its archives and keyed working memory."""
+"""List what is true today and what was true before, from the canon, its archives and keyed notes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,8 @@ from memdraft.screen import screen
 
 
 class Fact(NamedTuple):
+    """Holds one version of an entry or keyed value, and the days on which it was true."""
+
     id: str
     """An entry's id, or a key."""
     text: str
@@ -30,29 +32,38 @@ class Fact(NamedTuple):
     reason: str = ""
 
     def holds_on(self, day: str) -> bool:
-        """A fact with no date is taken to have held from the start."""
+        """Tell whether the fact was true on a day. One with no date held from the start."""
         return self.since <= day and (self.current or day < self.until)
 
 
 def facts_document(project: Project, topic: str = "", *, history: bool = False, as_of: str = "") -> Json:
-    """A fact is on the topic if it has all its words, or if it replaced or was replaced by one that does."""
+    """Return the facts on a topic as JSON: the current ones, those of one day, or all versions.
+
+    A fact is on the topic if it has all the topic's words, or if it replaced or was replaced by one
+    that does.
+    """
     facts = [*_from_canon(Canon(project.tree, project.config)), *_from_keys(keyed_history(project))]
     chosen = _on_topic(facts, topic) if topic.strip() else facts
     if history:
         chosen = [fact for fact in chosen if not as_of or fact.since <= as_of]
     else:
         chosen = [fact for fact in chosen if (fact.holds_on(as_of) if as_of else fact.current)]
-    rows = [_row(project, fact) for fact in sorted(chosen, key=lambda fact: (not fact.reviewed, not fact.current))]
+    chosen.sort(key=lambda fact: (not fact.reviewed, not fact.current))
+    rows = [_fact_json(project, fact) for fact in chosen]
     topic = screen(topic, project.config.allow).text
     return {"ok": True, **present(topic=topic, asOf=as_of), "count": len(rows), "facts": rows}
 
 
 def _from_canon(canon: Canon) -> list[Fact]:
-    """Newest first, so that each retired entry finds the version that followed it."""
+    """Turn the canon's entries and archived entries into facts.
+
+    Archived entries are read newest first, so that each finds the version that followed it.
+    """
     facts = [_fact(entry, entry, True) for entry in canon.entries]
     following = {fact.id: fact for fact in reversed(facts)}
     stored = [copy for copy in canon.archived if not was_moved(copy)]
-    for copy in sorted(stored, key=lambda copy: (copy.value("retired"), not copy.value("replaced-by")), reverse=True):
+    stored.sort(key=lambda copy: (copy.value("retired"), not copy.value("replaced-by")), reverse=True)
+    for copy in stored:
         successor = following.get(copy.value("replaced-by"))
         fact = _fact(unarchived(copy), copy, False)
         following[fact.id] = fact._replace(until=copy.value("retired"), replaced_by=successor, reason=retirement(copy))
@@ -61,14 +72,18 @@ def _from_canon(canon: Canon) -> list[Fact]:
 
 
 def _fact(entry: Entry, stored: Entry, current: bool) -> Fact:
-    """A replacement holds from the day that its predecessor left; anything else from its note's date."""
+    """Make a fact of an entry.
+
+    A replacement holds from the day that its predecessor left, and anything else from its note's date.
+    """
     since = as_day(entry.value("replaces") and entry.value("added")) or as_day(entry.date)
     text = entry.title if entry.is_page else _claim(entry)
-    return Fact(entry.id, text, True, stored.file, stored.first, "" if entry.is_page else entry.section, since, current)
+    section = "" if entry.is_page else entry.section
+    return Fact(entry.id, text, True, stored.file, stored.first, section, since, current)
 
 
 def _claim(entry: Entry) -> str:
-    """On one line, with the dash that follows a bold title."""
+    """Return an entry's text on one line, with the dash that follows a bold title."""
     fact, title = entry.fact, entry.title
     if f"**{title}**" in entry.visible and fact.startswith(f"{title}. "):
         fact = f"{title} — {fact.removeprefix(f'{title}. ')}"
@@ -81,9 +96,11 @@ def _from_keys(values: Sequence[Keyed]) -> Iterator[Fact]:
         by_key.setdefault(value.key.lower(), []).append(value)
     for key in sorted(by_key):
         newest, *older = sorted(by_key[key], key=lambda value: (value.current, value), reverse=True)
-        yield (fact := _keyed(newest))
+        fact = _keyed(newest)
+        yield fact
         for after, value in pairwise([newest, *older]):
-            yield (fact := _keyed(value)._replace(until=after.date, replaced_by=fact))
+            fact = _keyed(value)._replace(until=after.date, replaced_by=fact)
+            yield fact
 
 
 def _keyed(value: Keyed) -> Fact:
@@ -91,23 +108,29 @@ def _keyed(value: Keyed) -> Fact:
 
 
 def _on_topic(facts: Sequence[Fact], topic: str) -> list[Fact]:
-    """Each word may be the start of one in the text, and in the plural. Scripts without spaces match anywhere."""
+    """Keep the facts that match the topic, and all their other versions.
+
+    A word matches the start of a word in the text, in the singular or plural. Scripts without spaces
+    match anywhere.
+    """
     words = [word.removesuffix("s") if len(word) > 3 else word for word in topic.casefold().split()]
     patterns = [re.compile(("(?<![a-z0-9])" if word[0].isascii() else "") + re.escape(word)) for word in words]
-    matching = (
-        f for f in facts if f.id == topic or all(p.search(f"{f.section} {f.text}".casefold()) for p in patterns)
-    )
-    lines = {_latest(fact) for fact in matching}
-    return [fact for fact in facts if _latest(fact) in lines]
+
+    def matches(fact: Fact) -> bool:
+        text = f"{fact.section} {fact.text}".casefold()
+        return fact.id == topic or all(pattern.search(text) for pattern in patterns)
+
+    places = {_latest_place(fact) for fact in facts if matches(fact)}
+    return [fact for fact in facts if _latest_place(fact) in places]
 
 
-def _latest(fact: Fact) -> tuple[str, int]:
+def _latest_place(fact: Fact) -> tuple[str, int]:
     while fact.replaced_by:
         fact = fact.replaced_by
     return fact.path, fact.line
 
 
-def _row(project: Project, fact: Fact) -> Json:
+def _fact_json(project: Project, fact: Fact) -> Json:
     def safe(text: str) -> str:
         return screen(text, project.config.allow).text
 

@@ -1,5 +1,6 @@
-"""A row of the index: one piece of text that a search or a brief can show."""
+"""Define a row of the search index, with the layers and tags that a search can filter by."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ Progress = Callable[[int, int], None] | None
 
 
 class Row(NamedTuple):
+    """Holds one piece of text that a search or a brief can show."""
+
     path: str
     line: int
     last_line: int
@@ -34,9 +37,36 @@ class Row(NamedTuple):
 
     @property
     def place(self) -> str:
+        """Return the row's location as `path:line`."""
         return f"{self.path}:{self.line}"
 
 
 PINNED = 10.0
-ANSWERED = "role IN ('entry', 'dormant', 'answered') AND id = ?"
+DECIDED = "role IN ('entry', 'dormant', 'answered') AND id = ?"
 """SQL for the rows that show a memory to be in the canon, retired or turned down."""
+
+
+KINDS_OF_TAG = {
+    "decisions": ("decision", "priority", "non-goal"),
+    "preferences": ("convention", "governance"),
+    "problems": ("failure", "trap", "risk", "correction"),
+    "milestones": ("success",),
+    "emotional": (),
+}
+WORDS_OF_TAG = {
+    "decisions": "decided decision decisions chose opted settled",
+    "preferences": "prefer prefers preferred preference preferences likes dislikes favourite favorite",
+    "problems": "bug bugs broke broken crash crashed crashes fails failed failing outage regression blocked blocker",
+    "milestones": "milestone milestones shipped launched released completed finished breakthrough",
+    "emotional": """frustrated frustrating frustration annoyed angry upset worried worries anxious nervous afraid scared
+        stressed overwhelmed exhausted burnout tired sad disappointed excited thrilled delighted proud relieved
+        grateful thankful loves hates feels feeling morale mood unhappy happy""",
+}
+TAG_OF_WORD = {word: tag for tag, words in WORDS_OF_TAG.items() for word in words.split()}
+
+
+def tags_of(kind: str, text: str) -> str:
+    """Return the search tags that a text earns by its kind or its words, one a line."""
+    words = TAG_OF_WORD.keys() & re.findall("[a-z]+", text.lower().replace("happy path", ""))
+    found = {TAG_OF_WORD[word] for word in words}
+    return "\n".join(tag for tag, kinds in KINDS_OF_TAG.items() if tag in found or kind in kinds)

@@ -1,4 +1,4 @@
-"""Search: the best rows for a query, within filters."""
+"""Run a search: filter the ranked rows, put repeats last, and cut excerpts."""
 
 import re
 from collections.abc import Sequence
@@ -9,15 +9,17 @@ from memdraft.canon.usage_log import log_uses
 from memdraft.model import Json, present
 from memdraft.project import Project
 from memdraft.recall.index import Index, with_index
-from memdraft.recall.query import query_terms
 from memdraft.recall.ranking import ranked
-from memdraft.recall.rows import ANSWERED, REVIEWED, Progress, Row
+from memdraft.recall.rows import DECIDED, REVIEWED, Progress, Row
+from memdraft.recall.terms import query_terms
 
 LIMIT, MAX_LIMIT = 10, 1000
 EXCERPT = 600
 
 
 class Filters(NamedTuple):
+    """Limits a search to some layers, kinds, tags and dates."""
+
     layers: Sequence[str] = ()
     kinds: Sequence[str] = ()
     tags: Sequence[str] = ()
@@ -28,6 +30,10 @@ class Filters(NamedTuple):
 def search_document(
     project: Project, query: str, filters: Filters, limit: int = LIMIT, progress: Progress = None
 ) -> Json:
+    """Search the canon and the notes, and return the best hits as JSON.
+
+    Each canon entry that is found is logged as used.
+    """
     hits, problems = with_index(
         project, lambda index: (_hits(index, query, filters, limit), index.problems()), progress
     )
@@ -42,27 +48,31 @@ def search_document(
 
 
 def _hits(index: Index, query: str, filters: Filters, limit: int) -> list[Json]:
-    """Last come the copies of an earlier hit, and memories for which an entry, or a person's no, now stands."""
+    """Return the best hits. Repeats, and memories already merged, retired or rejected, come last."""
     first: dict[str, Json] = {}
     last: list[Json] = []
     for _, row in ranked(index, query, filters.layers, *_condition(filters)):
-        raw = row.layer not in REVIEWED and row.role != "answered"
-        answers = index.rows(ANSWERED, [row.id]) if raw else []
-        if not answers and (name := row.id if raw else row.place) not in first:
+        unreviewed = row.layer not in REVIEWED and row.role != "answered"
+        decided = index.rows(DECIDED, [row.id]) if unreviewed else []
+        name = row.id if unreviewed else row.place
+        if not decided and name not in first:
             first[name] = _hit(row, query)
         elif len(last) < limit:
-            last.append(_hit(row, query) | present(answered=answers and _answer(answers)))
+            last.append(_hit(row, query) | present(answered=decided and _outcome(decided)))
         if len(first) == limit:
             break
     return [*first.values(), *last][:limit]
 
 
-def _answer(rows: Sequence[Row]) -> str:
+def _outcome(rows: Sequence[Row]) -> str:
     layers = {row.layer for row in rows}
-    return "merged" if layers & set(REVIEWED) else "retired" if "archive" in layers else "rejected"
+    if layers & set(REVIEWED):
+        return "merged"
+    return "retired" if "archive" in layers else "rejected"
 
 
 def _condition(filters: Filters) -> tuple[str, list[str]]:
+    """Turn filters into an SQL condition and its values."""
     clauses = {
         f"kind IN ({', '.join('?' * len(filters.kinds))})": filters.kinds,
         f"({' OR '.join(['instr(tags, ?)'] * len(filters.tags))})": filters.tags,
@@ -88,7 +98,7 @@ def _hit(row: Row, query: str) -> Json:
 
 
 def _excerpt(text: str, query: str) -> str:
-    """A long text is cut to its first line and the part where most of the query's words stand."""
+    """Cut a long text down to its start and the part that has most of the query's words."""
     if len(text) <= EXCERPT:
         return text
     words, half = [term.strip('"*')[:6] for term in query_terms(query)], EXCERPT // 2

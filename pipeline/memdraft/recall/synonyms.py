@@ -1,6 +1,7 @@
-"""Groups of words that people use for one thing. A row is also indexed under the groups of its words.
+"""Group the words that people use for one thing, so that a search for one finds the others.
 
-The groups of `similar` hold words that mean the same. Those here are looser, as a search can afford.
+The groups of `similarity` hold words that mean the same. Those added here are looser, as a search can
+afford.
 """
 
 from functools import cache, lru_cache
@@ -35,6 +36,7 @@ conflict disagree precedence override
 
 
 def groups() -> list[str]:
+    """Return each group of synonyms as one string of words."""
     lines = (SYNONYMS + LOOSE).replace("\n", ";").split(";")
     found = ([word for word in line.split() if word.isalnum()] for line in lines)
     return [" ".join(words) for words in found if len(words) > 1]
@@ -50,7 +52,7 @@ def _groups_by_stem() -> dict[str, str]:
 
 
 def related(words: str) -> str:
-    """For text that `terms.indexed` made."""
+    """Return the group words for a text that `terms.indexed` made."""
     return " ".join(filter(None, map(_related, words.split())))
 
 

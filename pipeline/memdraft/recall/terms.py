@@ -1,4 +1,7 @@
-"""Text as the words that FTS5 is given. Rows and queries take the same steps, and no query syntax survives them."""
+"""Split text and queries into the words that SQLite's FTS5 is given.
+
+Rows and queries take the same steps, and no query syntax survives them.
+"""
 
 import re
 import unicodedata
@@ -6,26 +9,31 @@ from functools import lru_cache
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 PARTS = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z])|[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]+")
-HUMPS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-LONGEST = 200
+CAMEL_CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+MAX_WORD_LENGTH = 200
 
 
 def indexed(text: str) -> str:
+    """Return a text as the space-separated words that it is indexed under."""
     return " ".join(map(_indexed, text.split()))
 
 
 @lru_cache(maxsize=200_000)
 def _indexed(chunk: str) -> str:
-    """The end of an unspaced run goes in alone too, so that every character begins some word."""
+    """Return the index words of one run without spaces.
+
+    The last character of an unspaced script goes in alone too, so that every character begins some
+    word.
+    """
     found = parts(chunk)
     ends = [word[-1] for word in found if len(word) == 2 and is_unspaced(word)]
     return " ".join([*found, *ends])
 
 
 def parts(chunk: str) -> list[str]:
-    """The words of a run without spaces: `src/AbortSignal.ts` is src, abortsignal, abort, signal, ts."""
+    """Split a run without spaces into words: `src/AbortSignal.ts` gives src, abortsignal, abort, signal, ts."""
     if chunk.isascii():
-        return [word for part in PARTS.findall(chunk) for word in _with_humps(part)]
+        return [word for part in PARTS.findall(chunk) for word in _with_camel_case_parts(part)]
     from itertools import groupby
 
     words = []
@@ -34,16 +42,17 @@ def parts(chunk: str) -> list[str]:
         if script == "unspaced":
             words += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
         elif script:
-            words += [word for part in PARTS.findall(run) for word in _with_humps(part)]
+            words += [word for part in PARTS.findall(run) for word in _with_camel_case_parts(part)]
     return words
 
 
 def group_word(number: int) -> str:
-    """The word that stands for a group of related words."""
+    """Return the made-up word that stands for a group of synonyms in the index."""
     return f"zq{number}q"
 
 
 def is_unspaced(word: str) -> bool:
+    """Tell whether a word is in a script that is written without spaces."""
     return _script(word[0]) == "unspaced"
 
 
@@ -58,7 +67,33 @@ def _script(character: str) -> str:
     return "unspaced" if unspaced.is_unspaced(character) else "spaced"
 
 
-def _with_humps(part: str) -> list[str]:
-    word = part[:LONGEST].lower().replace("++", "plusplus").replace("#", "sharp")
-    humps = HUMPS.findall(part) if part.isascii() and len(part) < LONGEST and not part.islower() else []
-    return [word, *map(str.lower, humps)] if len(humps) > 1 else [word]
+def _with_camel_case_parts(part: str) -> list[str]:
+    word = part[:MAX_WORD_LENGTH].lower().replace("++", "plusplus").replace("#", "sharp")
+    may_split = part.isascii() and len(part) < MAX_WORD_LENGTH and not part.islower()
+    pieces = CAMEL_CASE_PARTS.findall(part) if may_split else []
+    return [word, *map(str.lower, pieces)] if len(pieces) > 1 else [word]
+
+
+MAX_TERMS = 48
+STOP = frozenset(
+    """a about an and any are as at be been but by can could d did do does for from get go goes had has have here how i
+    if in into is it its just ll m may me might must my no not of ok on or our s shall should so some t than that the
+    their them then there these they this those to up us ve was we were what when where which while who whom why will
+    with would you your""".split()
+)
+
+
+def query_terms(text: str) -> list[str]:
+    """Turn a query into quoted FTS5 phrases: each meaningful word, and each identifier or path whole."""
+    chunks = [words for chunk in text.split() if (words := parts(chunk))]
+    words = [word for chunk in chunks for word in chunk]
+    wholes = [" ".join(chunk[:MAX_TERMS]) for chunk in chunks if len(chunk) > 1 and not STOP.issuperset(chunk[1:])]
+    meaningful = [word for word in words if word not in STOP] or words
+    terms = list(dict.fromkeys([*meaningful, *wholes]))[:MAX_TERMS]
+    return [_quoted(term) for term in terms]
+
+
+def _quoted(term: str) -> str:
+    """Quote a term. One character of a script without spaces matches as a prefix."""
+    is_prefix = len(term) == 1 and is_unspaced(term)
+    return f'"{term}"*' if is_prefix else f'"{term}"'

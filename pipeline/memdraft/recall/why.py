@@ -1,9 +1,11 @@
-"""Why a file is as it is: what the canon, the decision records and the notes say about it."""
+"""Find what the canon, the decision records and the notes say about a file or an entry."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from memdraft.canon.archive import predecessors
+from memdraft.canon.archive import predecessors, retirement, unarchived
+from memdraft.canon.entry import Entry
+from memdraft.canon.layout import is_archive
 from memdraft.canon.store import Canon
 from memdraft.ingest.citations import references, with_plain_links
 from memdraft.ingest.declarations import scope
@@ -11,7 +13,7 @@ from memdraft.model import Classification, Json, present
 from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
 from memdraft.reading import read_notes
-from memdraft.recall.why_rows import entity_row, entry_row, memory_row
+from memdraft.repository.adr_status import replaced_records, status_of
 from memdraft.repository.cited_paths import Citation, PathChecker, citations, plain_path
 from memdraft.repository.entities import Entity, read_entities
 from memdraft.repository.entity_links import backticked, by_name, links
@@ -24,17 +26,17 @@ CLOSENESS = ("id", "cites", "renamed", "scope", "folder")
 
 
 def why_document(project: Project, target: str) -> Json:
-    """`target` is a path from the root, or the id or alias of an entry or entity."""
-    inquiry = Inquiry(project, target.strip())
+    """Return as JSON all that is known about a path, or about the id or alias of an entry or entity."""
+    query = WhyQuery(project, target.strip())
     return {
-        "ok": not inquiry.reading.problems,
-        "target": screen(inquiry.target, project.config.allow).text,
-        **present(path=screen(inquiry.path, project.config.allow).text),
-        "exists": not inquiry.path or inquiry.evidence.listing.has(inquiry.path),
-        "entries": _closest_first(inquiry.entries()),
-        "entities": _closest_first(inquiry.records()),
-        "memories": _closest_first(inquiry.unreviewed()),
-        "problems": [problem.to_json() for problem in inquiry.reading.problems],
+        "ok": not query.reading.problems,
+        "target": screen(query.target, project.config.allow).text,
+        **present(path=screen(query.path, project.config.allow).text),
+        "exists": not query.path or query.checker.listing.has(query.path),
+        "entries": _closest_first(query.entries()),
+        "entities": _closest_first(query.records()),
+        "memories": _closest_first(query.unreviewed()),
+        "problems": [problem.to_json() for problem in query.reading.problems],
     }
 
 
@@ -42,48 +44,56 @@ def _closest_first(rows: Iterable[Json]) -> list[Json]:
     return sorted(rows, key=lambda row: CLOSENESS.index(row["via"]))
 
 
-class Inquiry:
+class WhyQuery:
+    """Finds the entries, entities and unreviewed memories that relate to one target."""
+
     def __init__(self, project: Project, target: str) -> None:
         self.project, self.target = project, target
-        self.canon, self.evidence = Canon(project.tree, project.config), PathChecker(project)
-        self.renames = Renames(project, self.evidence.listing)
+        self.canon, self.checker = Canon(project.tree, project.config), PathChecker(project)
+        self.renames = Renames(project, self.checker.listing)
         self.reading = read_notes(project, store=False)
         self.items = plan_items(project, self.canon, self.reading.memories)
-        self.entities = read_entities(project, self.canon, self.evidence.listing)
+        self.entities = read_entities(project, self.canon, self.checker.listing)
         self.support = supporters(self.canon, self.items)
         self.links = list(links(self.entities, self.reading.memories))
         ids = {entry.id for entry in (*self.canon.entries, *self.canon.archived)}
         ids |= {name for entity in self.entities for name in {entity.id, *entity.aliases} - {entity.path}}
-        self.path = "" if target in ids and not self.evidence.listing.has(target) else self._as_path(target)
+        self.path = "" if target in ids and not self.checker.listing.has(target) else self._as_path(target)
 
     def entries(self) -> Iterable[Json]:
+        """Yield the canon entries that are the target or relate to it."""
         gone = [entry for entry in self.canon.archived if entry.id == self.target not in self.canon.by_id]
         for entry in (*self.canon.entries, *gone[:1]):
-            own = entry.id == self.target or (entry.is_page and entry.file == self.path)
-            if via := "id" if own else self._via(entry.visible, citations(self.evidence, entry), entry.scope):
+            is_target = entry.id == self.target or (entry.is_page and entry.file == self.path)
+            via = "id" if is_target else self._relation(entry.visible, citations(self.checker, entry), entry.scope)
+            if via:
                 memories = [*self.support.get(entry.id, ()), *self._linked(entry.id, entry.file)]
                 yield entry_row(self.project, entry, via, memories, predecessors(entry, self.canon.archived))
 
     def records(self) -> Iterable[Json]:
-        """The entities that are not entries."""
+        """Yield the related entities that are not entries, such as decision records."""
         for entity in self.entities:
             if entity.id not in self.canon.by_id:
                 text = with_plain_links(entity.text, entity.path)
-                cited = self.evidence.check(references(text), entity.path)
-                own = self.target in (entity.id, *entity.aliases) or entity is self._named.get(self.path)
-                if via := "id" if own else self._via(text, cited, scope(entity.header)):
+                cited = self.checker.check(references(text), entity.path)
+                is_target = self.target in (entity.id, *entity.aliases) or entity is self._named.get(self.path)
+                via = "id" if is_target else self._relation(text, cited, scope(entity.header))
+                if via:
                     yield entity_row(entity, via, self._linked(entity.id, entity.path))
 
     def unreviewed(self) -> Iterable[Json]:
-        """Memories about a path that are worth keeping and that nobody has answered yet."""
-        for memory in (item.memory for item in self.items if self.path and item.outcome in ("proposed", "queued")):
-            cited = self.evidence.check(memory.candidate.references, memory.candidate.raw_path)
-            if via := self._via("", cited, memory.origin.scope):
+        """Yield the memories about the path that are proposed or queued."""
+        if not self.path:
+            return
+        waiting = [item.memory for item in self.items if item.outcome in ("proposed", "queued")]
+        for memory in waiting:
+            cited = self.checker.check(memory.candidate.references, memory.candidate.raw_path)
+            if via := self._relation("", cited, memory.origin.scope):
                 yield memory_row(memory) | {"via": via}
 
     def _as_path(self, target: str) -> str:
         path = plain_path(f"./{target}") or target
-        found = self.evidence.check([path])[0]
+        found = self.checker.check([path])[0]
         return found.path if found.state == "resolves" else path
 
     @cached_property
@@ -93,7 +103,8 @@ class Inquiry:
     def _linked(self, id: str, path: str) -> list[Classification]:
         return [link.memory for link in self.links if (link.entity.id, link.entity.path) == (id, path)]
 
-    def _via(self, text: str, cited: Sequence[Citation], globs: Sequence[str]) -> str:
+    def _relation(self, text: str, cited: Sequence[Citation], globs: Sequence[str]) -> str:
+        """Say how a text relates to the target: "cites", "renamed", "scope", "folder" or ""."""
         if not self.path:
             return "cites" if self.target in (*backticked(text), *(found.reference for found in cited)) else ""
         if any(self._names(found) for found in cited):
@@ -107,7 +118,66 @@ class Inquiry:
         return "folder" if any(is_under(self.path, folder) for folder in folders) else ""
 
     def _names(self, found: Citation) -> bool:
-        """Whether it is the path, may be the path, or lies in it."""
+        """Tell whether a citation is the path, may be the path, or lies in it."""
         if found.state == "ambiguous":
             return f"/{self.path}".endswith(f"/{found.path}")
         return bool(found.path) and is_under(found.path, self.path)
+
+
+def entry_row(
+    project: Project, entry: Entry, via: str, memories: Sequence[Classification], replaced: Sequence[Entry]
+) -> Json:
+    """Describe an entry as JSON, with its notes, supporting memories and predecessors."""
+    return {
+        **_entry_fields(project, entry),
+        "via": via,
+        "from": entry.values("from"),
+        "supportedBy": _distinct(memories),
+        "replaces": [_entry_fields(project, old) for old in replaced],
+    }
+
+
+def entity_row(entity: Entity, via: str, memories: Sequence[Classification]) -> Json:
+    """Describe an entity as JSON, with its status, supporting memories and predecessors."""
+    return {
+        "id": entity.id,
+        "kind": entity.kind,
+        "title": entity.title,
+        "path": entity.path,
+        "line": entity.line,
+        **present(status=status_of(entity)),
+        "via": via,
+        "supportedBy": _distinct(memories),
+        "replaces": replaced_records(entity),
+    }
+
+
+def memory_row(memory: Classification) -> Json:
+    """Describe a memory as JSON: its id, fact and place."""
+    candidate = memory.candidate
+    return {"id": candidate.id, "fact": candidate.fact, "path": candidate.raw_path, "lines": memory.origin.lines}
+
+
+def _distinct(memories: Sequence[Classification]) -> list[Json]:
+    distinct = {(memory.place, memory.candidate.id): memory for memory in memories}
+    return [memory_row(memory) for memory in distinct.values()]
+
+
+def _entry_fields(project: Project, entry: Entry) -> Json:
+    """Return an entry's own JSON fields, screened, since a person may have typed a secret into it."""
+    retired = is_archive(entry.file)
+    shown = unarchived(entry) if retired else entry
+    shown = shown._replace(visible=screen(shown.visible, project.config.allow).text)
+    status = "dormant" if entry.value("decay") == "dormant" else "active"
+    return {
+        "id": shown.id,
+        **present(type=shown.type),
+        "title": shown.title,
+        "text": shown.visible,
+        "file": entry.file,
+        "section": screen(shown.section, project.config.allow).text,
+        "line": entry.first,
+        "status": "retired" if retired else status,
+        **present(retired=entry.value("retired"), replacedBy=entry.value("replaced-by")),
+        **present(reason=retired and screen(retirement(entry), project.config.allow).text),
+    }

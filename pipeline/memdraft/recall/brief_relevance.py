@@ -1,31 +1,32 @@
-"""Whether a policy, a page or an entry bears on the work at hand."""
+"""Decide whether a policy, page or entry is relevant to the task and files of a brief."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdraft.recall.query import STOP
 from memdraft.recall.rows import Row
-from memdraft.recall.terms import parts
+from memdraft.recall.terms import STOP, parts
 
-LIGHT = STOP.union(
+GENERIC_WORDS = STOP.union(
     """add adding before change changing doing edit editing fix fixing make making modify modifying new run runbook
     running steps touch touching update updating use using work working write writing""".split()
 )
-PROSE = (".md", ".mdc", ".mdx", ".rst", ".txt")
+DOCUMENT_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt")
 
 
 class Work(NamedTuple):
+    """Describes what a brief is for: the task, its files and its meaningful words."""
+
     task: str
     files: Sequence[str]
     topic: str
-    """The task without its paths and its light words, which any entry may share."""
+    """The task without its paths and its generic words, which any entry may share."""
     words: frozenset[str]
 
 
-def work_on(task: str, files: Sequence[str]) -> Work:
-    """Paths that the task names count as its files."""
-    topic = " ".join(chunk for chunk in _without_paths(task).split() if chunk.lower() not in LIGHT)
+def describe_work(task: str, files: Sequence[str]) -> Work:
+    """Describe the work from a task and its files. Paths that the task names count as files."""
+    topic = " ".join(chunk for chunk in _without_paths(task).split() if chunk.lower() not in GENERIC_WORDS)
     return Work(task, [*files, *_paths(task)], topic, _stems(task))
 
 
@@ -39,7 +40,8 @@ def _paths(text: str) -> list[str]:
 
 
 def _stems(text: str) -> frozenset[str]:
-    if not (words := {word for chunk in text.split() for word in parts(chunk)} - LIGHT):
+    words = {word for chunk in text.split() for word in parts(chunk)} - GENERIC_WORDS
+    if not words:
         return frozenset()
     from memdraft.similarity.stems import stem
 
@@ -47,7 +49,10 @@ def _stems(text: str) -> frozenset[str]:
 
 
 def is_triggered(trigger: str, work: Work) -> bool:
-    """One of its alternatives is a glob that covers a file, or words of which the task has at least half."""
+    """Tell whether the work matches one of a trigger's comma-separated alternatives.
+
+    A glob matches if it covers a file, and words match if the task has at least half of them.
+    """
     for choice in re.findall(r"(?:\{[^{}]*\}|[^,;])+", trigger.replace(" or ", ",")):
         globs = _paths(choice)
         if _covers(globs or [choice.strip("` ")], work.files):
@@ -62,28 +67,39 @@ def _shares_half(words: frozenset[str], others: frozenset[str]) -> bool:
 
 
 def is_for_task(row: Row, work: Work) -> bool:
-    """For a runbook or a section of TOOLS.md: the task triggers its title, or it holds most of the task's words."""
+    """Tell whether a runbook or a section of TOOLS.md fits the task.
+
+    It does if the task triggers its title, or if it holds most of the task's words.
+    """
     return is_triggered(row.title, work) or len(work.words & _stems(row.text)) * 2 > len(work.words)
 
 
 def is_about(row: Row, files: Sequence[str]) -> bool:
-    """Its scope covers one of the files, or it cites one, a folder above it or a file inside it."""
+    """Tell whether a row's scope covers one of the files, or it cites one, its folder or its contents."""
     cited = row.cites.split("\n") if row.cites else []
-    named = any(f"/{path}/".endswith(f"/{c}/") or c.startswith(f"{path}/") for path in files for c in cited)
+    named = any(_names_path(citation, path) for path in files for citation in cited)
     scope = row.scope.split("\n") if row.scope else []
     within = any(glob.startswith(f"{path}/") for path in files for glob in scope)
     return named or within or _covers(scope, files) or _covers(cited, files)
 
 
+def _names_path(citation: str, path: str) -> bool:
+    return f"/{path}/".endswith(f"/{citation}/") or citation.startswith(f"{path}/")
+
+
 def without_wide_scope(row: Row) -> Row:
-    """Without the globs that name no folder or file, as `**/*.ts` does not."""
-    scope, cites = (re.sub(r"(?m)^[*/]+(?:\.[\w{},*]+)?$", "", globs).split("\n") for globs in (row.scope, row.cites))
-    return row._replace(scope="\n".join(filter(None, scope)), cites="\n".join(filter(None, cites)))
+    """Return the row without the globs that name no folder or file, such as `**/*.ts`."""
+    return row._replace(scope=_narrow_globs(row.scope), cites=_narrow_globs(row.cites))
+
+
+def _narrow_globs(globs: str) -> str:
+    lines = re.sub(r"(?m)^[*/]+(?:\.[\w{},*]+)?$", "", globs).split("\n")
+    return "\n".join(filter(None, lines))
 
 
 def is_local(row: Row) -> bool:
-    """Whether it concerns certain files. Citing a document does not make it so."""
-    return bool(row.scope) or any(path and not path.endswith(PROSE) for path in row.cites.split("\n"))
+    """Tell whether a row concerns particular files. Citing a document does not count."""
+    return bool(row.scope) or any(path and not path.endswith(DOCUMENT_SUFFIXES) for path in row.cites.split("\n"))
 
 
 def _covers(globs: Sequence[str], files: Sequence[str]) -> bool:

@@ -1,0 +1,172 @@
+"""Bring the search index up to date, reading only the files that changed."""
+
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+
+from memdraft.canon.layout import own_files_and_archives
+from memdraft.canon.ledger import LEDGER
+from memdraft.canon.store import Canon
+from memdraft.errors import FileError
+from memdraft.ingest.find_notes import note_places, problem
+from memdraft.model import Problem
+from memdraft.notes.local_records import HANDOFF, TOOL_RESULT, records_path
+from memdraft.project import Project
+from memdraft.recall.index import pack_stamps, settled_stamps
+from memdraft.recall.index_readers import canon_rows, ledger_rows, note_rows, tools_rows, work_state_rows
+from memdraft.recall.rows import LAYERS, Progress, Row
+from memdraft.recall.synonyms import groups, related
+from memdraft.recall.terms import TOKENIZER, indexed
+from memdraft.screen import screen
+from memdraft.tree import MARKDOWN
+
+SCHEMA = (
+    f"CREATE TABLE rows (number INTEGER PRIMARY KEY, {', '.join(Row._fields)})",
+    "CREATE INDEX by_path ON rows (path)",
+    "CREATE INDEX by_role ON rows (role, strength DESC, date DESC, path, line) WHERE role != ''",
+    "CREATE INDEX by_id ON rows (id) WHERE role IN ('entry', 'dormant', 'answered')",
+    f"CREATE VIRTUAL TABLE words USING fts5 (title, text, context, related, content='', tokenize=\"{TOKENIZER}\")",
+    f'CREATE VIRTUAL TABLE groups USING fts5 (words, tokenize="{TOKENIZER}")',
+    "CREATE TABLE files (path BLOB PRIMARY KEY, stamp)",
+    "CREATE TABLE problems (path, line, message)",
+    "CREATE TABLE watched (paths, stamps)",
+    "PRAGMA user_version = 1",
+)
+WORK_STATE_ROWS = "role IN ('handoff', 'resume', 'error')"
+
+
+def refresh(project: Project, database: sqlite3.Connection, progress: Progress) -> None:
+    """Create the index's tables if needed, and replace the rows of every file that changed.
+
+    Stamps are taken before listing and reading, so a change made meanwhile is seen by the next run.
+    """
+    if not database.execute("PRAGMA user_version").fetchone()[0]:
+        for statement in SCHEMA:
+            database.execute(statement)
+        database.executemany("INSERT INTO groups (rowid, words) VALUES (?, ?)", enumerate(groups(), 1))
+    folders = settled_stamps(project.root, source_folders(project))
+    files = settled_stamps(project.root, source_files(project))
+    known = {os.fsdecode(path): stamp for path, stamp in database.execute("SELECT * FROM files")}
+    changed = {path for path, stamp in files.items() if not stamp or known.get(path) != pack_stamps([stamp])}
+    changed |= _unreadable(database, files)
+    gone = known.keys() - files.keys()
+    rows, problems = read_sources(project, changed & files.keys(), everything=not known, progress=progress)
+    _replace(database, changed | gone, rows, problems)
+    database.executemany("DELETE FROM files WHERE path = ?", [(os.fsencode(path),) for path in gone])
+    stamped = [(os.fsencode(path), pack_stamps([files[path]])) for path in changed & files.keys()]
+    database.executemany("REPLACE INTO files VALUES (?, ?)", stamped)
+    watched = files | folders
+    database.execute("DELETE FROM watched")
+    database.execute(
+        "INSERT INTO watched VALUES (?, ?)", (os.fsencode("\0".join(watched)), pack_stamps([*watched.values()]))
+    )
+
+
+def _unreadable(database: sqlite3.Connection, files: Collection[str]) -> set[str]:
+    """Return the files that could not be read last time, which are always tried again.
+
+    A problem may list its file under a name that was made safe to show.
+    """
+    shown = {path for (path,) in database.execute("SELECT path FROM problems")}
+    if shown.issubset(files):
+        return shown
+    return {path for path in files if problem(FileError(path, "")).path in shown}
+
+
+def _replace(database: sqlite3.Connection, paths: Collection[str], rows: list[Row], problems: list[Problem]) -> None:
+    """Replace the rows of these files, and all problems.
+
+    The rows for the handoff, resume point and open error draw on many files, so they are always made
+    anew.
+    """
+    database.execute(f"DELETE FROM rows WHERE role != '' AND {WORK_STATE_ROWS}")
+    for path in filter(str.isprintable, paths):
+        old = database.execute("SELECT number, title, text, context FROM rows WHERE path = ? AND layer != ''", (path,))
+        deletion = "INSERT INTO words (words, rowid, title, text, context, related) VALUES ('delete', ?, ?, ?, ?, ?)"
+        database.executemany(deletion, [(number, *_words(*texts)) for number, *texts in old])
+        database.execute("DELETE FROM rows WHERE path = ?", (path,))
+    _insert(database, rows)
+    database.execute("DELETE FROM problems")
+    database.executemany("INSERT INTO problems VALUES (?, ?, ?)", dict.fromkeys(problems))
+
+
+def _insert(database: sqlite3.Connection, rows: Iterable[Row]) -> None:
+    """Add rows and their words to the index.
+
+    A row's number ends in its layer, so that ranking can weigh a match without reading its row.
+    """
+    start = database.execute("SELECT coalesce(max(number), 0) / 10 + 1 FROM rows").fetchone()[0]
+    digits = {layer: digit for digit, layer in enumerate([*LAYERS, ""])}
+    numbered = {count * 10 + digits[row.layer]: row for count, row in enumerate(rows, start)}
+    slots = ", ".join("?" * (len(Row._fields) + 1))
+    database.executemany(f"INSERT INTO rows VALUES ({slots})", ((number, *row) for number, row in numbered.items()))
+    words = ((n, *_words(row.title, row.text, row.context)) for n, row in numbered.items() if row.layer)
+    database.executemany("INSERT INTO words (rowid, title, text, context, related) VALUES (?, ?, ?, ?, ?)", words)
+    if start == 1:
+        database.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+
+def _words(*texts: str) -> list[str]:
+    columns = list(map(indexed, texts))
+    return [*columns, related(" ".join(columns))]
+
+
+def _source_roots(project: Project) -> list[str]:
+    return [project.config.canon_root, *(place for _, place in note_places(project.config))]
+
+
+def _tools_files(project: Project) -> list[str]:
+    return ["TOOLS.md", f"{project.config.canon_root}/TOOLS.md"]
+
+
+def source_folders(project: Project) -> list[str]:
+    """List the folders to watch for new files, including those that do not exist yet."""
+    folders: set[str] = set()
+    for place in _source_roots(project):
+        folders.update(_folders(project, place or ".", set()))
+    return sorted(folders)
+
+
+def _folders(project: Project, path: str, seen: set[str]) -> Iterator[str]:
+    yield path
+    real = os.path.realpath(project.root / path)
+    if real not in seen and real.startswith(str(project.root)):
+        seen.add(real)
+        with suppress(OSError), os.scandir(real) as entries:
+            names = [entry.name for entry in entries if entry.is_dir()]
+            for name in names:
+                if name not in (".git", ".memdraft"):
+                    yield from _folders(project, f"{path}/{name}", seen)
+
+
+def source_files(project: Project) -> list[str]:
+    """List every file that the index is built from."""
+    config = project.config
+    paths = [LEDGER, records_path(HANDOFF), records_path(TOOL_RESULT), config.keyed_rules, *_tools_files(project)]
+    paths += own_files_and_archives(config)
+    for place in _source_roots(project):
+        with suppress(FileError):  # Reading the place reports it.
+            listed = (path for path in project.tree.files(place) if not path.startswith(".memdraft/"))
+            paths += [path for path in listed if path.lower().endswith((*MARKDOWN, "/")) or path == place]
+    return sorted(set(paths) - {""})
+
+
+def read_sources(
+    project: Project, paths: Collection[str], everything: bool, progress: Progress
+) -> tuple[list[Row], list[Problem]]:
+    """Read the given files into rows, and add the rows for the handoff, resume point and open error."""
+    tools, canon = _tools_files(project), Canon(project.tree, project.config)
+    rows, problems = note_rows(project, set(paths) - set(tools), everything, progress)
+    readers = dict.fromkeys(canon.paths, canon_rows) | dict.fromkeys(tools, tools_rows) | {LEDGER: ledger_rows}
+    for path in sorted(readers.keys() & paths):
+        try:
+            if not screen(path).hits:
+                rows += readers[path](canon, path)
+        except FileError as error:
+            problems.append(problem(error))
+    try:
+        rows += work_state_rows(project)
+    except FileError as error:
+        problems.append(problem(error))
+    return rows, problems
