@@ -1,4 +1,4 @@
-"""x"""
+"""Decide whether two memories that do not disagree make the same claim, with no parts swapped."""
 
 from itertools import pairwise
 

@@ -32,7 +32,8 @@ def pack(terms: Terms, sealed: int = 0) -> Signature:
     Keys and mask come from the sample alone, so that a long memory and its sketch meet in the index.
     """
     sampled = sample(terms)
-    digest = sealed if sampled is terms else sealed or seal(terms)
+    is_long = len(sampled) < len(terms)
+    digest = seal(terms) if is_long else sealed
     kept = reinterpret(sampled)
     claim = _claim(kept)
     frame = sorted([term for term in claim if not kept[term] & OPTION])
