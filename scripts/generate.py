@@ -8,10 +8,10 @@ import click
 from memdraft.cli import GROUPS, main
 from memdraft.config.options import OPTIONS, TEXT, Config, config_schema, table
 from memdraft.ingest.declarations import SUGGESTED_TYPES
-from memdraft.ingest.find_notes import ADAPTERS
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
 from memdraft.planning.items import WORDING
+from memdraft.sources import ADAPTERS
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 GENERATED = "<!-- Written by scripts/generate.py. -->"
@@ -35,7 +35,7 @@ CANDIDATE = record(
     {
         "schemaVersion": {"const": 1},
         "id": text(256, 1),
-        "source": {"enum": [*(adapter.source for adapter in ADAPTERS.values()), "manual"]},
+        "source": {"enum": [*dict.fromkeys(source.value for source in ADAPTERS.values()), "manual"]},
         "fact": text(MAX_FACT, 1),
         "suggestedType": {"enum": [*SUGGESTED_TYPES, "unknown"]},
         "confidence": {"type": "number", "minimum": 0, "maximum": 1},

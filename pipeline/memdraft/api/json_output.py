@@ -1,4 +1,4 @@
-"""The JSON documents of the pipeline's commands, which the MCP tools return too."""
+"""Build the JSON documents of `ingest`, `classify` and `promote`, which the MCP tools return too."""
 
 from collections.abc import Sequence
 
@@ -15,12 +15,14 @@ from memdraft.reading import NotesRead
 
 
 def ingest_document(reading: NotesRead) -> Json:
+    """Return the candidates, and where each stands in its note."""
     memories = reading.memories
     body = {"candidates": [memory.candidate.to_json() for memory in memories], "origins": list(map(_origin, memories))}
     return _document(reading, {"count": len(memories), **body})
 
 
 def classify_document(project: Project, reading: NotesRead) -> Json:
+    """Return each memory's kind, route and destination, and which memories repeat each other."""
     items = open_items(reading.memories, Destinations(project, Canon(project.tree, project.config)))
     group_duplicates(items)
     body = {"count": len(items), "classifications": list(map(_classification, items))}
@@ -28,6 +30,7 @@ def classify_document(project: Project, reading: NotesRead) -> Json:
 
 
 def promote_document(project: Project, reading: NotesRead, plan: Plan, title: str, body: str) -> Json:
+    """Return a draft's title, body and changes, and the outcome of every memory."""
     content = {
         "title": title,
         "body": body,
@@ -59,7 +62,7 @@ def _origin(memory: Classification) -> Json:
 
 
 def _classification(item: PlanItem) -> Json:
-    """A page that is not proposed yet has no fixed name: its target is the name that it would get."""
+    """Return an item as JSON. A page that is not proposed yet shows the name that it would get."""
     document = item.to_json()
     if item.target and item.target.section == PAGE:
         title = title_and_description(item.memory)[0]

@@ -1,4 +1,7 @@
-"""The command line. A command's module is imported only when it runs, which keeps start-up short."""
+"""Run the command line. A command parses its arguments, calls one function of `api` and prints the result.
+
+A command's module is imported only when it runs, which keeps start-up short.
+"""
 
 import os
 import sys
@@ -7,9 +10,23 @@ from typing import Any
 
 import click
 
-from memdraft.cli.boundary import error_boundary
+from memdraft.cli.error_boundary import error_boundary
 
-# Each command is the function `command` of the module of its name.
+MODULES = {
+    "init": ("init",),
+    "memories": ("ingest", "classify"),
+    "promote": ("promote",),
+    "review": ("review",),
+    "changes": ("apply",),
+    "check": ("check",),
+    "pull_request": ("reopen",),
+    "upkeep": ("retire", "move", "restore", "decay"),
+    "playbook": ("playbook",),
+    "recall": ("search", "why", "facts", "brief"),
+    "mcp": ("mcp",),
+    "working_memory": ("remember", "handoff", "consolidate"),
+}
+"""The commands that each module of this package defines, as functions of the same name."""
 GROUPS = {
     "Pipeline": {
         "init": "Write a configuration and the empty canon.",
@@ -51,19 +68,28 @@ EXAMPLES = {
 
 
 class Commands(click.Group):
+    """The group of all commands."""
+
     def main(self, args: Any = None, *rest: Any, **options: Any) -> Any:
-        """File names and arguments are UTF-8 in any locale, as they are to git. Python agrees only on a restart."""
+        """Restart Python in UTF-8 mode if need be, so that file names mean what they mean to git."""
         if args is None and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         return super().main(args, *rest, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Return the commands' names."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"memdraft.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        """Import a command's module and return the command."""
+        for module, names in MODULES.items():
+            if cmd_name in names:
+                command: click.Command = getattr(import_module(f"memdraft.cli.{module}"), cmd_name)
+                return command
+        return None
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """Find the command, or suggest the nearest name."""
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             from memdraft.errors import suggestion
 
@@ -71,11 +97,13 @@ class Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands in `--help` by group, and then the examples."""
         for title, rows in (*GROUPS.items(), ("Examples", EXAMPLES)):
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(11), text) for name, text in rows.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, and turn any exception into a message."""
         with error_boundary():
             return super().invoke(ctx)
 

@@ -1,3 +1,5 @@
+"""Define `mcp`, which starts the MCP server."""
+
 from importlib.util import find_spec
 
 import click
@@ -10,7 +12,7 @@ from memdraft.project import Project
 
 @project_command("mcp", "memdraft mcp", "memdraft mcp --json")
 @click.option("--json", "as_json", is_flag=True, help="Print the tools as one JSON document, and do not serve.")
-def command(project: Project, as_json: bool) -> None:
+def mcp(project: Project, as_json: bool) -> None:
     """Serve agents over MCP on standard input and output. No tool writes the canon or opens a pull request."""
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
         raise MemdraftError("this needs the MCP SDK. In memdraft's environment, run: pip install 'mcp>=2.4,<3'")

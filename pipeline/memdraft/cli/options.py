@@ -1,15 +1,19 @@
-"""What the commands share: `-C`, `--json` and finding the project."""
+"""Parse what the commands share: `-C`, `--json`, `--from` and the paths that a person types."""
 
 import functools
 import gc
 import inspect
+import os
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from memdraft.cli.places import start_folder
-from memdraft.project import open_project
+from memdraft.project import Project, open_project
+
+if TYPE_CHECKING:
+    from memdraft.api.memories import ExternalCandidates
 
 Handler = Callable[..., None]
 
@@ -33,10 +37,36 @@ def project_command(name: str, *examples: str) -> Callable[[Handler], click.Comm
             gc.set_threshold(500_000, 50, 100)
             handler(open_project(start_folder()), **options)
 
-        epilog = "\b\nExamples:\n" + "\n".join(f"  {example}" for example in examples) if examples else None
+        epilog = "\n  ".join(["\b\nExamples:", *examples]) if examples else None
         command = click.command(name, help=inspect.getdoc(handler), epilog=epilog)(run)
         folders = click.Path(exists=True, file_okay=False)
         command.params.append(click.Option(["-C", "folder"], metavar="DIR", type=folders, help="Start in this folder."))
         return command
 
     return decorate
+
+
+def external_candidates(file_name: str | None) -> "ExternalCandidates | None":
+    """Read the file that `--from` names, if it names one."""
+    from memdraft.api.memories import MAX_RUN, ExternalCandidates
+
+    if file_name is None:
+        return None
+    with click.open_file(file_name, "rb") as file:
+        return ExternalCandidates("standard input" if file_name == "-" else file_name, file.read(MAX_RUN + 1))
+
+
+def start_folder() -> Path:
+    """Return the folder that the command starts in. `-C` may stand before the command's name or after it."""
+    context = click.get_current_context()
+    return Path(context.params.get("folder") or context.find_root().params.get("folder") or ".")
+
+
+def typed_path(text: str) -> Path:
+    """Return the absolute form of a path that was typed in the start folder."""
+    return Path(os.path.normpath(start_folder().resolve() / text))
+
+
+def from_root(project: Project, path: Path) -> str:
+    """Return a path as seen from the repository's root, or an empty string if it lies outside."""
+    return path.relative_to(project.root).as_posix() if path.is_relative_to(project.root) else ""

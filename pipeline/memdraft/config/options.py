@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 from memdraft.kinds import KINDS
 from memdraft.model import Json
+from memdraft.sources import ADAPTERS, DEFAULT_ADAPTERS, OWN_NOTES
 
-ADAPTERS = ("playbook-memory", "cursor-rules", "claude-memory", "copilot-instructions", "agents-md")
 UNSUPPORTED_ADAPTERS = ("session-export", "bootstrap-delta")
 
 
 class Config(NamedTuple):
     file: str = ""
     enabled: bool = True
-    adapters: Sequence[str] = ADAPTERS[:2]
-    ingest_dirs: Sequence[str] = (".agent-memory",)
+    adapters: Sequence[str] = DEFAULT_ADAPTERS
+    ingest_dirs: Sequence[str] = OWN_NOTES.paths
     rules: Sequence[Json] = ()
     disabled_rules: Sequence[str] = ()
     allow: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""The merged principles and runbooks as an Open Knowledge Format bundle."""
+"""Export the merged principles and runbooks as an Open Knowledge Format bundle."""
 
 import re
 import textwrap
@@ -16,25 +16,28 @@ from memdraft.planning.playbook import merged_playbook
 from memdraft.screen import screen
 from memdraft.tree import WorkTree
 
+FOLDER = ".memdraft/pattern"
 INDEX = "index.md"
 MARK = "<!-- memdraft:pattern version:1 -->"
+LISTED_PAGE = r"(?m)^- \[(?:\\.|[^\]\\])*\]\(([\w-]+\.md)\)"
 
 
-def bundle(canon: Canon, name: str) -> tuple[dict[str, bytes], list[Json]]:
-    """The files, the index first, and the front matter of each with its `file`."""
+def render(canon: Canon, project_name: str) -> tuple[dict[str, bytes], list[Json]]:
+    """Return the bundle's files, index first, and each page's front matter with its `file`."""
     import yaml
 
     files, rows = {INDEX: b""}, []
-    for stored, sort, retired in merged_playbook(canon):
+    for stored, page_type, retired in merged_playbook(canon):
         entry = stored._replace(visible=screen(stored.visible, canon.config.allow).text)
-        header, file = _header(entry, sort, retired), _file_name(entry, files)
+        header, file = _header(entry, page_type, retired), _file_name(entry, files)
         front = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=10_000)
         files[file] = f"---\n{front}---\n\n# {entry.title}\n\n{entry.body}".rstrip().encode() + b"\n"
         rows.append({"file": file, **header})
-    return files | {INDEX: _index(name, rows).encode()}, rows
+    return files | {INDEX: _index(project_name, rows).encode()}, rows
 
 
-def write_bundle(folder: Path, files: dict[str, bytes]) -> None:
+def write(folder: Path, files: dict[str, bytes]) -> None:
+    """Replace the bundle in a folder. A file that its index does not list is never overwritten or removed."""
     try:
         _replace_bundle(folder, files)
     except FileError as error:
@@ -42,28 +45,27 @@ def write_bundle(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def _replace_bundle(folder: Path, files: dict[str, bytes]) -> None:
-    """Replace the bundle that is there. A file that its index does not list is never overwritten or removed."""
     tree = WorkTree(folder)
     index = (tree.read(INDEX) or b"").decode("utf-8", "replace")
-    ours = {INDEX, *re.findall(r"(?m)^- \[(?:\\.|[^\]\\])*\]\(([\w-]+\.md)\)", index)} if MARK in index else set()
+    ours = {INDEX, *re.findall(LISTED_PAGE, index)} if MARK in index else set()
     if foreign := [name for name in files if name not in ours and tree.read(name) is not None]:
         raise FileError(foreign[0], "memdraft did not write this file. Export to another folder.")
     write_files(folder, dict.fromkeys(sorted(ours - files.keys())) | files)
 
 
-def _header(entry: Entry, sort: str, retired: bool) -> Json:
+def _header(entry: Entry, page_type: str, retired: bool) -> Json:
     return {
-        "type": sort,
+        "type": page_type,
         "title": entry.title,
         "description": _summary(entry),
-        "tags": ["playbook", sort],
+        "tags": ["playbook", page_type],
         "sources": [{"resource": path} for path in (entry.file, *entry.values("from"))],
         "status": "deprecated" if retired else "stable",
     }
 
 
 def _summary(entry: Entry) -> str:
-    """Its opening prose, or its title where it opens with steps or code."""
+    """Return an entry's opening prose, or its title if it opens with steps or code."""
     opening = re.split(r"\n\s*(?:\n|\d+[.)] |[-*+>|#] |```|How:|See `|Applies to `)", f"\n{entry.body}")[0]
     return textwrap.shorten(unbolded(opening), 240, placeholder=" …") or entry.title
 

@@ -1,12 +1,13 @@
-"""The adapters: which files are notes."""
+"""Find and read the files of the configured sources."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.model import Problem
 from memdraft.screen import screen
+from memdraft.sources import ADAPTERS, OWN_NOTES
 from memdraft.tree import MARKDOWN, MIB, Tree, is_under
 
 MAX_FILE = 4 * MIB
@@ -15,39 +16,33 @@ MAX_FILES = 10_000
 MAX_PATH = 512
 
 
-class Adapter(NamedTuple):
-    source: str
-    places: Sequence[str]
-
-
-ADAPTERS = {
-    "playbook-memory": Adapter("agent-memory", (".agent-memory",)),
-    "cursor-rules": Adapter("cursor", (".cursor/rules",)),
-    "claude-memory": Adapter("claude", (".claude/agent-memory", ".claude/memory")),
-    "copilot-instructions": Adapter("copilot", (".github/copilot-instructions.md", ".github/instructions")),
-    "agents-md": Adapter("codex", ("AGENTS.md",)),
-}
-
-
 class Note(NamedTuple):
+    """One file of notes, as it was read."""
+
     path: str
     source: str
     data: bytes
 
 
 def note_places(config: Config) -> list[tuple[str, str]]:
-    """(source, folder or file) for each place that holds notes, in the configured order."""
-    adapters = ADAPTERS | {"playbook-memory": Adapter("agent-memory", config.ingest_dirs)}
-    chosen = [adapters[name] for name in config.adapters] if config.enabled else []
-    return [(adapter.source, place) for adapter in chosen for place in adapter.places]
+    """Return the `source` and the path of each folder or file that holds notes, in the configured order."""
+    if not config.enabled:
+        return []
+    places = []
+    for name in config.adapters:
+        source = ADAPTERS[name]
+        paths = config.ingest_dirs if source is OWN_NOTES else source.paths
+        places += [(source.value, path) for path in paths]
+    return places
 
 
 def find_notes(tree: Tree, config: Config) -> Iterator[Note | Problem]:
+    """Yield each note, or a problem for a file or folder that cannot be read."""
     seen: set[tuple[str, str]] = set()
     room = MAX_RUN
     for source, place in note_places(config):
         try:
-            paths = [path for path in _listed(tree, config, place) if (source, path) not in seen]
+            paths = [path for path in _note_paths(tree, config, place) if (source, path) not in seen]
         except FileError as error:
             yield problem(error)
             continue
@@ -62,12 +57,13 @@ def find_notes(tree: Tree, config: Config) -> Iterator[Note | Problem]:
 
 
 def problem(error: FileError) -> Problem:
-    """The error under a file name that is safe to show."""
+    """Turn an error into a problem whose file name is safe to show."""
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in error.path)
     return Problem(screen(shown).text, error.line, error.message)
 
 
-def _listed(tree: Tree, config: Config, place: str) -> list[str]:
+def _note_paths(tree: Tree, config: Config, place: str) -> list[str]:
+    """List the Markdown files in a place, without memdraft's own files and the canon."""
     own = [".memdraft"]
     if is_under(config.canon_root, place):
         own.append(config.canon_root)

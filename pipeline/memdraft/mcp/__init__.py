@@ -1,1 +1,1 @@
-"""The MCP server: the same functions as the commands, over stdio."""
+"""Serve agents over MCP on stdio, with the same functions of `api` as the commands call."""

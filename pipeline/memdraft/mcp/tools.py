@@ -1,4 +1,7 @@
-"""The tools. Each returns the document that its command prints with `--json`, and its docstring is what agents read."""
+"""Define the MCP tools. Each returns the document that its command prints with `--json`.
+
+A tool's docstring is the description that agents read.
+"""
 
 import datetime
 import json
@@ -7,24 +10,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from memdraft.api.json_output import classify_document, promote_document
-from memdraft.canon.apply import save_draft
-from memdraft.canon.edit import edited_files
-from memdraft.canon.store import Canon
-from memdraft.errors import ConfigError, suggestion
+from memdraft.api import recall, working_memory
+from memdraft.api.json_output import classify_document
+from memdraft.api.memories import ExternalCandidates, read_memories
+from memdraft.api.promote import promote
+from memdraft.api.recall import BUDGET, LARGEST_BUDGET, LAYERS, LIMIT, MAX_LIMIT, SMALLEST_BUDGET, TAGS
 from memdraft.kinds import KINDS
 from memdraft.model import Json
-from memdraft.notes.handoff import hand_off
-from memdraft.notes.remember import Remark, remember
-from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project, open_project
-from memdraft.pull_request.body import title_and_body
-from memdraft.reading import NotesRead, read_external, read_notes
-from memdraft.recall.brief import BUDGET, LARGEST_BUDGET, SMALLEST_BUDGET, brief_document
-from memdraft.recall.changed_files import changed_files, under_root
-from memdraft.recall.rows import LAYERS, TAGS
-from memdraft.recall.search import LIMIT, MAX_LIMIT, Filters, search_document
-from memdraft.recall.why import why_document
 
 Candidates = Annotated[list[dict[str, Any]] | None, Field(description="MemoryCandidate v1 objects; else the notes.")]
 Texts = tuple[str, ...]
@@ -34,29 +27,25 @@ Tags = Annotated[Texts, Field(description=f"Any of: {', '.join(TAGS)}.")]
 
 
 class Tools:
+    """The tools for one repository."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
     @property
     def project(self) -> Project:
-        """Opened for each call, since a server outlives days and edits to the configuration."""
+        """Open the project afresh, since the date and the configuration change while a server runs."""
         return open_project(self.root)
 
     def classify(self, candidates: Candidates = None) -> Json:
         """Give each memory in the notes a kind and a route: agent, human, playbook or discard. Writes nothing."""
         project = self.project
-        return classify_document(project, _read(project, candidates, store=False))
+        return classify_document(project, read_memories(project, _external(candidates)))
 
     def promote_draft(self, candidates: Candidates = None, all: bool = False, dryRun: bool = False) -> Json:
         """Draft the best new memories as edits to the canon, in .memdraft/drafts/, for a person to review. The canon
         is not changed and no pull request is opened. `all` includes doubtful memories; `dryRun` saves no draft."""
-        project = self.project
-        reading, canon = _read(project, candidates, store=not dryRun), Canon(project.tree, project.config)
-        plan = plan_promotion(project, canon, reading.memories, None if all else project.config.limit)
-        title, body = title_and_body(plan)
-        if not dryRun:
-            save_draft(project, plan.draft, edited_files(canon, plan.draft), body)
-        return promote_document(project, reading, plan, title, body)
+        return promote(self.project, _external(candidates), everything=all, dry_run=dryRun).to_json()
 
     def search(
         self,
@@ -70,11 +59,9 @@ class Tools:
     ) -> Json:
         """Search the project's memory with plain words, a question, an identifier or a path. Use it before asking a
         person. A hit with `reviewed: false` is a hint and not a rule. With no good hit, try other words."""
-        for name, given, known in (("layers", layers, LAYERS), ("kinds", kinds, KINDS), ("tags", tags, TAGS)):
-            if unknown := [value for value in given if value not in known]:
-                raise ConfigError(f"'{name}' has an unknown value. {suggestion(unknown[0], known)}")
-        filters = Filters(layers, kinds, tags, *(day.isoformat() if day else "" for day in (since, until)))
-        return search_document(self.project, query, filters, limit)
+        return recall.search(
+            self.project, query, layers=layers, kinds=kinds, tags=tags, since=since, until=until, limit=limit
+        )
 
     def brief(
         self,
@@ -85,16 +72,16 @@ class Tools:
     ) -> Json:
         """Call this at the start of work: where things stand, and the policies and lessons for the task and its
         files. `changed` adds the files with uncommitted changes. `budget` is in tokens."""
-        project = self.project
-        paths = [*(under_root(project, path) for path in files), *(changed_files(project) if changed else ())]
-        document = brief_document(project, task, paths, budget)
+        document = recall.brief(self.project, task, files, changed=changed, budget=budget)
         del document["sections"]  # They repeat the text, which would double what the agent reads.
         return document
 
     def why(self, target: Annotated[str, Field(pattern=r"\S")]) -> Json:
         """Why is this file like this? The entries, decisions and notes about a path from the root, or about an id."""
         project = self.project
-        return why_document(project, under_root(project, target) if Path(target).is_absolute() else target)
+        if Path(target).is_absolute():
+            target = recall.under_root(project, target)
+        return recall.why(project, target)
 
     def remember(
         self,
@@ -108,17 +95,19 @@ class Tools:
         """Write down one lesson, decision or commitment, with its reason, naming the files it concerns. The answer
         says where it will be proposed, or why not. A `key` (such as refund_progress) replaces that key's old value.
         P0 is for deadlines and changes of configuration; leave `priority` and `type` out otherwise. No secrets."""
-        return remember(self.project, Remark(text, why, how, key, type, priority or ""))
+        return working_memory.remember(
+            self.project, text, why=why, how=how, key=key, type=type, priority=priority or ""
+        )
 
     def handoff(
         self, goal: str = "", open: Texts = (), constraints: Texts = (), next: str = "", reflection: str = ""
     ) -> Json:
         """Call this at the end of work: the goal, open threads, constraints, next step and a reflection, which the
         next brief shows."""
-        return hand_off(self.project, goal, open, constraints, next, reflection)
+        return working_memory.handoff(self.project, goal, open, constraints, next, reflection)
 
 
-def _read(project: Project, candidates: list[Json] | None, store: bool) -> NotesRead:
+def _external(candidates: list[Json] | None) -> ExternalCandidates | None:
     if candidates is None:
-        return read_notes(project, store=store)
-    return read_external("candidates", json.dumps(candidates).encode(), project.config)
+        return None
+    return ExternalCandidates("candidates", json.dumps(candidates).encode())

@@ -1,4 +1,4 @@
-"""The one place where an exception becomes a message and an exit code."""
+"""Turn every exception into a message and an exit code, in this one place."""
 
 import os
 import sys
@@ -12,6 +12,7 @@ from memdraft.errors import MemdraftError
 
 @contextmanager
 def error_boundary() -> Iterator[None]:
+    """Catch what the block raises, print it and exit. MEMDRAFT_DEBUG lets the traceback through."""
     try:
         yield
         sys.stdout.flush()

@@ -1,0 +1,63 @@
+"""Show, apply or publish changes to the canon: `apply`, and the `--apply` and `--pr` of other commands."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from memdraft.api.text_output import screened_diff
+from memdraft.canon.apply import apply_built, apply_current, canon_patch
+from memdraft.canon.edit import edited_files
+from memdraft.canon.store import Canon
+from memdraft.model import Change, Draft, Json
+from memdraft.project import Project
+from memdraft.screen import screen
+
+if TYPE_CHECKING:
+    from memdraft.api.pull_request import Published
+
+Mode = Literal["preview", "apply", "pr"]
+
+
+class LocalChanges(NamedTuple):
+    """Changes that were previewed, or written into the working tree. Secrets in them are masked."""
+
+    applied: bool
+    changes: list[Change]
+    diff: str
+    backups: list[str]
+    document: Json
+    """What `--json` prints."""
+
+
+def apply(project: Project) -> tuple[Change, ...]:
+    """Write the current draft into the working tree, and return the changes that were made."""
+    return apply_current(project).changes
+
+
+def carry_out(project: Project, build: Callable[[Project, Canon], Draft], mode: Mode) -> "LocalChanges | Published":
+    """Preview, apply or publish the draft that `build` returns."""
+    if mode == "pr":
+        from memdraft.api.pull_request import publish_changes
+
+        return publish_changes(project, build)
+    applied = mode == "apply"
+    if applied:
+        draft, patch, backups = apply_built(project, build)
+    else:
+        canon = Canon(project.tree, project.config)
+        draft = build(project, canon)
+        patch, backups = canon_patch(project.tree, edited_files(canon, draft)), []
+    changes = [_screened(project, change) for change in draft.changes]
+    diff = screened_diff(project, patch)
+    rows = [change.to_json() for change in changes]
+    document = {"ok": True, "applied": applied, "changes": rows, "diff": diff, "backups": backups}
+    return LocalChanges(applied, changes, diff, backups, document)
+
+
+def _screened(project: Project, change: Change) -> Change:
+    """Mask secrets in a change. An entry may be retired because somebody typed one into it."""
+    allow = project.config.allow
+    return change._replace(
+        section=screen(change.section, allow).text,
+        title=screen(change.title, allow).text,
+        text=screen(change.text, allow).text,
+    )

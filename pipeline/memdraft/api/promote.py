@@ -1,0 +1,95 @@
+"""Draft the best new memories as edits to the canon: `promote`, with or without `--pr`."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from memdraft.api.json_output import promote_document
+from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories
+from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
+from memdraft.canon.edit import Edits, edited_files
+from memdraft.canon.store import Canon
+from memdraft.errors import MemdraftError
+from memdraft.ingest.find_notes import note_places
+from memdraft.model import Json
+from memdraft.planning.items import tally
+from memdraft.planning.promotion import Plan, plan_promotion
+from memdraft.project import Project
+from memdraft.pull_request.body import title_and_body
+
+if TYPE_CHECKING:
+    from memdraft.api.pull_request import Published
+
+__all__ = ["DRAFTS", "Promotion", "promote", "promote_to_pull_request"]
+
+
+class Promotion(NamedTuple):
+    """A draft, with the notes and the plan behind it."""
+
+    project: Project
+    reading: NotesRead
+    plan: Plan
+    edits: Edits
+    title: str
+    body: str
+
+    def patch(self) -> bytes:
+        """Return the draft as a diff of the canon."""
+        return canon_patch(self.project.tree, self.edits)
+
+    def not_proposed(self) -> str:
+        """Count the other memories by outcome, as in "3 waiting, 2 discarded"."""
+        return tally(self.plan.items)
+
+    def places_read(self) -> list[str]:
+        """Return the folders and files that were searched for notes."""
+        return [place or "." for _, place in note_places(self.project.config)]
+
+    def to_json(self) -> Json:
+        """Return the document that `promote --json` prints."""
+        return promote_document(self.project, self.reading, self.plan, self.title, self.body)
+
+
+def promote(
+    project: Project,
+    external: ExternalCandidates | None = None,
+    *,
+    everything: bool = False,
+    dry_run: bool = False,
+    progress: Progress = None,
+) -> Promotion:
+    """Plan a draft and save it as the current one. The canon is not changed, and a dry run writes nothing."""
+    reading = read_memories(project, external, store=not dry_run, progress=progress)
+    canon = Canon(project.tree, project.config)
+    plan = plan_promotion(project, canon, reading.memories, None if everything else project.config.limit)
+    edits = edited_files(canon, plan.draft)
+    title, body = title_and_body(plan)
+    if not dry_run:
+        save_draft(project, plan.draft, edits, body)
+    return Promotion(project, reading, plan, edits, title, body)
+
+
+def promote_to_pull_request(
+    project: Project,
+    external: ExternalCandidates | None = None,
+    *,
+    everything: bool = False,
+    untracked: bool = False,
+    dry_run: bool = False,
+    as_json: bool = False,
+    progress: Progress = None,
+) -> "Published":
+    """Open or update the rolling pull request. If that fails, leave a local draft to go on with."""
+    from memdraft.api.pull_request import publish_memories
+
+    given = read_memories(project, external) if external else None
+    try:
+        return publish_memories(
+            project, given, everything=everything, untracked=untracked, dry_run=dry_run, as_json=as_json
+        )
+    except MemdraftError as error:
+        if not dry_run:
+            with suppress(MemdraftError):
+                if project.tree.read(CURRENT) is None:
+                    promote(project, external, everything=everything, progress=progress)
+                error.args = (f"{error}\nThe local draft is in {DRAFTS}/, for `memdraft review` or `memdraft apply`.",)
+        raise

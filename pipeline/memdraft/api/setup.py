@@ -1,0 +1,51 @@
+"""Set up a repository: `init`."""
+
+from typing import NamedTuple
+
+from memdraft.files.writing import locked, write_files
+from memdraft.ingest.find_notes import note_places
+from memdraft.model import Json
+from memdraft.project import Project
+from memdraft.setup.starter_config import empty_canon, starter_config, unread_folders
+from memdraft.tree import Overlay
+
+
+class Initialized(NamedTuple):
+    """What `init` wrote, and what is left for a person to do."""
+
+    written: list[str]
+    sources: list[str]
+    warnings: list[str]
+    instructions: str
+    """How to connect the agents, if their files were asked for."""
+
+    def to_json(self) -> Json:
+        """Return the document that `init --json` prints."""
+        return {"ok": True, "written": self.written, "sources": self.sources, "warnings": self.warnings}
+
+
+def init(project: Project, *, github: bool = False, agents: bool = False) -> Initialized:
+    """Write the configuration and the empty canon, and if asked the workflow and the agents' files."""
+    instructions = ""
+    with locked(project.root):
+        files = starter_config(project)
+        project = project.at(Overlay(project.tree, dict(files)))
+        files |= _missing(project, empty_canon(project.config))
+        warnings = [folder.warning for folder in unread_folders(project)]
+        if github:
+            from memdraft.setup.github_workflow import workflow_files, workflow_warnings
+
+            files |= _missing(project, workflow_files(project))
+            warnings += workflow_warnings(project)
+        if agents:
+            from memdraft.setup.agent_files import SETUP_TEXT, agent_files
+
+            files |= agent_files(project)
+            instructions = SETUP_TEXT
+        write_files(project.root, files)
+    sources = [place for _, place in note_places(project.config)]
+    return Initialized(sorted(files), sources, warnings, instructions)
+
+
+def _missing(project: Project, files: dict[str, bytes]) -> dict[str, bytes]:
+    return {path: data for path, data in files.items() if project.tree.read(path) is None}

@@ -1,0 +1,96 @@
+"""Keep the canon's entries current: `retire`, `move`, `restore` and `decay`."""
+
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from memdraft.api.changes import LocalChanges, Mode, carry_out
+from memdraft.api.memories import NotesRead, Progress, read_memories
+from memdraft.canon.store import Canon
+from memdraft.model import Draft, Json, Target
+from memdraft.project import Project
+from memdraft.screen import screen
+from memdraft.upkeep.find_entry import Name, heading
+from memdraft.upkeep.retire_move_restore import plan_move, plan_restoration, plan_retirement
+
+if TYPE_CHECKING:
+    from memdraft.api.pull_request import Published
+    from memdraft.upkeep.decay import Decay
+
+__all__ = ["DecayReport", "Name", "decay", "heading", "move", "restore", "retire"]
+
+
+class DecayReport(NamedTuple):
+    """What `decay` found, besides its changes."""
+
+    reading: NotesRead
+    use_logged: bool
+    waiting: int
+    notices: list[Json]
+    """The entries that are soon due to become dormant or to be archived."""
+
+    def to_json(self) -> Json:
+        """Return the keys that `decay --json` adds to the document of its changes."""
+        problems = [problem.to_json() for problem in self.reading.problems]
+        details = {"useLogged": self.use_logged, "waiting": self.waiting, "notices": self.notices}
+        return {"ok": not problems, **details, "problems": problems}
+
+
+def retire(project: Project, name: Name, reason: str, mode: Mode) -> "LocalChanges | Published":
+    """Move one entry to its archive."""
+    return carry_out(project, partial(plan_retirement, name=name, reason=reason), mode)
+
+
+def move(project: Project, name: Name, to: Target, mode: Mode) -> "LocalChanges | Published":
+    """Move one entry to another file or section."""
+    return carry_out(project, partial(plan_move, name=name, to=to), mode)
+
+
+def restore(project: Project, name: Name, mode: Mode) -> "LocalChanges | Published":
+    """Bring one entry back from its archive."""
+    return carry_out(project, partial(plan_restoration, name=name), mode)
+
+
+def decay(
+    project: Project, mode: Mode, *, everything: bool = False, progress: Progress = None
+) -> "tuple[LocalChanges | Published, DecayReport | None]":
+    """Propose unused entries as dormant, and later for the archive.
+
+    There is no report if the pull request took no new changes, since nothing was planned then.
+    """
+    from memdraft.upkeep.decay import plan_decay
+
+    report: DecayReport | None = None
+
+    def build(project: Project, canon: Canon) -> Draft:
+        nonlocal report
+        reading = read_memories(project, progress=progress)
+        merged = _without_pending(canon) if mode == "pr" else canon
+        planned = plan_decay(project, canon, merged, reading, everything=everything)
+        report = DecayReport(reading, planned.use_logged, planned.waiting, _notices(planned))
+        return planned.draft
+
+    result = carry_out(project, build, mode)
+    if report and isinstance(result, LocalChanges):
+        result = result._replace(document=result.document | report.to_json())
+    return result, report
+
+
+def _without_pending(canon: Canon) -> Canon:
+    """Return the base commit's canon. Under `--pr`, `canon` also holds the changes that are under review."""
+    from memdraft.pull_request.commit_tree import CommitTree
+
+    tree = canon.tree
+    return Canon(CommitTree(tree.git, tree.commit), canon.config) if isinstance(tree, CommitTree) else canon
+
+
+def _notices(planned: "Decay") -> list[Json]:
+    return [
+        {
+            "id": entry.id,
+            "title": screen(entry.title).text,
+            "file": entry.file,
+            "state": state.next_state,
+            "on": state.due,
+        }
+        for entry, state in planned.notices
+    ]

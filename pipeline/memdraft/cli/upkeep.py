@@ -1,0 +1,122 @@
+"""Define `retire`, `move`, `restore` and `decay`, which keep the canon's entries current."""
+
+import functools
+import os
+from typing import Any
+
+import click
+
+from memdraft.api import upkeep as api
+from memdraft.api.changes import Mode
+from memdraft.cli.changes import mode_options, print_changes
+from memdraft.cli.options import (
+    Handler,
+    from_root,
+    project_command,
+    typed_path,
+)
+from memdraft.cli.output import report_reading, say, show_progress, warn
+from memdraft.model import Target
+from memdraft.project import Project
+
+NO_USE = "No use has ever been logged here, so nothing is proposed for its age. `search` and `brief` log uses."
+
+
+def name_options(handler: Handler) -> Handler:
+    """Add the options that name an entry to a command, which gets them as `name`."""
+
+    @click.argument("given", default="", metavar="[ID | FILE:LINE]")
+    @click.option("--id", default="", metavar="ID", help="The same as the argument.")
+    @click.option("--file", default="", metavar="PATH", help="The entry's document; the end of the path is enough.")
+    @click.option("--section", default="", help="The heading that it is under.")
+    @click.option("--title", default="", help="Its whole title, in any case.")
+    @functools.wraps(handler)
+    def run(project: Project, given: str, id: str, file: str, section: str, title: str, **options: Any) -> None:
+        if given and id:
+            raise click.UsageError("Give the id once: as the argument, or with --id.")
+        if not (given or id or title or file):
+            raise click.UsageError("Name the entry by its id, or by --title with --file and --section if need be.")
+        name = api.Name(_typed_id(project, given or id), _typed_file(project, file), section, title)
+        handler(project, name=name, **options)
+
+    return run
+
+
+def _typed_file(project: Project, text: str) -> str:
+    """Return an absolute, `./` or `../` path as seen from the root. Any other is left to match a path's end."""
+    if not (os.path.isabs(text) or text.replace("\\", "/").startswith(("./", "../"))):
+        return text
+    path = typed_path(text)
+    return from_root(project, path) or from_root(project, path.resolve()) or text
+
+
+def _typed_id(project: Project, text: str) -> str:
+    file, _, line = text.rpartition(":")
+    return f"{_typed_file(project, file)}:{line}" if file and line.isdecimal() else text
+
+
+@project_command(
+    "retire",
+    'memdraft retire --file facts.md --section Conventions --title "Use tabs"',
+    'memdraft retire use-tabs-5d41402a --reason "The formatter decides now." --apply',
+)
+@name_options
+@click.option("--reason", default="", help="Why it no longer holds. This is kept in the archive.")
+@mode_options
+def retire(project: Project, name: api.Name, reason: str, mode: Mode, as_json: bool) -> None:
+    """Move one entry to its document's archive, where it stays searchable. It is not proposed again."""
+    print_changes(api.retire(project, name, reason, mode), as_json, "That entry is already in its archive.")
+
+
+@project_command(
+    "move",
+    'memdraft move --title "Use tabs" --to-section Style',
+    'memdraft move use-tabs-5d41402a --to-file failures.md --to-section "Runtime Traps" --apply',
+)
+@name_options
+@click.option("--to-file", default="", metavar="PATH", help="Its new document, which is created if need be.")
+@click.option("--to-section", default="", help="Its new heading, which is created if need be.")
+@mode_options
+def move(project: Project, name: api.Name, to_file: str, to_section: str, mode: Mode, as_json: bool) -> None:
+    """Add one entry to another file or section of the canon, then retire it from its old place."""
+    if not (to_file or api.heading(to_section).strip()):
+        raise click.UsageError("Say where it goes with --to-file, --to-section or both.")
+    target = Target(_typed_file(project, to_file), to_section)
+    print_changes(api.move(project, name, target, mode), as_json, "That entry is already there.")
+
+
+@project_command("restore", 'memdraft restore --title "Use tabs"', "memdraft restore use-tabs-5d41402a --apply")
+@name_options
+@mode_options
+def restore(project: Project, name: api.Name, mode: Mode, as_json: bool) -> None:
+    """Bring one entry back from its archive, to the section that it left."""
+    print_changes(api.restore(project, name, mode), as_json, "That entry is already in the canon.")
+
+
+@project_command("decay", "memdraft decay", "memdraft decay --pr")
+@click.option("--all", "everything", is_flag=True, help="Lift the budget, and also propose what a person has refused.")
+@mode_options
+def decay(project: Project, everything: bool, mode: Mode, as_json: bool) -> None:
+    """Count each entry's uses, and propose unused entries as dormant and later for the archive.
+
+    Pinned entries, decisions, principles and entries whose cited files still exist do not age. An entry whose Cursor
+    or Copilot rule was deleted is proposed for retirement.
+    """
+    result, report = api.decay(project, mode, everything=everything, progress=show_progress)
+    print_changes(result, as_json, "Nothing to propose.")
+    if report:
+        if mode == "pr" or not as_json:  # Otherwise the document holds the notices.
+            _print_notices(report, as_json)
+        report_reading(report.reading)
+
+
+def _print_notices(report: api.DecayReport, as_json: bool) -> None:
+    write = warn if as_json else say
+    if not report.use_logged:
+        write(NO_USE)
+    if report.waiting:
+        write(f"{report.waiting} more waiting, over promote.limit. `--all` includes those.")
+    if report.notices:
+        write("Due soon, unless used or pinned (`pin:P0` in the entry's comment):")
+    for notice in report.notices:
+        write("- {state} from {on}: {title} ({file})".format_map(notice))
