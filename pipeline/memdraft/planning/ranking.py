@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from memdraft.config import Config
 from memdraft.kinds import KINDS
 from memdraft.planning.items import PlanItem
+from memdraft.sources import ALREADY_LOADED
 
-ALREADY_LOADED = ("cursor", "copilot", "codex")
-"""Sources whose rules agents read anyway."""
 HANDFUL = 8
 LIKELY, SURE = 0.6, 0.87
 CROWDING = 0.08

@@ -18,6 +18,7 @@ from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import PathChecker, citations
 from memdraft.repository.globs import covers
+from memdraft.sources import RULE_SOURCES
 from memdraft.tree import is_under
 from memdraft.upkeep.retire_move_restore import change_of, retirement_rows
 
@@ -101,7 +102,6 @@ def _number(day: str) -> int:
     return datetime.date.fromisoformat(day).toordinal()
 
 
-RULE_SOURCES = {"cursor": "Cursor", "copilot": "Copilot"}
 DORMANT, USES = "dormant", "uses"
 """The two sorts of mark. The ledger's line keeps the sort as its `digest`, so that a no to one is no answer to both."""
 
