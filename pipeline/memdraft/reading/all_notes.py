@@ -1,4 +1,4 @@
-"""Every note's classified memories, in a fixed order."""
+"""Gather the classified memories of every note, in a fixed order."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -13,13 +13,18 @@ Progress = Callable[[int, int], None]
 
 
 class NotesRead(NamedTuple):
+    """Holds the memories that were read, the unsafe text that was found, and the unreadable files."""
+
     memories: list[Classification]
     findings: list[Finding]
     problems: list[Problem]
 
 
 def read_notes(project: Project, *, store: bool = True, progress: Progress | None = None) -> NotesRead:
-    """`store=False` leaves the cache as it is, for a run that must write nothing."""
+    """Read and classify every note, taking unchanged ones from the cache.
+
+    `store=False` leaves the cache as it is, for a run that must write nothing.
+    """
     found = list(find_notes(project.tree, project.config))
     notes = [note for note in found if isinstance(note, Note)]
     cache = Cache(project.root, project.config)
@@ -41,6 +46,7 @@ def read_notes(project: Project, *, store: bool = True, progress: Progress | Non
 
 
 def read_external(name: str, data: bytes, config: Config) -> NotesRead:
+    """Read and classify MemoryCandidate JSON that another tool supplies."""
     from memdraft.classify.classifier import Classifier
     from memdraft.ingest.json_candidates import read_candidates
 
@@ -49,6 +55,7 @@ def read_external(name: str, data: bytes, config: Config) -> NotesRead:
 
 
 def _joined(results: Iterable[Result], problems: list[Problem]) -> NotesRead:
+    """Join the notes' results, refusing a note whose declared id another note has."""
     reading = NotesRead([], [], problems)
     owners: dict[str, str] = {}
     for memories, findings, problem in results:

@@ -1,4 +1,7 @@
-"""One file a note, keyed by the note's bytes, the rules and the installed code. Any doubt is a miss."""
+"""Cache each note's classified memories in one file.
+
+The key is the note's bytes, the rules and the installed code. Any doubt is a miss.
+"""
 
 import hashlib
 import marshal
@@ -18,12 +21,15 @@ from memdraft.similarity import Signature
 
 
 class Result(NamedTuple):
+    """Holds what came of reading one note."""
+
     memories: list[Classification]
     findings: list[Finding]
     problem: Problem | None = None
 
 
 def pack(result: Result) -> bytes:
+    """Serialise a note's result for the cache or for another process."""
     memories = [
         (tuple(candidate), tuple(origin), kind, reason, worth, signed and tuple(signed))
         for candidate, origin, kind, reason, worth, signed in result.memories
@@ -32,6 +38,7 @@ def pack(result: Result) -> bytes:
 
 
 def unpack(data: bytes) -> Result:
+    """Rebuild a note's result from the output of `pack`."""
     memories, findings, problem = marshal.loads(data)
     new = tuple.__new__  # Three times as fast as the constructors, which counts at 100,000 memories.
     classified = []
@@ -47,10 +54,12 @@ def unpack(data: bytes) -> Result:
 
 
 FOLDER = f"{CACHE}/notes"
-SEAL = 32
+CHECKSUM_BYTES = 32
 
 
 class Cache:
+    """Stores packed results under `.memdraft/cache/notes`."""
+
     def __init__(self, root: Path, config: Config) -> None:
         self.root, self.ready = root, False
         self.key = hashlib.sha256(ascii((code_stamp(), config.rules, config.disabled_rules, config.allow)).encode())
@@ -62,14 +71,18 @@ class Cache:
             self.names = set()
 
     def get(self, note: Note) -> bytes | None:
+        """Return a note's packed result, or None if it is absent, stale or damaged."""
         if (name := _name(note)) in self.names:
             with suppress(OSError), open(os.path.join(self.folder, name), "rb") as file:
-                seal, data = file.read(SEAL), file.read()
-                return data if seal == self._seal(note, data) else None
+                checksum, data = file.read(CHECKSUM_BYTES), file.read()
+                return data if checksum == self._checksum(note, data) else None
         return None
 
     def put(self, note: Note, data: bytes) -> None:
-        """A torn write fails its seal, so no lock is needed; a cache that cannot be written is no error."""
+        """Store a note's packed result. A cache that cannot be written is no error.
+
+        A torn write fails its checksum, so no lock is needed.
+        """
         with suppress(OSError, FileError):
             if not self.ready:
                 ignored_folder(self.root, CACHE)
@@ -78,19 +91,20 @@ class Cache:
             path = Path(self.folder, _name(note))
             path.unlink(missing_ok=True)
             with open(path, "xb") as file:
-                file.write(self._seal(note, data) + data)
+                file.write(self._checksum(note, data) + data)
 
     def keep_only(self, notes: Sequence[Note]) -> None:
+        """Delete the cached results of all other notes."""
         for name in self.names - set(map(_name, notes)):
             if name.endswith(".note"):
                 with suppress(OSError):
                     os.unlink(os.path.join(self.folder, name))
 
-    def _seal(self, note: Note, data: bytes) -> bytes:
-        seal = self.key.copy()
+    def _checksum(self, note: Note, data: bytes) -> bytes:
+        checksum = self.key.copy()
         for part in (_name(note).encode(), note.data, data):
-            seal.update(part)
-        return seal.digest()
+            checksum.update(part)
+        return checksum.digest()
 
 
 def _name(note: Note) -> str:

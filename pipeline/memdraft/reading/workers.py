@@ -1,4 +1,4 @@
-"""Ingest and classify notes that the cache does not have."""
+"""Read and classify the notes that the cache does not have, in parallel where that pays."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -19,18 +19,22 @@ MAX_WORKERS = 8
 
 
 def classify_notes(notes: Sequence[Note], config: Config) -> Iterator[bytes]:
-    """A packed result for each note, in order."""
+    """Read and classify notes, and yield a packed result for each, in order."""
     large = sum(len(note.data) for note in notes) >= LARGE_BYTES
     workers = (os.cpu_count() or 1) if large and len(notes) > BATCH else 1
     if (chosen := os.environ.get("MEMDRAFT_WORKERS", "")).isdecimal():
         workers = int(chosen)
     if workers < 2:
-        return _in_turn(notes, config, sign=not large)
+        return _in_sequence(notes, config, with_signatures=not large)
     return _in_parallel(notes, config, min(workers, MAX_WORKERS))
 
 
-def _in_turn(notes: Sequence[Note], config: Config, sign: bool = False) -> Iterator[bytes]:
-    """A small run will compare every kept memory, so it stores their signatures; a large one compares only the best."""
+def _in_sequence(notes: Sequence[Note], config: Config, with_signatures: bool = False) -> Iterator[bytes]:
+    """Classify notes in this process.
+
+    A small run will compare every kept memory, so it stores their signatures; a large one compares only
+    the best.
+    """
     classifier = Classifier(config)
     for note in notes:
         try:
@@ -39,15 +43,15 @@ def _in_turn(notes: Sequence[Note], config: Config, sign: bool = False) -> Itera
             yield pack(Result([], [], problem(error)))
         else:
             classified = classifier.classify(memories)
-            yield pack(Result(list(map(_signed, classified)) if sign else classified, findings))
+            yield pack(Result(list(map(_with_signature, classified)) if with_signatures else classified, findings))
 
 
-def _signed(memory: Classification) -> Classification:
+def _with_signature(memory: Classification) -> Classification:
     return memory if memory.route == "discard" else memory._replace(signed=memory.signature)
 
 
 def _batch(notes: Sequence[Note], config: Config) -> list[bytes]:
-    return list(_in_turn(notes, config))
+    return list(_in_sequence(notes, config))
 
 
 def _in_parallel(notes: Sequence[Note], config: Config, workers: int) -> Iterator[bytes]:
@@ -58,7 +62,7 @@ def _in_parallel(notes: Sequence[Note], config: Config, workers: int) -> Iterato
     try:
         pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        yield from _in_turn(notes, config)
+        yield from _in_sequence(notes, config)
         return
     try:
         for results in pool.map(_batch, batches, repeat(config)):

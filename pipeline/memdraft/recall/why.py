@@ -13,9 +13,8 @@ from memdraft.model import Classification, Json, present
 from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
 from memdraft.reading import read_notes
-from memdraft.repository.adr_status import replaced_records, status_of
 from memdraft.repository.cited_paths import Citation, PathChecker, citations, plain_path
-from memdraft.repository.entities import Entity, read_entities
+from memdraft.repository.entities import Entity, read_entities, replaced_records, status_of
 from memdraft.repository.entity_links import backticked, by_name, links
 from memdraft.repository.globs import covers
 from memdraft.repository.renames import Renames

@@ -1,1 +1,1 @@
-"""What the repository bears out: cited paths, scopes and entities."""
+"""Check memories against the repository's own files: cited paths, globs and decision records."""

@@ -1,4 +1,4 @@
-"""The repository's entities: its decisions, concepts and changes."""
+"""Read the repository's entities: decision records, concept documents and changelog entries."""
 
 import re
 from collections.abc import Iterator
@@ -22,6 +22,8 @@ VERSION = r"(?<![\w.])v?\d+\.\d+(?:[\w.+-]*\w)?"
 
 
 class Entity(NamedTuple):
+    """Holds a decision, concept or change that a memory can name."""
+
     id: str
     kind: str
     path: str
@@ -33,7 +35,10 @@ class Entity(NamedTuple):
 
 
 def read_entities(project: Project, canon: Canon, listing: FileListing) -> list[Entity]:
-    """Notes are not entities, and a document that cannot be read declares none."""
+    """Return the canon's decisions and the entities that Markdown files declare.
+
+    Notes are not entities, and a document that cannot be read declares none.
+    """
     entities = [
         Entity(entry.id, "decision", entry.file, entry.title, entry.visible, entry.first)
         for entry in canon.entries
@@ -60,16 +65,50 @@ def _declared(project: Project, path: str) -> Iterator[Entity]:
         return
     header = read_front_matter(document.lines)
     aliases = tuple(alias for value in header.values.get("aliases", ()) for alias in split_commas(value))
-    if id := header.text("id") or (f"ADR-{adr[1]}" if adr else fragment[1] if fragment else aliases and path):
-        decision = adr or header.text("type").lower() in ("adr", "decision")
-        kind = "decision" if decision else "change" if fragment else "concept"
-        title = header.text("title") or next((text for _, text in document.headings), id)
-        yield Entity(id, kind, path, title, "\n".join(document.lines[header.length :]), 1, aliases, header)
+    if adr:
+        default_id = f"ADR-{adr[1]}"
+    elif fragment:
+        default_id = fragment[1]
+    else:
+        default_id = path if aliases else ""
+    id = header.text("id") or default_id
+    if not id:
+        return
+    if adr or header.text("type").lower() in ("adr", "decision"):
+        kind = "decision"
+    else:
+        kind = "change" if fragment else "concept"
+    title = header.text("title") or next((text for _, text in document.headings), id)
+    yield Entity(id, kind, path, title, "\n".join(document.lines[header.length :]), 1, aliases, header)
 
 
 def _releases(document: Document) -> Iterator[Entity]:
-    """A changelog's entry is a heading that names a version, with what follows it."""
+    """Yield an entity for each heading of a changelog that names a version."""
     starts = [(line, text, found[0]) for line, text in document.headings if (found := re.search(VERSION, text[:80]))]
     ends = [*(line - 1 for line, _, _ in starts[1:]), len(document.lines)]
     for (line, title, version), end in zip(starts, ends, strict=False):
         yield Entity(version, "change", document.path, title, "\n".join(document.lines[line:end]), line)
+
+
+LABEL = r"(?im)^(?:[-*] )?\**(?:{})\**"
+STATUS_LINE = LABEL.format("status") + r":\** *(\S.*)"
+STATUS_SECTION = r"(?im)^#+ status *\n\s*([^#\s].*)"
+SUPERSEDES = LABEL.format("supersedes|replaces") + "(.*)"
+RECORD = r"(?i)(?:\badr[-_ ]?|[(/])(\d+)(?=-[\w-]+\.md|[\s,.\]]|$)"
+
+
+def status_of(entity: Entity) -> str:
+    """Return a record's status, from its front matter or else as adr-tools and MADR write it."""
+    if (declared := entity.header.text("status")) or entity.kind != "decision":
+        return declared
+    found = re.search(STATUS_SECTION, entity.text) or re.search(STATUS_LINE, entity.text)
+    return found[1].strip("* ")[:100] if found else ""
+
+
+def replaced_records(entity: Entity) -> list[str]:
+    """Return the ids of the decision records that this one supersedes."""
+    declared = entity.header.values.get("supersedes") or entity.header.values.get("replaces", ())
+    if declared or entity.kind != "decision":
+        return list(declared)
+    numbers = re.findall(RECORD, " ".join(re.findall(SUPERSEDES, entity.text)))
+    return [f"ADR-{number}" for number in dict.fromkeys(numbers)]

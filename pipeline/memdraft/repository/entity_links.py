@@ -1,4 +1,4 @@
-"""Which memories support which entities. Only an exact name is evidence."""
+"""Link memories to the entities that they name. Only an exact name counts."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,15 @@ from memdraft.repository.file_listing import FileListing
 
 
 class Link(NamedTuple):
+    """Pairs a memory with an entity, and the name that matched."""
+
     memory: Classification
     entity: Entity
     matched: str
 
 
 def entity_relations(project: Project, memories: Sequence[Classification]) -> list[Json]:
+    """Return the links between memories and the repository's entities as JSON."""
     entities = read_entities(project, Canon(project.tree, project.config), FileListing(project.tree))
     distinct = {
         (link.memory.candidate.id, link.entity.id, link.entity.path): link for link in links(entities, memories)
@@ -28,7 +31,7 @@ def entity_relations(project: Project, memories: Sequence[Classification]) -> li
 
 
 def links(entities: Sequence[Entity], memories: Sequence[Classification]) -> Iterator[Link]:
-    """One for each memory and entity, by the first name that matches."""
+    """Yield one link for each memory and each entity that it names."""
     named = by_name(entities)
     for memory in memories:
         if memory.route != "discard" and not memory.origin.unsafe:
@@ -40,7 +43,7 @@ def links(entities: Sequence[Entity], memories: Sequence[Classification]) -> Ite
 
 
 def by_name(entities: Sequence[Entity]) -> dict[str, Entity]:
-    """Each id, alias and path that one entity alone has."""
+    """Map each id, alias and path to its entity, leaving out names that several share."""
     owners: dict[str, list[Entity]] = {}
     for entity in entities:
         for name in {entity.id, entity.path, *entity.aliases}:
@@ -49,6 +52,7 @@ def by_name(entities: Sequence[Entity]) -> dict[str, Entity]:
 
 
 def backticked(text: str) -> list[str]:
+    """Return the text of each code span outside fenced blocks."""
     prose = prose_lines(text) if "`" in text else []
     return [span[2] for line in prose for span in CODE_SPAN.finditer(line)]
 

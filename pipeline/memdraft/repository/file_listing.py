@@ -1,4 +1,4 @@
-"""The repository's own files: not its dependencies, its build output or what git ignores."""
+"""List the repository's own files, without dependencies, build output or what git ignores."""
 
 import os
 from collections.abc import Iterator
@@ -9,47 +9,53 @@ from memdraft.files.writing import is_safe_path
 from memdraft.repository.globs import covers
 from memdraft.tree import MIB, Tree, WorkTree
 
-FOREIGN = frozenset(
+NEVER_LISTED = frozenset(
     """.git .memdraft node_modules .venv venv site-packages __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache
     .next .nuxt .svelte-kit .turbo .gradle .terraform .cache""".split()
 )
 
 
 class FileListing:
-    """Nothing is listed or read until it is asked for."""
+    """Answers which files and folders exist. Nothing is listed or read until it is needed."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._rules: dict[str, list[str]] = {}
 
     def has(self, path: str) -> bool:
-        """Whether there is such a file or folder."""
+        """Tell whether there is such a file or folder."""
         if isinstance(self.tree, WorkTree):
             return is_safe_path(path) and os.path.lexists(os.path.join(self.tree.root, path))
         return path in self.paths
 
     def ending_with(self, path: str) -> list[str]:
-        """The files and folders whose last steps these are. The extension may be left off, as in an import."""
+        """List the files and folders whose path ends so. The extension may be left off."""
         tail = f"/{path}"
         named = self._by_name.get(path.rpartition("/")[2], ())
         return [found for found in named if f"/{found}".endswith(tail) or f"/{_stem(found)}".endswith(tail)]
 
     def is_ignored(self, path: str) -> bool:
+        """Tell whether a path is ignored by git, or lies in a submodule or a tool's folder."""
         parts = path.split("/")
-        return not FOREIGN.isdisjoint(parts) or any(
-            covers(self._ignore_rules("/".join(parts[:depth])), "/".join(parts[depth:]))
-            for depth in range(len(parts))
-            if not depth or "/".join(parts[:depth]) in self._with_rules
-        )
+        if not NEVER_LISTED.isdisjoint(parts):
+            return True
+        for depth in range(len(parts)):
+            folder, below = "/".join(parts[:depth]), "/".join(parts[depth:])
+            may_have_rules = not depth or folder in self._with_rules
+            if may_have_rules and covers(self._ignore_rules(folder), below):
+                return True
+        return False
 
     @cached_property
     def files(self) -> list[str]:
+        """List every file, without entering ignored folders."""
         if isinstance(self.tree, WorkTree):
             return sorted(self._walk(self.tree.root, "", ()))
-        return [path for path in self.tree.files("") if FOREIGN.isdisjoint(path.split("/"))]
+        return [path for path in self.tree.files("") if NEVER_LISTED.isdisjoint(path.split("/"))]
 
     @cached_property
     def folders(self) -> set[str]:
+        """Return every folder that holds a listed file."""
         folders: set[str] = set()
         for path in self.files:
             while (path := path.rpartition("/")[0]) and path not in folders:
@@ -58,6 +64,7 @@ class FileListing:
 
     @cached_property
     def paths(self) -> set[str]:
+        """Return all listed files and folders."""
         return {*self.files, *self.folders}
 
     @cached_property
@@ -74,7 +81,10 @@ class FileListing:
         return {path.rpartition("/")[0] for path in self.files if path.endswith("/.gitignore")}
 
     def _ignore_rules(self, folder: str) -> list[str]:
-        """A submodule counts as ignored, since its files may not be checked out."""
+        """Return a folder's `.gitignore` rules.
+
+        A submodule counts as ignored, since its files may not be checked out.
+        """
         if folder not in self._rules:
             rules = [line for line in self._lines(f"{folder}/.gitignore".lstrip("/")) if not line.startswith("#")]
             settings = (line.partition("=") for line in ([] if folder else self._lines(".gitmodules")))
@@ -89,14 +99,17 @@ class FileListing:
         return list(filter(None, map(str.strip, data.decode("utf-8-sig", "replace").splitlines())))
 
     def _walk(self, root: str, folder: str, above: tuple[str, ...]) -> Iterator[str]:
-        """Links are not followed and ignored folders not entered. `above` are the folders that have a `.gitignore`."""
+        """Yield the files under a folder, without following links or entering ignored folders.
+
+        `above` are the folders that have a `.gitignore`.
+        """
         try:
             with os.scandir(os.path.join(root, folder)) as found:
                 entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
         except OSError:
             return
         above += (folder,) if ".gitignore" in entries or not folder else ()
-        for name in entries.keys() - FOREIGN:
+        for name in entries.keys() - NEVER_LISTED:
             path = folder + name
             if not entries[name]:
                 yield path
@@ -104,7 +117,7 @@ class FileListing:
                 yield from self._walk(root, f"{path}/", above)
 
     def _hides(self, top: str, folder: str) -> bool:
-        """Rules that take something back may want a file inside, so such a folder is entered."""
+        """Tell whether the rules in `top` ignore a folder, with no `!` rule for something in it."""
         rules = self._ignore_rules(top.rstrip("/"))
         return covers(rules, folder) and not any(
             rule.lstrip("!/").startswith(f"{folder}/") for rule in rules if rule[0] == "!"

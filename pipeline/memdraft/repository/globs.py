@@ -1,4 +1,4 @@
-"""Globs as rule files and `.gitignore` write them."""
+"""Match paths against globs, as rule files and `.gitignore` write them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,8 +9,11 @@ MAX_CHOICES = 64
 
 
 def covers(globs: Iterable[str], path: str) -> bool:
-    """Whether a scope takes in a path. A glob with no `/` matches at any depth, a folder covers all that is in it,
-    and a later glob that starts with `!` takes back."""
+    """Tell whether a list of globs matches a path.
+
+    A glob with no `/` matches at any depth, a folder covers all that is in it, and a later glob that
+    starts with `!` excludes again.
+    """
     parts, covered = path.removeprefix("./").strip("/").split("/"), False
     for glob in globs:
         if covered == glob.startswith("!") and any(_matches(steps, parts) for steps in _patterns(glob.lstrip("!"))):
@@ -26,7 +29,7 @@ def _patterns(glob: str) -> list[list[str]]:
 
 
 def _expanded(glob: str) -> list[str]:
-    """`*.{ts,tsx}` is two globs."""
+    """Expand braces: `*.{ts,tsx}` gives two globs."""
     done, waiting = list[str](), [glob[:512]]
     while waiting and len(done) < MAX_CHOICES:
         text = waiting.pop()
@@ -38,16 +41,18 @@ def _expanded(glob: str) -> list[str]:
 
 
 def _matches(steps: Sequence[str], parts: Sequence[str]) -> bool:
-    """Whether the steps match the start of the path. All positions advance together, so nothing backtracks."""
+    """Tell whether a glob's steps match the start of a path, without backtracking."""
     positions = {0}
     for step in steps:
         if step == "**":
             positions = set(range(min(positions), len(parts) + 1))
-        elif not (positions := {n + 1 for n in positions if n < len(parts) and _fits(parts[n], step)}):
+            continue
+        positions = {n + 1 for n in positions if n < len(parts) and _fits(parts[n], step)}
+        if not positions:
             return False
     return True
 
 
 def _fits(name: str, step: str) -> bool:
-    """A folder may be called `[id]`."""
+    """Tell whether one step of a glob matches a name. A folder may be called `[id]`."""
     return name == step or (("*" in step or "?" in step or "[" in step) and fnmatchcase(name, step))

@@ -1,4 +1,4 @@
-"""Find the one entry that a person names."""
+"""Find the one entry that a person names by id, place or title."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,10 @@ LISTED = 5
 
 
 class Name(NamedTuple):
-    """Whatever is given must fit. `id` may also be a place, `FILE:LINE`, or a title of several words."""
+    """Holds the ways in which a person named an entry. All that are given must match.
+
+    `id` may also be a place, `FILE:LINE`, or a title of several words.
+    """
 
     id: str = ""
     file: str = ""
@@ -23,7 +26,7 @@ class Name(NamedTuple):
     title: str = ""
 
     def fits(self, entry: Entry, stored: Entry | None = None) -> bool:
-        """`stored` is the entry as its archive has it."""
+        """Tell whether an entry matches. `stored` is the same entry as its archive has it."""
         places = (entry, stored) if stored else (entry,)
         titled = " " in self.id and _has_title(entry, self.id)
         return (
@@ -44,7 +47,10 @@ class Name(NamedTuple):
 
 
 def only(matches: Sequence[Entry], name: Name, entries: Sequence[Entry], where: str) -> Entry:
-    """The one match. `entries` are all those that could have been meant, and `where` says where they are."""
+    """Return the single match, or raise an error that lists the matches or the nearest entries.
+
+    `entries` are all those that could have been meant, and `where` says where they are.
+    """
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -55,7 +61,10 @@ def only(matches: Sequence[Entry], name: Name, entries: Sequence[Entry], where: 
 
 
 def document_named(canon: Canon, given: str) -> str:
-    """The document whose path ends so, or one that the layout has yet to create; else the path as it was given."""
+    """Expand the end of a path to a document of the canon, or one that the layout would create.
+
+    A path that matches neither is returned as it was given.
+    """
     given = given.replace("\\", "/").removeprefix("./")
     for known in (canon.documents, layout_files(canon.config, canon.documents)):
         paths = [given] if given in known else sorted(path for path in known if _is_file(path, given))
@@ -67,7 +76,7 @@ def document_named(canon: Canon, given: str) -> str:
 
 
 def heading(given: str) -> str:
-    """Without the `##` or `§` that it was copied with."""
+    """Strip the `##` or `§` that a section's name was copied with."""
     return re.sub(r"^\s*(?:#{1,6}\s+|§\s*)", "", given)
 
 
@@ -97,7 +106,7 @@ def _has_title(entry: Entry, given: str) -> bool:
 
 
 def _is_file(path: str, given: str) -> bool:
-    """The end of a path is enough."""
+    """Tell whether a path is, or ends with, the given one."""
     return f"/{path}".endswith("/" + given.replace("\\", "/").removeprefix("./"))
 
 

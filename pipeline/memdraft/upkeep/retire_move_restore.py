@@ -1,4 +1,7 @@
-"""The drafts of `retire`, `move` and `restore`. Asked again after a crash, each drafts what is left to do."""
+"""Plan the drafts of `retire`, `move` and `restore`.
+
+Asked again after a crash, each drafts only what is left to do.
+"""
 
 from memdraft.canon.archive import latest_first, unarchived, was_moved
 from memdraft.canon.edit import home, moved_from
@@ -15,6 +18,7 @@ from memdraft.upkeep.find_entry import Name, document_named, heading, only
 
 
 def plan_retirement(project: Project, canon: Canon, name: Name, reason: str) -> Draft:
+    """Build the draft that moves the named entry to its archive."""
     matches = [entry for entry in canon.entries if name.fits(entry)]
     if not matches and (stored := _in_archives(canon, name)):
         return Draft(project.today, (), retirement_rows(canon, stored[0]))
@@ -24,59 +28,75 @@ def plan_retirement(project: Project, canon: Canon, name: Name, reason: str) -> 
 
 
 def plan_move(project: Project, canon: Canon, name: Name, to: Target) -> Draft:
-    """What `to` leaves empty stays as it is."""
+    """Build the draft that moves the named entry to another file or section.
+
+    What `to` leaves empty stays as it is.
+    """
     _screened(project, to.file, "--to-file")
-    to = Target(document_named(canon, to.file), for_canon(_screened(project, heading(to.section), "--to-section")))
+    file = document_named(canon, to.file)
+    section = for_canon(_screened(project, heading(to.section), "--to-section"))
+    to = Target(file, section)
     matches = [entry for entry in canon.entries if name.fits(entry)]
     left = {entry.id for entry in canon.archived if was_moved(entry) and name.fits(unarchived(entry))}
     moved = matches or [entry for entry in canon.entries if entry.id in left]
-    there = {entry.id for entry in moved if _is_home(entry, to)}
-    away = [entry for entry in matches if not _is_home(entry, to)]
-    if there and not away:
+    arrived = {entry.id for entry in moved if _is_at(entry, to)}
+    elsewhere = [entry for entry in matches if not _is_at(entry, to)]
+    if arrived and not elsewhere:
         return Draft(project.today)
-    entry = only(away if there <= {entry.id for entry in away} else matches, name, canon.entries, "the canon")
+    entry = only(
+        elsewhere if arrived <= {entry.id for entry in elsewhere} else matches, name, canon.entries, "the canon"
+    )
     new = entry._replace(file=to.file or entry.file, section=to.section or entry.section)
-    _refuse_bad_home(canon, new, to)
-    return Draft(project.today, (change_of("move", new, moved_from(entry)),), _asked_again(canon, entry, "move"))
+    _refuse_bad_destination(canon, new, to)
+    return Draft(project.today, (change_of("move", new, moved_from(entry)),), _reopening_rows(canon, entry, "move"))
 
 
 def plan_restoration(project: Project, canon: Canon, name: Name) -> Draft:
-    """To bring an entry back is to refuse its retirement, so `decay` does not propose that again."""
+    """Build the draft that brings the named entry back from its archive.
+
+    This also counts as rejecting its retirement, so `decay` does not propose that again.
+    """
     stored = _in_archives(canon, name)
     if not stored and (live := [entry for entry in canon.entries if name.fits(entry)]):
-        answer = canon.ledger.get(live[0].id)
-        unfinished = answer and answer.state == "retired"
-        return Draft(project.today, (), _restored_answers(canon, live[0]) if unfinished else ())
+        row = canon.ledger.get(live[0].id)
+        unfinished = row and row.state == "retired"
+        return Draft(project.today, (), _restoration_rows(canon, live[0]) if unfinished else ())
     one_entry = len({entry.id for entry in stored}) == 1 and all(entry.value("from") for entry in stored)
     choices = [entry for entry in canon.archived if not was_moved(entry)]
     copy = only(stored[:1] if one_entry else stored, name, choices, "the archives")
     entry = _woken(unarchived(copy), project.today)
-    _refuse_bad_home(canon, entry, Target("", ""))
+    _refuse_bad_destination(canon, entry, Target("", ""))
     _refuse_second_version(canon, entry)
     successor = canon.by_id.get(copy.value("replaced-by"))
     reason = f'"{successor.title}", which replaced it, stays' if successor and successor.id != entry.id else ""
-    return Draft(project.today, (change_of("restore", entry, reason),), _restored_answers(canon, entry))
+    return Draft(project.today, (change_of("restore", entry, reason),), _restoration_rows(canon, entry))
 
 
 def change_of(op: str, entry: Entry, reason: str) -> Change:
+    """Build the change that performs an operation on an existing entry."""
     return Change(op, entry.id, entry.file, entry.section, entry.title, entry.text, reason)
 
 
 def retirement_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
-    """An entry that a person typed has no line yet. Its sketch keeps it retired though its archive be deleted."""
+    """Return the ledger rows that record an entry as retired.
+
+    An entry that a person typed has no row yet. It gets a sketch, which keeps it retired even if its
+    archive is deleted.
+    """
     sketch = "" if canon.ledger.get(entry.id) else to_sketch(signature(entry.fact))
-    return LedgerRow(entry.id, "retired", sketch=sketch), *_asked_again(canon, entry, "retire")
+    return LedgerRow(entry.id, "retired", sketch=sketch), *_reopening_rows(canon, entry, "retire")
 
 
-def _restored_answers(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
+def _restoration_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
     return (
         LedgerRow(entry.id, "proposed"),
         LedgerRow(entry.id, "rejected", "retire"),
-        *_asked_again(canon, entry, "restore"),
+        *_reopening_rows(canon, entry, "restore"),
     )
 
 
-def _asked_again(canon: Canon, entry: Entry, op: str) -> tuple[LedgerRow, ...]:
+def _reopening_rows(canon: Canon, entry: Entry, op: str) -> tuple[LedgerRow, ...]:
+    """Return the row that lifts an earlier decision on this operation, if there was one."""
     return (LedgerRow(entry.id, "reopened", op),) if canon.ledger.get(entry.id, op) else ()
 
 
@@ -88,7 +108,7 @@ def _woken(entry: Entry, today: str) -> Entry:
     return entry.changed(decay="active", dormant=None, last=today) if entry.value("decay") == "dormant" else entry
 
 
-def _is_home(entry: Entry, to: Target) -> bool:
+def _is_at(entry: Entry, to: Target) -> bool:
     return to.file in ("", entry.file) and to.section.casefold() in ("", entry.section.casefold())
 
 
@@ -100,7 +120,7 @@ def _screened(project: Project, text: str, flag: str) -> str:
     return safe
 
 
-def _refuse_bad_home(canon: Canon, entry: Entry, to: Target) -> None:
+def _refuse_bad_destination(canon: Canon, entry: Entry, to: Target) -> None:
     if not canon.may_hold(entry.file) or is_archive(entry.file):
         cure = f"Use a Markdown file under {canon.config.canon_root}/, or one that canon.destinations names."
         raise ConfigError(f"{entry.file} is not a document of the canon. {cure}")
@@ -109,7 +129,7 @@ def _refuse_bad_home(canon: Canon, entry: Entry, to: Target) -> None:
 
 
 def _refuse_second_version(canon: Canon, entry: Entry) -> None:
-    """Two tracked entries cannot share an id."""
+    """Raise if the canon has a different entry under the same id."""
     live = canon.by_id.get(entry.id)
     if live and live.value("id") and entry.value("id") and (live.visible, home(live)) != (entry.visible, home(entry)):
         raise MemdraftError(
