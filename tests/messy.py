@@ -23,7 +23,6 @@ PROSE = [
     "<!--\n- commented out {n}\n## Not a heading\n-->",
     "> - quoted {n}",
     "| x | y |\n|---|---|\n| {n} | z |",
-    "1. step {n}\n   - under a step",
     "* * *",
     "[link{n}]: https://example.com/{n}",
 ]

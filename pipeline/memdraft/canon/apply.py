@@ -11,6 +11,7 @@ from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.files.patch import file_patch
 from memdraft.files.writing import ignored_folder, locked, write_files
+from memdraft.markdown.spans import SPAN_CACHE
 from memdraft.model import Draft
 from memdraft.project import Project
 from memdraft.tree import Tree
@@ -37,6 +38,7 @@ def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
     with locked(project.root):
         shutil.rmtree(ignored_folder(project.root, DRAFTS) / "files", ignore_errors=True)
         write_files(project.root, files, durable=False)
+    SPAN_CACHE.save(project.root)
 
 
 def apply_draft(project: Project, draft: Draft) -> None:

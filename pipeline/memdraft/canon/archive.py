@@ -7,8 +7,10 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.layout import live_path
 from memdraft.markdown.escape import for_canon
 from memdraft.markdown.fences import code_lines
+from memdraft.markdown.wrapping import unescaped
 
 NOTICE = re.compile(r"\n\n? *_Retired \d{4}-\d\d-\d\d\b.*?\._ ?(.*)\Z")
+WRAPPED_NOTICE = re.compile(r"\s(?<!\s\s)\s*+[_*]Retired\s+\d{4}-\d\d-\d\d\b(?s:.{0,500}?)\.[_*](?!\S)((?:.|\n(?!\s*\n))*+)\Z")
 KEYS = ("retired", "section", "file", "replaced-by")
 """What an archive adds to an entry's comment."""
 
@@ -28,17 +30,22 @@ def unarchived(entry: Entry) -> Entry:
     """The entry as it was, in its old file and section."""
     section = entry.value("section") if "section" in entry.meta else entry.section
     file = entry.value("file") or live_path(entry.file)
-    old = entry._replace(file=file, section=section, visible=NOTICE.sub("", entry.visible)).changed(
-        **dict.fromkeys(KEYS)
-    )
+    notice = _notice(entry)
+    visible = entry.visible[: notice.start()] if notice else entry.visible
+    old = entry._replace(file=file, section=section, visible=visible).changed(**dict.fromkeys(KEYS))
     typed = old.changed(id=None)
     return typed if typed.id == old.id and list(old.meta)[-1:] == ["id"] else old
 
 
 def retirement(entry: Entry) -> str:
     """The reason in an archived entry's notice."""
-    found = NOTICE.search(entry.visible)
-    return found[1] if found else ""
+    found = _notice(entry)
+    return unescaped(" ".join(found[1].split())) if found else ""
+
+
+def _notice(entry: Entry) -> re.Match[str] | None:
+    """Find the line that says when and why an entry left, even if a formatter has re-wrapped it."""
+    return NOTICE.search(entry.visible) or WRAPPED_NOTICE.search(entry.visible)
 
 
 def was_moved(entry: Entry) -> bool:

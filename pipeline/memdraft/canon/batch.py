@@ -70,9 +70,11 @@ class Batch:
         after = Document(path, data or b"", page=is_page(self.canon.config, path))
         before = self.splices[path].document if path in self.splices else self.canon.documents.get(path)
         added, removed = ([e for e in entries if e.file == path] for entries in (self.added, self.removed))
-        old = before.entries if before else []
-        expected = _tally([*old, *added], after.encoding) - _tally(removed, after.encoding)
-        if (found := _tally(after.entries, after.encoding)) != expected:
+        old = before.items if before else []
+        leaving = {line for entry in removed for line in before.places[entry.first].lines} if before else set()
+        staying = [item for item in old if item.first not in leaving]
+        expected = _tally([*staying, *added], after.encoding)
+        if (found := _tally(after.items, after.encoding)) != expected:
             lost = expected - found
             entry = next(
                 (e for e in (*old, *added) if _tally([e], after.encoding).keys() & lost), [*removed, *added][0]

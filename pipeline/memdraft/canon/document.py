@@ -1,136 +1,386 @@
-"""One file of the canon, read for its entries. It is scanned by line, since only offsets are needed."""
+"""Read one file of the canon for its headings and entries.
+
+The Markdown parser says which lines each block takes. This module says which blocks are an entry:
+
+| in the file | entries |
+|---|---|
+| a top-level list item, with a bullet or a number | one, with all that is nested in it |
+| a nested item that has a tracking comment | one of its own |
+| hand-typed fields of a record, or a lead-in and its list | one |
+| hand-typed bullets that show the format of an entry | none |
+| a page | one: the whole file |
+"""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from memdraft.canon.entry import BULLETS, Entry, parse_comment
+from memdraft.canon import records
+from memdraft.canon.comments import Comment, find_comments
+from memdraft.canon.entry import BULLETS, Entry
 from memdraft.files.encoding import decode_exact, split_lines
-from memdraft.markdown.fences import FENCE, code_lines, refuse_conflict_markers
+from memdraft.markdown.fences import code_lines, refuse_conflict_markers, with_aligned_fences
 from memdraft.markdown.front_matter import header_length
+from memdraft.markdown.spans import SPAN_CACHE, Span
+from memdraft.markdown.wrapping import unescaped
 
-HEADING = re.compile(r"#{1,6}[ \t]+(.*)")
-RULE = re.compile(r"([-*_=])(?:[ \t]*\1){2,}$")
+HEADING = re.compile(r"#{1,6}[^\S\n]+(.*)")
+MARKER = re.compile(r"(\s*+)([-*+]|\d{1,9}[.)])(\s+|$)")
+TYPED = re.compile(r"\s*+\S+\s+\\?\[[a-z-]{2,}\\?\](?:\s|$)")
+"""An item that opens with a type, as `- [guideline] ...` does."""
+ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")
+ENDS_ITEM = re.compile(r"<(?!!--)|\||\[[^\]]+\]: ")
+MAX_LABEL_WORDS = 3
+
+
+class Place(NamedTuple):
+    """An entry, and where it stands in its file."""
+
+    entry: Entry
+    lines: Sequence[int]
+    """Its own lines: those of an entry that is nested in it are not among them."""
+    comment: Comment | None
+    comment_indent: str
+    """The indent that a new comment needs to belong to it."""
+    block: tuple[int, int]
+    """The first and last line of the top-level item or group that holds it."""
+
+
+class Contents(NamedTuple):
+    headings: list[tuple[int, str]]
+    items: list[Place]
+    entries: list[Place]
+    orphans: list[Comment]
 
 
 class Document:
+    """A file's lines. They are parsed when its headings or entries are first asked for."""
+
     def __init__(self, path: str, data: bytes, *, page: bool = False) -> None:
         text, self.encoding = decode_exact(path, data)
         refuse_conflict_markers(path, text)
-        self.path = path
+        self.path, self.is_page = path, page
         self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.raw = split_lines(text[len(self.mark) :])
         """The lines as saved, with their ends."""
         self.lines = [line.rstrip("\r\n") for line in self.raw]
         self.code = code_lines(self.lines)
-        self.headings: list[tuple[int, str]] = []
-        """(line number, text)"""
-        self.orphans: list[tuple[int, dict[str, str]]] = []
-        """(line number, keys) of each comment whose entry's text is gone."""
-        self.comment_lines: dict[int, int] = {}
-        """For an entry's first line, the line of its comment."""
-        self.entries = list(self._page() if page else self._entries())
 
     @property
     def newline(self) -> str:
-        """What most of its lines end with. The last may have no end, and then has no say."""
+        """Return what most of its lines end with. A last line with no end is not counted."""
         ends = [line.endswith("\r\n") for line in self.raw if line.endswith("\n")]
         return "\r\n" if sum(ends) * 2 > len(ends) else "\n"
 
-    def _page(self) -> Iterator[Entry]:
-        start = header_length(self.lines)
-        comments = {n: meta for n in range(start, len(self.lines)) if (meta := self._comment(n))}
-        last = max(comments, default=-1)
-        visible = "\n".join(line for n, line in enumerate(self.lines) if n >= start and n != last).strip()
-        if visible:
-            heading = _atx_heading(visible.partition("\n")[0])
-            title = heading or self.path.rpartition("/")[2].rpartition(".")[0]
-            self.comment_lines = {1: last + 1} if comments else {}
-            visible = visible if heading else f"# {title}\n\n{visible}"
-            yield Entry(self.path, title, 1, len(self.lines), visible, comments.get(last, {}))
-        elif comments:
-            self.orphans.append((last + 1, comments[last]))
+    @cached_property
+    def comments(self) -> dict[int, Comment]:
+        """Return the tracking comments by their first line."""
+        found = find_comments(self.lines, self.code, header_length(self.lines))
+        return {comment.first: comment for comment in found}
 
-    def _entries(self) -> Iterator[Entry]:
-        number, section = header_length(self.lines), ""
-        while number < len(self.lines):
-            line = self.lines[number]
-            if self._opens_entry(number):
-                yield (entry := self._entry(number, section))
-                number = entry.last - 1
-            elif self.code[number]:
-                pass
-            elif meta := self._comment(number):
-                self.orphans.append((number + 1, meta))
-            elif line.startswith("<!--"):
-                number = next((n for n in range(number, len(self.lines)) if "-->" in self.lines[n]), len(self.lines))
-            elif heading := self._heading(number):
-                self.headings.append((number + 1, section := heading))
-            number += 1
+    @property
+    def headings(self) -> list[tuple[int, str]]:
+        """Return the line number and text of each heading."""
+        return self._contents.headings
 
-    def _opens_entry(self, number: int) -> bool:
-        line = self.lines[number]
-        if not line.startswith(BULLETS) or RULE.match(line):
-            return False
-        return not self.code[number] or (bool(FENCE.match(line)) and not (number and self.code[number - 1]))
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Return the entries, in the order of the file."""
+        return [place.entry for place in self._contents.entries]
 
-    def _heading(self, number: int) -> str:
-        line, below = self.lines[number], "".join(self.lines[number + 1 : number + 2]).rstrip()
-        underlined = len(below) > 2 and set(below) in ({"="}, {"-"}) and not _opens_block(line)
-        return _atx_heading(line) or (line.strip() if underlined else "")
+    @cached_property
+    def items(self) -> list[Entry]:
+        """Return each list item as an entry, before records are joined and templates left out."""
+        return [place.entry for place in self._contents.items]
 
-    def _comment(self, number: int) -> dict[str, str] | None:
-        return None if self.code[number] else parse_comment(self.lines[number])
+    @property
+    def bullets(self) -> list[Entry]:
+        """Return the items that open with a bullet in the first column, as those of a working note do."""
+        return [item for item in self.items if self.lines[item.first - 1].startswith(BULLETS)]
 
-    def _entry(self, start: int, section: str) -> Entry:
-        last, comment = self._text_end(start)
-        lines = self.lines[start : last + 1]
-        meta = self._comment(comment) if comment else None
-        if not meta or not _is_about(meta, "\n".join(lines)):
-            return Entry(self.path, section, start + 1, last + 1, "\n".join(lines), {})
-        self.comment_lines[start + 1] = comment + 1
-        end, another = self._text_end(comment, closed=True)
-        end = comment if another else end  # Text between two comments is what is left of a deleted entry.
-        return Entry(self.path, section, start + 1, end + 1, "\n".join(lines + self.lines[comment + 1 : end + 1]), meta)
+    @cached_property
+    def places(self) -> dict[int, Place]:
+        """Return where each entry stands, by its first line."""
+        return {place.entry.first: place for place in self._contents.entries}
 
-    def _text_end(self, start: int, closed: bool = False) -> tuple[int, int]:
-        """The last line that continues `start`, and the comment that comes next, or 0. A comment is `closed`."""
-        last = start
-        for number in range(start + 1, len(self.lines)):
-            if not (line := self.lines[number]).strip():
+    @cached_property
+    def comment_lines(self) -> dict[int, int]:
+        """Return the line on which each entry's comment starts, by the entry's first line."""
+        return {first: place.comment.first for first, place in self.places.items() if place.comment}
+
+    @property
+    def orphans(self) -> list[tuple[int, dict[str, str]]]:
+        """Return the line number and keys of each comment whose entry's text is gone."""
+        return [(comment.first, comment.meta) for comment in self._contents.orphans if not comment.before.strip()]
+
+    def parse(self) -> None:
+        """Parse the file at once, so that one that cannot be read is reported here."""
+        _ = self._contents
+
+    def text_lines(self, numbers: Sequence[int], comment: Comment | None) -> list[str]:
+        """Return these lines without the comment that stands among them."""
+        lines = []
+        for number in numbers:
+            if not comment or not comment.first <= number <= comment.last:
+                lines.append(self.lines[number - 1])
+            elif number == comment.first and comment.before.strip():
+                lines.append(comment.before.rstrip())
+        return lines
+
+    @cached_property
+    def _contents(self) -> Contents:
+        return _read_page(self) if self.is_page else _ListReader(self).read()
+
+
+def _read_page(document: Document) -> Contents:
+    end = len(document.lines)
+    comment = document.comments.get(max(document.comments, default=0))
+    numbers = range(header_length(document.lines) + 1, end + 1)
+    visible = "\n".join(document.text_lines(numbers, comment)).strip()
+    if not visible:
+        return Contents([], [], [], [comment] if comment else [])
+    title = _atx_heading(visible.partition("\n")[0])
+    if not title:
+        title = document.path.rpartition("/")[2].rpartition(".")[0]
+        visible = f"# {title}\n\n{visible}"
+    entry = Entry(document.path, title, 1, end, visible, comment.meta if comment else {})
+    places = [Place(entry, range(1, end + 1), comment, "", (1, end))]
+    return Contents([], places, places, [])
+
+
+class _ListReader:
+    """Reads a document that is a list of entries under headings."""
+
+    def __init__(self, document: Document) -> None:
+        self.document, self.lines = document, document.lines
+        self.comment_starts = list(document.comments)
+        self.contents = Contents([], [], [], [])
+        self.section = ""
+        self.template_level = 0
+        """The level of the "Entry format" heading that the reader is under, if any."""
+        self.lead_in: Span | None = None
+        self.run: list[Place] = []
+        """The neighbouring hand-typed items read last, which may be one entry."""
+
+    def read(self) -> Contents:
+        """Walk the top-level blocks, and return what they hold."""
+        for span in self._blocks():
+            if span.kind == "item":
+                self._read_item(span)
                 continue
-            if self._comment(number):
-                return last, number
-            if line[0] not in " \t" and ((closed and last == start) or not self._continues(start, last, number)):
-                break
-            last = number
-        return last, 0
+            self._end_run()
+            if span.kind == "heading":
+                self._read_heading(span)
+            elif span.kind == "paragraph":
+                self.lead_in = span
+            if span.first in self.document.comments:
+                self.contents.orphans.append(self.document.comments[span.first])
+        self._end_run()
+        return self.contents
 
-    def _continues(self, start: int, last: int, number: int) -> bool:
-        """Whether a line with no indent is a wrapped line of the entry, or closes its code."""
-        if not self.code[last]:
-            return number == last + 1 and not _opens_block(self.lines[number])
-        is_fence = not self.lines[number].rstrip().strip("`~")
-        return is_fence and code_lines([*self.lines[start:number], "  x"])[-1]
+    def _blocks(self) -> list[Span]:
+        """Return the top-level blocks, each item stretched over the tracking comments that follow it."""
+        blocks: list[Span] = []
+        for span in SPAN_CACHE.spans(self.document.path, _parser_input(self.document)):
+            comment = self.document.comments.get(span.first)
+            if blocks and span.last <= blocks[-1].last:
+                continue
+            if comment and not comment.before.strip() and blocks and blocks[-1].kind == "item":
+                blocks[-1] = blocks[-1]._replace(last=comment.last)
+            else:
+                blocks.append(span)
+        return blocks
+
+    def _read_heading(self, span: Span) -> None:
+        lines = [line.strip() for line in self.lines[span.first - 1 : span.last]]
+        text = _atx_heading(lines[0]) if len(lines) == 1 else " ".join(lines[:-1])
+        if not text:
+            return
+        self.section = text
+        self.contents.headings.append((span.first, text))
+        if span.level <= self.template_level or self.template_level == 1:
+            self.template_level = 0
+        if not self.template_level and records.names_template(text):
+            self.template_level = span.level
+
+    def _read_item(self, top: Span) -> None:
+        comments, orphans = self._assign_comments(top)
+        self.contents.orphans.extend(orphans)
+        nested = [item for item in _nested(top) if item.first in comments]
+        owners = dict.fromkeys(range(top.first, top.last + 1), top.first)
+        for item in nested:
+            last = max(item.last, comments[item.first].last)
+            owners.update(dict.fromkeys(range(item.first, last + 1), item.first))
+        owned: dict[int, list[int]] = {}
+        for number, first in owners.items():
+            owned.setdefault(first, []).append(number)
+        for first, numbers in owned.items():
+            comment = comments.get(first)
+            place = self._place(self._trimmed(numbers, comment, orphans), comment, top)
+            words = len(place.entry.visible.split()) - 1
+            is_label = bool(nested) and (words <= MAX_LABEL_WORDS or records.is_lead_in(place.entry.visible))
+            if comment or (words and not is_label):
+                self._add(place, alone=bool(nested))
+
+    def _assign_comments(self, top: Span) -> tuple[dict[int, Comment], list[Comment]]:
+        """Return the comments of an item and of those nested in it by their first lines, and the orphans."""
+        starts = self.comment_starts
+        assigned: dict[int, Comment] = {}
+        orphans: list[Comment] = []
+        inner = list(_nested(top))
+        firsts = [item.first for item in inner]
+        previous = top.first
+        for start in starts[bisect_left(starts, top.first) : bisect_right(starts, top.last)]:
+            comment = self.document.comments[start]
+            between = inner[bisect_right(firsts, previous) : bisect_right(firsts, start)]
+            owner = self._nested_owner(comment, between, top, top.first in assigned)
+            if not owner and top.first not in assigned and not orphans:
+                text = "\n".join(self.document.text_lines(range(top.first, start + 1), comment))
+                owner = top if _is_about(comment.meta, _as_bullet(text.split("\n"))) else None
+            if owner:
+                assigned[owner.first] = comment
+            else:
+                orphans.append(comment)
+            previous = comment.last
+        return assigned, orphans
+
+    def _nested_owner(self, comment: Comment, items: Sequence[Span], top: Span, top_has_one: bool) -> Span | None:
+        """Return the nested item that a comment tracks, if it is not the comment of the item around them."""
+        top_wants_one = not top_has_one and TYPED.match(self.lines[top.first - 1])
+        for item in reversed(items):
+            is_inside = item.last >= comment.first
+            if TYPED.match(self.lines[item.first - 1]) and (is_inside or not top_wants_one):
+                return item
+        holder = next((item for item in items if item.last >= comment.first), None)
+        if not holder or top_wants_one:
+            return None
+        text = "\n".join(self.lines[holder.first - 1 : comment.first - 1]) + comment.before
+        return holder if _has_words_of_id(comment.meta, text) else None
+
+    def _trimmed(self, numbers: list[int], comment: Comment | None, orphans: Sequence[Comment]) -> list[int]:
+        """Leave out blank lines at the end, and what is left of a deleted entry: an orphan and the text before it."""
+        orphan = next((o for o in orphans if o.first in numbers[1:] and not o.before.strip()), None)
+        if orphan:
+            last = comment.last if comment else orphan.first - 1
+            numbers = [number for number in numbers if number <= last]
+        while len(numbers) > 1 and not self.lines[numbers[-1] - 1].strip():
+            numbers.pop()
+        return numbers
+
+    def _place(self, numbers: list[int], comment: Comment | None, top: Span) -> Place:
+        lines = self.document.text_lines(numbers, comment)
+        while len(lines) > 1 and not lines[-1].strip():
+            lines.pop()
+        meta = comment.meta if comment else {}
+        entry = Entry(self.document.path, self.section, numbers[0], numbers[-1], _as_bullet(lines), meta)
+        marker = MARKER.match(lines[0])
+        indent = " " * (marker.end(2) + 1 if marker else 2)
+        return Place(entry, numbers, comment, indent, (top.first, top.last))
+
+    def _add(self, place: Place, alone: bool) -> None:
+        """Add an item. One that memdraft wrote stands alone; a comment with no indent may track a whole group."""
+        self.contents.items.append(place)
+        tracked_alone = place.comment and (place.comment.before or not (self.run or self.lead_in))
+        if alone or tracked_alone or TYPED.match(place.entry.visible):
+            self._end_run()
+            if place.comment or not self.template_level:
+                self.contents.entries.append(place)
+            return
+        self.run.append(place)
+        if place.comment:
+            self._end_run()
+
+    def _end_run(self) -> None:
+        run, lead_in = self.run, self.lead_in
+        self.run, self.lead_in = [], None
+        if not run:
+            return
+        paragraph = self.lines[lead_in.first - 1 : lead_in.last] if lead_in else []
+        entries = self.contents.entries
+        if self.template_level or records.names_template(" ".join(paragraph)):
+            entries += [place for place in run if place.comment]
+        elif lead_in and records.is_lead_in(" ".join(paragraph)):
+            bullets = ["\n".join(self.document.text_lines(place.lines, place.comment)).rstrip() for place in run]
+            entries.append(_joined(run, lead_in.first, records.lead_in_text(paragraph, bullets)))
+        else:
+            entries += _records(run)
+
+
+def _records(run: Sequence[Place]) -> Iterator[Place]:
+    """Yield the entries that neighbouring hand-typed items make."""
+    texts = [place.entry.visible for place in run]
+    start = 0
+    for length in records.record_lengths(texts):
+        places, fields = run[start : start + length], texts[start : start + length]
+        start += length
+        if places[-1].comment or not all(map(records.is_placeholder, fields)):
+            yield _joined(places, places[0].entry.first, records.record_text(fields)) if length > 1 else places[0]
+
+
+def _joined(places: Sequence[Place], first: int, visible: str) -> Place:
+    """Return the one entry that several items make. The comment of the last is its comment."""
+    end = places[-1]
+    entry = end.entry._replace(first=first, visible=visible)
+    return Place(entry, range(first, entry.last + 1), end.comment, "", (first, end.block[1]))
+
+
+def _nested(item: Span) -> Iterator[Span]:
+    for inner in item.items:
+        if inner.first > item.first:
+            yield inner
+        yield from _nested(inner)
+
+
+def _parser_input(document: Document) -> str:
+    """Return the text with as many lines, mended where Markdown would not read it as its writer meant."""
+    lines = with_aligned_fences([ODD_SPACE.sub(" ", line).replace("\0", " ") for line in document.lines])
+    for index, line in enumerate(lines):
+        if document.code[index]:
+            continue
+        if ENDS_ITEM.match(line):
+            lines[index] = "***"  # HTML, a table or a link definition does not continue the item above it.
+        elif line.startswith(BULLETS):
+            lines[index] = f"{line[0]} {line[1:].lstrip()}"  # An indent of two continues any bullet.
+    for comment in document.comments.values():
+        is_inline = bool(comment.before.strip())
+        indent = " " * max(3, 0 if is_inline else len(comment.before.expandtabs(4)))
+        for number in range(comment.first + is_inline, comment.last + 1):
+            lines[number - 1] = " " * 40 + "x" if is_inline else f"{indent}<!-- -->"
+    header = header_length(document.lines)
+    return "\n" * header + "\n".join(lines[header:])
+
+
+def _as_bullet(lines: Sequence[str]) -> str:
+    """Return an item as a bullet in the first column, which is how an entry is carried to another file."""
+    marker = MARKER.match(lines[0])
+    if lines[0].startswith(BULLETS) or not marker:
+        return "\n".join(lines)
+    indent = re.compile(rf"\s{{1,{marker.end(2) + 1}}}")
+    rest = [indent.sub("  ", line, 1) if line[:1].isspace() else line for line in lines[1:]]
+    bullet = marker[2] if marker[2] in "-*+" else "-"
+    return "\n".join([f"{bullet} {lines[0][marker.end() :]}", *rest])
 
 
 def _atx_heading(line: str) -> str:
-    """Its closing hashes go, but not that of `C#`."""
+    """Return the text of a `#` heading. Its closing hashes go, but not that of `C#`."""
     if not (found := HEADING.match(line)):
         return ""
     text = found[1].strip()
     bare = text.rstrip("#")
-    return (bare.rstrip() if bare.endswith((" ", "\t")) else text) or "#"
-
-
-def _opens_block(line: str) -> bool:
-    return line.startswith((*BULLETS, "```", "~~~", ">", "<", "|")) or bool(
-        re.match(r"#{1,6}(?:\s|$)|\d+[.)] |[-*_=]{3}|[-*+]$|\[[^\]]+\]: ", line)
-    )
+    if bare.endswith((" ", "\t")):
+        text = bare.rstrip()
+    return unescaped(ODD_SPACE.sub(" ", text)) or "#"
 
 
 def _is_about(meta: dict[str, str], visible: str) -> bool:
-    """False for the comment of a deleted entry, left below a plain bullet that a person typed."""
-    if "from" not in meta or "retired" in meta or visible[2:3] in ("[", "*"):
+    """Tell an entry's own comment from that of a deleted entry, left below a plain bullet that a person typed."""
+    if "from" not in meta or "retired" in meta or visible[2:].startswith(("[", "*", "\\[")):
         return True
+    return _has_words_of_id(meta, visible)
+
+
+def _has_words_of_id(meta: dict[str, str], text: str) -> bool:
     words = meta.get("id", "").split("-")[:-1]
-    return not words or sum(word in visible.lower() for word in words) * 2 >= len(words)
+    return sum(word in text.lower() for word in words) * 2 >= len(words)

@@ -1,18 +1,26 @@
-"""An entry of the canon, and the comment that tracks it."""
+"""Read the parts of one canon entry: its id, type, title, date, fact and scope, however it is wrapped."""
 
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from memdraft.markdown.fences import code_lines
+from memdraft.canon.comments import format_comment, parse_comment
+from memdraft.markdown.fences import code_lines, outside_fences
 from memdraft.markdown.inline import CODE_SPAN, bold_lead, first_clause, memory_id
+from memdraft.markdown.wrapping import unescaped, unwrapped
 
 BULLETS = ("- ", "* ", "+ ", "-\t", "*\t", "+\t")
-OPENING = re.compile(r"(?:[-*+]\s+|#+\s+)?(?:\[([a-z-]{2,})\]\s+)?")
+OPENING = re.compile(r"(?:[-*+]\s+|#+\s+)?(?:\\?\[([a-z-]{2,})\\?\]\s+)?")
 TRAILING_DATE = re.compile(r" ?\((\d{4}-\d\d-\d\d)\)\s*$")
 SCOPE = re.compile(r"(?m)^[ \t]*Applies to (`.*`)\.$")
 AFTER_FACT = re.compile(r"(?m)^[ \t]*(?:Why:|How:|See `|Applies to `|_Retired )")
+CODES = r"`[^`]+`(?:, `[^`]+`)*\."
+FIELD = rf"(?:Why:|How:|_Retired \d{{4}}-|(?:See|Applies to) {CODES}(?= Applies to `| _Retired |$))"
+"""How a line that memdraft writes below an entry's first line starts."""
+OWN_LINE = re.compile(r"\s*(?:Why:|How:|See `|Applies to `|_Retired )")
+DATE = r"\(\d{4}-\d\d-\d\d\)"
+NOTHING = re.compile(r"(?!)")
 
 
 class Entry(NamedTuple):
@@ -28,48 +36,59 @@ class Entry(NamedTuple):
 
     @property
     def is_page(self) -> bool:
+        """Tell whether the entry is a whole file, and not a bullet."""
         return not self.visible.startswith(BULLETS)
 
     @property
     def text(self) -> str:
+        """Return its Markdown with its comment."""
         return with_comment(self.visible, self.meta)
 
     @property
+    def unwrapped(self) -> str:
+        """Return its Markdown as it was before any formatter: a line to each paragraph and field."""
+        return _plain(self.visible)
+
+    @property
     def id(self) -> str:
-        return self.value("id") or _typed_id(self.fact)
+        """Return the id in its comment, or else one that is made from its fact."""
+        return self.value("id") or _typed_id(self.visible)
 
     @property
     def type(self) -> str:
-        return self._opening()[0]
+        """Return the word in brackets that opens it, such as "guideline"."""
+        return _opening(self.unwrapped)[0]
 
     @property
     def title(self) -> str:
-        line = self._opening()[1]
-        return line if self.is_page else (bold_lead(line) or first_clause(line))[0]
+        """Return a page's heading, or a bullet's bold lead or first clause."""
+        line = _opening(self.unwrapped)[1]
+        return line if self.is_page else _title_and_rest(line)[0]
 
     @property
     def date(self) -> str:
-        found = TRAILING_DATE.search(self.visible.partition("\n")[0])
+        """Return the date that ends its opening line, or else the day it was added."""
+        found = TRAILING_DATE.search(self.unwrapped.partition("\n")[0])
         return found[1] if found else self.value("added")
 
     @property
     def fact(self) -> str:
-        """What it claims, without its type, date, reason and scope."""
-        line, rest = self._opening()[1], AFTER_FACT.split(self.visible.partition("\n")[2], 1)[0]
-        lead = bold_lead(line)
-        return "\n".join([". ".join(filter(None, lead)) if lead else line, rest]).strip()
+        """Return what it claims, without its type, date, reason and scope."""
+        return _fact(self.unwrapped)
 
     @property
     def body(self) -> str:
-        """All that follows its title, with no indent."""
-        line, rest = self._opening()[1], self.visible.partition("\n")[2]
+        """Return all that follows its title, with no indent."""
         if self.is_page:
-            return rest.strip()
-        return "\n".join([(bold_lead(line) or first_clause(line))[1], re.sub(r"(?m)^  ?", "", rest)]).strip()
+            return self.visible.partition("\n")[2].strip()
+        text = _laid_out(self.visible)  # A body is written out as Markdown, so its escapes stay.
+        below = re.sub(r"(?m)^  ?", "", text.partition("\n")[2])
+        return "\n".join([_title_and_rest(_opening(text)[1])[1], below]).strip()
 
     @property
     def scope(self) -> tuple[str, ...]:
-        found = SCOPE.search(self.visible)
+        """Return the globs of the files that it applies to."""
+        found = SCOPE.search(self.unwrapped)
         return tuple(span[2] for span in CODE_SPAN.finditer(found[1])) if found else ()
 
     def value(self, key: str) -> str:
@@ -84,34 +103,74 @@ class Entry(NamedTuple):
         meta = self.meta | {key: encoded(value or "") for key, value in values.items()}
         return self._replace(meta={key: value for key, value in meta.items() if values.get(key, "") is not None})
 
-    def _opening(self) -> tuple[str, str]:
-        line = self.visible.partition("\n")[0]
-        opening = OPENING.match(line)
-        assert opening
-        return opening[1] or "", TRAILING_DATE.sub("", line[opening.end() :])
+
+def _opening(text: str) -> tuple[str, str]:
+    """Return the type on an entry's first line, and the rest of that line without its date."""
+    line = text.partition("\n")[0]
+    opening = OPENING.match(line)
+    assert opening
+    return opening[1] or "", TRAILING_DATE.sub("", line[opening.end() :])
+
+
+def _title_and_rest(line: str) -> tuple[str, str]:
+    return bold_lead(line) or first_clause(line)
+
+
+def _fact(text: str) -> str:
+    line = _opening(text)[1]
+    if lead := bold_lead(line):
+        line = ". ".join(filter(None, lead))
+    below = AFTER_FACT.split(text.partition("\n")[2], 1)[0]
+    return f"{line}\n{below}".strip()
 
 
 @lru_cache(maxsize=65_536)
-def _typed_id(fact: str) -> str:
-    """An id is made of words and goes into the ledger, so a secret that a person typed is screened out first."""
+def _plain(visible: str) -> str:
+    return unescaped(_laid_out(visible))
+
+
+def _laid_out(visible: str) -> str:
+    """Join wrapped lines, and give the date and each field back the line end that a formatter took."""
+    visible = visible.replace("\u00a0", " ").replace("\u202f", " ")
+    text = unwrapped(visible, OWN_LINE)
+    if not visible.startswith(BULLETS):
+        return text
+    paragraph, newline, below = unwrapped(visible, NOTHING).partition("\n")
+    end = _end_of_date(paragraph, visible.partition("\n")[0])
+    if not end:
+        return text
+    lines = [paragraph[:end], f"  {paragraph[end:].strip()}"] if paragraph[end:].strip() else [paragraph]
+    if TRAILING_DATE.search(text.partition("\n")[0]) and text.partition("\n")[0] == lines[0]:
+        lines = text.split("\n")  # The date ends the line already, so the fields keep their own lines too.
+    elif newline:
+        lines += below.split("\n")
+    rest = outside_fences(lines[1:], lambda line: re.sub(rf"(?<=[^\s>*+-]) (?={FIELD})", "\n  ", line))
+    return "\n".join([lines[0], *rest])
+
+
+def _end_of_date(paragraph: str, first_line: str) -> int:
+    """Return where the entry's own date ends in its joined first paragraph, or 0 if it has none."""
+    found = re.search(rf"{DATE}(?= {FIELD}|\s*$)", paragraph)
+    if TRAILING_DATE.search(first_line) and not (found and _opening(first_line)[0] and found.end() == len(paragraph)):
+        return len(first_line.rstrip())
+    if not found and _opening(paragraph)[0]:
+        found = re.search(rf"{DATE}(?= )", paragraph)
+    return found.end() if found else 0
+
+
+@lru_cache(maxsize=65_536)
+def _typed_id(visible: str) -> str:
+    """Make the id of an entry that has none. It goes into the ledger, so any secret is screened out first."""
     from memdraft.screen import screen
 
-    return memory_id("", screen(fact).text)
-
-
-def parse_comment(line: str) -> dict[str, str] | None:
-    """The keys of a line that is a tracking comment. Any other comment is a person's own."""
-    if "<!--" not in line or not (line := line.strip()).startswith("<!--") or line.find("-->") != len(line) - 3:
-        return None
-    pairs = [part.partition(":") for part in line[4:-3].split("|")]
-    meta = {key.strip(): value.strip() for key, _, value in pairs if key.strip()}
-    return meta if pairs[0][1] and ("ref" in meta or "id" in meta) else None
+    return memory_id("", screen(_fact(_laid_out(visible))).text)
 
 
 def entry_from_text(text: str, file: str = "", section: str = "") -> Entry:
     """The entry that a change carries as its text."""
     visible, _, last = text.rstrip("\n").rpartition("\n")
-    meta = None if code_lines([*visible.split("\n"), last])[-1] else parse_comment(last)
+    in_code = code_lines([*visible.split("\n"), last])[-1]
+    meta = None if in_code else parse_comment(last)
     return Entry(file, section, 0, 0, (visible if meta else text).rstrip("\n"), meta or {})
 
 
@@ -119,7 +178,7 @@ def with_comment(visible: str, meta: Mapping[str, str]) -> str:
     if not meta:
         return visible
     gap = "\n  " if visible.startswith(BULLETS) else "\n\n"
-    return f"{visible}{gap}<!-- {' | '.join(f'{key}:{value}' for key, value in meta.items())} -->"
+    return f"{visible}{gap}{format_comment(meta)}"
 
 
 def encoded(value: str) -> str:

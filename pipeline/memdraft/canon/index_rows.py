@@ -6,6 +6,7 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.layout import RUNBOOKS
 from memdraft.canon.policies import POLICIES, TABLE_HEAD, policy_cells, read_policies
 from memdraft.canon.splice import Splice
+from memdraft.markdown.wrapping import unescaped
 
 Open = Callable[[str], Splice]
 
@@ -24,14 +25,16 @@ def update_index_rows(root: str, open_splice: Open, added: Sequence[Entry], remo
 
 def _update_index(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
     lines = splice.document.lines
-    for page in removed:
-        for number, line in enumerate(lines, 1):
-            if line.startswith("- [") and line.endswith(_link(page)):
-                splice.remove(number, number)
+    links = tuple(map(_link, removed))
+    for item in splice.document.items:
+        row = item.unwrapped.partition("\n")[0]
+        if row[2:].startswith("[") and row.endswith(links):
+            last = next(n for n in range(item.first, item.last + 1) if n == item.last or lines[n - 1].endswith(links))
+            splice.remove(item.first, last)
     listed = "\n".join(line for number, line in enumerate(lines, 1) if number not in splice.removed)
     titles = {_link(page): page.title.replace("[", "\\[").replace("]", "\\]") for page in added}
     if rows := [f"- [{title}{link}" for link, title in titles.items() if link not in listed]:
-        last = max((entry.last for entry in splice.document.entries), default=0)
+        last = max((entry.last for entry in splice.document.bullets), default=0)
         _append(splice, last, rows)
 
 
@@ -41,9 +44,11 @@ def _link(page: Entry) -> str:
 
 def _update_policies(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
     policies = read_policies(splice.document)
-    gone, wanted = {entry.id for entry in removed}, tuple(f"{policy_cells(entry)} |" for entry in added)
+    gone = {entry.id for entry in removed}
+    wanted = tuple(unescaped(f"{policy_cells(entry)} |") for entry in added)
     for policy in policies:
-        if policy.entry in gone and not splice.document.lines[policy.line - 1].endswith(wanted):
+        row = unescaped(" ".join(splice.document.lines[policy.line - 1].split()))
+        if policy.entry in gone and not row.endswith(wanted):
             splice.remove(policy.line, policy.line)
     covered = {policy.entry for policy in policies if policy.line not in splice.removed}
     start = max((int(policy.id.partition("-")[2]) for policy in policies), default=0) + 1

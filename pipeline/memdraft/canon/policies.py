@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry, decoded, encoded
+from memdraft.markdown.wrapping import unescaped
 
 POLICIES = "memory/policies.md"
 TABLE_HEAD = "| id | trigger | action |\n|---|---|---|"
@@ -24,15 +25,22 @@ class Policy(NamedTuple):
 
 
 def read_policies(document: Document) -> list[Policy]:
+    """Return the rows of the table whose first cell is an id such as `GP-001`."""
     policies = []
-    for number, (line, code) in enumerate(zip(document.lines, document.code, strict=True), 1):
-        cells = [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
-        if not code and len(cells) >= 3 and re.fullmatch(r"[A-Z]+-\d{1,9}", name := cells[0].strip("*`")):
-            source = SOURCE.search(line)
-            policies.append(
-                Policy(name, cells[1], SOURCE.sub("", cells[2]), number, decoded(source[1]) if source else "")
-            )
+    for number, line in enumerate(document.lines, 1):
+        cells = _cells(line)
+        name = cells[0].strip("*`")
+        if document.code[number - 1] or len(cells) < 3 or not re.fullmatch(r"[A-Z]+-\d{1,9}", name):
+            continue
+        source = SOURCE.search(line)
+        entry = decoded(source[1]) if source else ""
+        policies.append(Policy(name, cells[1], SOURCE.sub("", cells[2]), number, entry))
     return policies
+
+
+def _cells(row: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", row.strip().strip("|"))
+    return [unescaped(cell.strip().replace("\\|", "|")) for cell in cells]
 
 
 def policy_cells(entry: Entry) -> str:

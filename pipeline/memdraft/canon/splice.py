@@ -1,13 +1,17 @@
 """Edit a document by line offsets. Every byte outside the edit stays as it is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memdraft.canon.document import HEADING, RULE, Document
-from memdraft.canon.entry import BULLETS, Entry, with_comment
+from memdraft.canon.comments import format_comment
+from memdraft.canon.document import HEADING, MARKER, Document
+from memdraft.canon.entry import BULLETS, Entry
 from memdraft.errors import FileError
 from memdraft.markdown.fences import code_lines
 from memdraft.markdown.front_matter import header_length
+
+RULE = re.compile(r"([-*_=])(?:[ \t]*\1){2,}$")
 
 
 class Splice:
@@ -25,14 +29,16 @@ class Splice:
         """At the top of its section, or `by_date` below the entries that are newer."""
         newer = [e for e in self._entries_in(section) if e.date > entry.date] if by_date and entry.date else []
         if newer:
-            self.insert(newer[-1].last, entry.text)
-            self.seams.add(newer[-1].last + 1)
+            first, last = self.document.places[newer[-1].first].block
+            self.insert(last, "\n".join(self._indented_like(first, entry.text.split("\n"))))
+            self.seams.add(last + 1)
         else:
             spelling = next((name for name in self.added if name.casefold() == section.casefold()), section)
             self.added[spelling].append(entry)
 
     def take(self, entry: Entry) -> None:
-        self.remove(entry.first, entry.last)
+        """Remove an entry with its comment. Entries that are nested in it stay."""
+        self.removed.update(self.document.places[entry.first].lines)
         self.seams.add(entry.last + 1)
 
     def insert(self, after: int, text: str) -> None:
@@ -43,11 +49,17 @@ class Splice:
 
     def set_comment(self, entry: Entry, meta: dict[str, str]) -> None:
         """Rewrite an entry's comment alone, or give it one."""
-        new = with_comment(entry.visible, meta)[len(entry.visible) + 1 :]
-        if old := self.document.comment_lines.get(entry.first):
-            self.remove(old, old)
-            new = self.document.lines[old - 1].partition("<")[0] + new.strip()
-        self.insert(old or entry.last, new)
+        place = self.document.places[entry.first]
+        if place.comment:
+            self.remove_comment(place.comment.first)
+            self.insert(place.comment.first, place.comment.before + format_comment(meta))
+        else:
+            gap = "\n" if entry.is_page else place.comment_indent
+            self.insert(entry.last, gap + format_comment(meta))
+
+    def remove_comment(self, line: int) -> None:
+        """Remove all the lines of the tracking comment that starts on this one."""
+        self.remove(line, self.document.comments[line].last)
 
     def result(self) -> bytes:
         document, end = self.document, len(self.document.raw)
@@ -89,10 +101,18 @@ class Splice:
         if folded and not self.document.code[folded - 1] and (not entries or folded < entries[0].first):
             return folded - 1, [*([""] if lines[folded - 2].strip() else []), *new, ""]
         if entries:
-            return entries[0].first - 1, new
+            first = self.document.places[entries[0].first].block[0]
+            opens_list = MARKER.match(lines[first - 1])
+            return first - 1, self._indented_like(first, new) if opens_list else [*new, ""]
         after = next((n for n in range(end - 1, start, -1) if lines[n - 1].strip()), start)
         after, new = (after + 1, new) if after + 1 < end else (after, ["", *new] if after else new)
         return after, [*new, ""] if after == end - 1 and end <= len(lines) else new
+
+    def _indented_like(self, number: int, new: list[str]) -> list[str]:
+        """Indent new entries like the item on this line, so that neither becomes part of the other."""
+        marker = MARKER.match(self.document.lines[number - 1])
+        indent = " " * len(marker[1]) if marker else ""
+        return [indent + line if line else line for line in new]
 
     def _joined(self, inserted: dict[int, list[str]]) -> str:
         document, newline = self.document, self.document.newline

@@ -1,6 +1,7 @@
 """The whole canon as a tree has it: live entries, archives and the ledger."""
 
 from functools import cached_property
+from pathlib import Path
 
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry
@@ -16,7 +17,8 @@ from memdraft.canon.ledger import Ledger, read_ledger
 from memdraft.config import Config
 from memdraft.files.writing import is_safe_path
 from memdraft.ingest.find_notes import note_places
-from memdraft.tree import MARKDOWN, Tree, is_under
+from memdraft.markdown.spans import SPAN_CACHE
+from memdraft.tree import MARKDOWN, Tree, WorkTree, is_under
 
 
 class Canon:
@@ -25,6 +27,8 @@ class Canon:
     def __init__(self, tree: Tree, config: Config) -> None:
         self.tree, self.config = tree, config
         self._read: dict[str, Document | None] = {}
+        if isinstance(tree, WorkTree):
+            SPAN_CACHE.load(Path(tree.root))
 
     @cached_property
     def paths(self) -> list[str]:
@@ -48,7 +52,10 @@ class Canon:
     def read(self, path: str) -> Document | None:
         if path not in self._read:
             data = self.tree.read(path)
-            self._read[path] = None if data is None else Document(path, data, page=is_page(self.config, path))
+            document = None if data is None else Document(path, data, page=is_page(self.config, path))
+            if document:
+                document.parse()
+            self._read[path] = document
         return self._read[path]
 
     @cached_property

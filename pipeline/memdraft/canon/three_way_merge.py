@@ -32,12 +32,16 @@ class Version:
         self.document = document = Document(path, data or b"")
         self.tokens = [line if line.endswith(("\n", "\r")) else line + document.newline for line in document.raw]
         self.entries: dict[str, Parts] = {}
-        for entry in reversed([entry for entry in document.entries if entry.value("id")]):
-            token, lines = ENTRY + entry.id, self.tokens[entry.first - 1 : entry.last]
+        for entry, numbers, comment, *_ in reversed(document.places.values()):
+            holds_others = len(numbers) <= entry.last - entry.first
+            if not comment or not entry.value("id") or holds_others:
+                continue
+            token = ENTRY + entry.id
             while token in self.entries:
                 token += ENTRY
-            at = document.comment_lines[entry.first] - entry.first
-            self.entries[token] = ("".join(lines[:at]), "".join(lines[at + 1 :])), lines[at]
+            above = "".join(self.tokens[entry.first - 1 : comment.first - 1])
+            below = "".join(self.tokens[comment.last : entry.last])
+            self.entries[token] = (above, below), "".join(self.tokens[comment.first - 1 : comment.last])
             self.tokens[entry.first - 1 : entry.last] = [token]
 
     def hunks(self, ancestor: "Version") -> list[Hunk]:

@@ -11,6 +11,7 @@ from memdraft.markdown.inline import unbolded
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
 MAX_NESTING = 60
@@ -21,7 +22,7 @@ RULE_END = lazy(r"[-=*_](?<![^\s>*_=-].)[ \t]*+(?:\n|\Z)")
 
 class Block(NamedTuple):
     kind: str
-    """heading, paragraph, code, list, steps, item, quote, table, row or rule. A row's cells are paragraphs."""
+    """heading, paragraph, code, list, steps, item, quote, table, row, rule or comment. A row's cells are paragraphs."""
     first: int
     last: int
     text: str = ""
@@ -31,11 +32,18 @@ class Block(NamedTuple):
 
 
 @cache
-def _parser(unneeded: tuple[str, ...]) -> "MarkdownIt":
-    """Blocks only. HTML and link definitions stay paragraphs, so that no line goes unseen."""
+def _parser(unneeded: tuple[str, ...], comments: bool) -> "MarkdownIt":
+    """Build a parser of blocks only. HTML and link definitions stay paragraphs, so that no line goes unseen."""
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import html_block
+
+    def comment(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+        opens = state.src.startswith("<!--", state.bMarks[line] + state.tShift[line])
+        return opens and html_block(state, line, end, silent)
 
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 2}).enable("table")
+    if comments:
+        parser.block.ruler.before("html_block", "comment", comment, {"alt": ["paragraph", "blockquote"]})
     return parser.disable(["inline", "text_join", "normalize", "html_block", "reference", *unneeded])
 
 
@@ -52,10 +60,11 @@ def _unneeded(text: str) -> tuple[str, ...]:
     return tuple(rule for rule, possible in needed.items() if not possible)
 
 
-def parse_blocks(path: str, text: str) -> tuple[Block, ...]:
+def parse_blocks(path: str, text: str, *, comments: bool = False) -> tuple[Block, ...]:
+    """Parse a text into its top-level blocks. With `comments`, an HTML comment that opens a line is a block."""
     stack: list[list[Block]] = [[]]
     opened: list[Token] = []
-    for token in _parser(_unneeded(text)).parse(text):
+    for token in _parser(_unneeded(text), comments).parse(text):
         if token.type in WRAPPERS:
             continue
         if token.nesting == 1:
@@ -74,6 +83,8 @@ def parse_blocks(path: str, text: str) -> tuple[Block, ...]:
 
 def _leaf(token: "Token") -> Block:
     start, end = token.map or (0, 0)
+    if token.type == "html_block":
+        return Block("comment", start + 1, end, token.content)
     if token.type in ("inline", "hr"):
         return Block("paragraph" if token.type == "inline" else "rule", start + 1, end, token.content)
     return Block("code", start + 1, end, fenced(token.content, token.info))

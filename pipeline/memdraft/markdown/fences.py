@@ -1,6 +1,6 @@
 """Which lines are code, and the checks that must skip those lines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from memdraft.errors import FileError
 from memdraft.lazy_regex import lazy
@@ -9,22 +9,37 @@ FENCE = lazy(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}+(?!.*`)|~{3,})")
 
 
 def code_lines(lines: Sequence[str]) -> list[bool]:
-    """For each line, whether it belongs to a fenced code block, the fences included."""
-    flags, fence, indent = [], "", 0
+    """Tell for each line whether it belongs to a fenced code block, the fences included."""
+    return [indent is not None for indent in _fence_indents(lines)]
+
+
+def with_aligned_fences(lines: Sequence[str]) -> list[str]:
+    """Indent each closing fence as far as its opening one. Else Markdown takes it to open another block."""
+    aligned = list(lines)
+    for index, indent in enumerate(_fence_indents(lines)):
+        bare = lines[index].strip()
+        if indent and len(bare) >= 3 and not bare.strip("`~") and not lines[index].startswith(" " * indent):
+            aligned[index] = " " * indent + bare
+    return aligned
+
+
+def _fence_indents(lines: Sequence[str]) -> Iterator[int | None]:
+    """Yield for each line the indent of the fence that it is in, or None outside code."""
+    fence, indent = "", 0
     for line in lines:
         bare = line.strip()
         if fence and indent and bare and line[0] not in " \t" and not bare.startswith(fence):
             fence = ""  # The list item that held the open fence has ended.
         if fence:
-            flags.append(True)
-            if bare.startswith(fence) and not bare.strip(fence[0]) and len(line) - len(line.lstrip()) < indent + 4:
+            yield indent
+            is_fence = bare.startswith(fence) and not bare.strip(fence[0])
+            if is_fence and len(line) - len(line.lstrip()) < indent + 4:
                 fence = ""
         elif ("```" in line or "~~~" in line) and (match := FENCE.match(line)):
-            flags.append(True)
             indent, fence = len(match[1]), match[2]
+            yield indent
         else:
-            flags.append(False)
-    return flags
+            yield None
 
 
 def prose_lines(text: str) -> list[str]:

@@ -1,0 +1,101 @@
+"""Find the lines of a document's blocks, and cache them so that a warm run does not import the parser.
+
+A span holds line numbers and no text, so the cache cannot hold a secret.
+"""
+
+import hashlib
+import marshal
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memdraft.code_version import code_stamp
+from memdraft.errors import FileError
+from memdraft.files.writing import CACHE, ignored_folder, writable
+from memdraft.markdown.blocks import Block, parse_blocks
+
+CACHE_FILE = f"{CACHE}/spans"
+SEAL_BYTES = 32
+MAX_DOCUMENTS = 2000
+
+
+class Span(NamedTuple):
+    """A block without its text. Lists are left out: their items stand in their place."""
+
+    kind: str
+    first: int
+    last: int
+    level: int
+    items: tuple["Span", ...]
+    """The items that are nested in an item."""
+
+
+class SpanCache:
+    """The spans of one repository's documents, by a hash of their text. Any doubt is a miss."""
+
+    def __init__(self) -> None:
+        self.root: Path | None = None
+        self.stored: dict[bytes, Any] = {}
+        self.used: dict[bytes, Any] = {}
+
+    def spans(self, path: str, text: str) -> tuple[Span, ...]:
+        """Return the top-level spans of a text, and parse it only if it is new."""
+        key = hashlib.sha256(text.encode("utf-8", "replace")).digest()
+        rows = self.used.get(key, self.stored.get(key))
+        if rows is None:
+            rows = _rows(parse_blocks(path, text, comments=True))
+        if len(self.used) >= MAX_DOCUMENTS:
+            self.used = {}
+        self.used[key] = rows
+        return _spans(rows)
+
+    def load(self, root: Path) -> None:
+        """Read a repository's cache, unless it is the one in use."""
+        if root == self.root:
+            return
+        self.root, self.stored, self.used = root, {}, {}
+        with suppress(OSError, FileError):
+            file = writable(root, CACHE_FILE)
+            content = file.read_bytes() if file.is_file() else b""
+            data = content[SEAL_BYTES:]
+            if data and content[:SEAL_BYTES] == _seal(data):
+                self.stored = marshal.loads(data)
+
+    def save(self, root: Path) -> None:
+        """Store the spans that this run used. A torn write fails its seal, and a failed one is no error."""
+        used = dict(self.used)
+        if root != self.root or used.keys() == self.stored.keys():
+            return
+        data = marshal.dumps(used)
+        with suppress(OSError, FileError):
+            file = ignored_folder(root, CACHE) / Path(CACHE_FILE).name
+            file.unlink(missing_ok=True)
+            with open(file, "xb") as stream:
+                stream.write(_seal(data) + data)
+            self.stored = used
+
+
+SPAN_CACHE = SpanCache()
+"""Documents are read from the disk, from commits and from drafts, so the process shares one cache."""
+
+
+def _seal(data: bytes) -> bytes:
+    return hashlib.sha256(code_stamp().encode() + data).digest()
+
+
+def _rows(blocks: Iterable[Block]) -> tuple[Any, ...]:
+    """Return spans as plain tuples, which `marshal` can store."""
+    rows: list[Any] = []
+    for block in blocks:
+        if block.kind in ("list", "steps"):
+            rows += _rows(block.children)
+            continue
+        children = block.children if block.kind == "item" else ()
+        lists = [child for child in children if child.kind in ("list", "steps")]
+        rows.append((block.kind, block.first, block.last, block.level, _rows(lists)))
+    return tuple(rows)
+
+
+def _spans(rows: Iterable[Any]) -> tuple[Span, ...]:
+    return tuple(Span(kind, first, last, level, _spans(items)) for kind, first, last, level, items in rows)
