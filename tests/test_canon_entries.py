@@ -126,7 +126,9 @@ def lines_run(text):
     return count
 
 
-@pytest.mark.parametrize("unit", ["  ```\n```\n", "```\n~~~\n", "- a\n  ```\n```\n", "  - [model] b\n    <!-- id:b -->\n"])
+@pytest.mark.parametrize(
+    "unit", ["  ```\n```\n", "```\n~~~\n", "- a\n  ```\n```\n", "  - [model] b\n    <!-- id:b -->\n"]
+)
 def test_work_grows_in_step_with_the_document(unit):
     entries("- The parser is loaded\n")
     assert lines_run("- Rule\n" + unit * 1000) < 4.5 * lines_run("- Rule\n" + unit * 250)

@@ -80,7 +80,9 @@ def rewrap(files):
         for line in file.read_text("utf-8").split("\n"):
             indent = " " * re.match(r" *(?:[-*] |\d\. )?", line).end()
             guarded = re.sub(r" (?=[*|]|-->|\d+\.)", "\0", line)  # No line may start as another block does.
-            filled = textwrap.fill(guarded, 50, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+            filled = textwrap.fill(
+                guarded, 50, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+            )
             lines.append(line if line.startswith(("#", "|")) else filled.replace("\0", " "))
         file.write_text("\n".join(lines), "utf-8")
 

@@ -10,7 +10,9 @@ from memdraft.markdown.fences import code_lines
 from memdraft.markdown.wrapping import unescaped
 
 NOTICE = re.compile(r"\n\n? *_Retired \d{4}-\d\d-\d\d\b.*?\._ ?(.*)\Z")
-WRAPPED_NOTICE = re.compile(r"\s(?<!\s\s)\s*+[_*]Retired\s+\d{4}-\d\d-\d\d\b(?s:.{0,500}?)\.[_*](?!\S)((?:.|\n(?!\s*\n))*+)\Z")
+WRAPPED_NOTICE = re.compile(
+    r"\s(?<!\s\s)\s*+[_*]Retired\s+\d{4}-\d\d-\d\d\b(?s:.{0,500}?)\.[_*](?!\S)((?:.|\n(?!\s*\n))*+)\Z"
+)
 KEYS = ("retired", "section", "file", "replaced-by")
 """What an archive adds to an entry's comment."""
 

@@ -32,7 +32,6 @@ TYPED = re.compile(r"\s*+\S+\s+\\?\[[a-z-]{2,}\\?\](?:\s|$)")
 """An item that opens with a type, as `- [guideline] ...` does."""
 ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")
 ENDS_ITEM = re.compile(r"<(?!!--)|\||\[[^\]]+\]: ")
-MAX_LABEL_WORDS = 3
 
 
 class Place(NamedTuple):
@@ -220,8 +219,10 @@ class _ListReader:
             comment = comments.get(first)
             place = self._place(self._trimmed(numbers, comment, orphans), comment, top)
             words = len(place.entry.visible.split()) - 1
-            is_label = bool(nested) and (words <= MAX_LABEL_WORDS or records.is_lead_in(place.entry.visible))
-            if comment or (words and not is_label):
+            if comment or words:
+                self.contents.items.append(place)
+            only_groups = bool(nested) and (words == 1 or records.is_lead_in(place.entry.visible))
+            if comment or (words and not only_groups):
                 self._add(place, alone=bool(nested))
 
     def _assign_comments(self, top: Span) -> tuple[dict[int, Comment], list[Comment]]:
@@ -281,7 +282,6 @@ class _ListReader:
 
     def _add(self, place: Place, alone: bool) -> None:
         """Add an item. One that memdraft wrote stands alone; a comment with no indent may track a whole group."""
-        self.contents.items.append(place)
         tracked_alone = place.comment and (place.comment.before or not (self.run or self.lead_in))
         if alone or tracked_alone or TYPED.match(place.entry.visible):
             self._end_run()

@@ -10,7 +10,7 @@ from memdraft.markdown.wrapping import unescaped
 POLICIES = "memory/policies.md"
 TABLE_HEAD = "| id | trigger | action |\n|---|---|---|"
 BEFORE = re.compile(
-    r"(?:^|[.;:—] |\*\*)[Bb]efore ((?:`[^`]+`|[^,.`*]){3,80}),(?:\*\* —)? (.{6,300}?)(?:\.(?: |$)|\*\*|$)"
+    r"(?:^|[.;:—] |\*\*)[Bb]efore ((?:`[^`]+`|[^,.`*]){3,80}),(?:\*\* —)? ((?>`[^`]+`|.){6,300}?)(?:\.(?: |$)|\*\*|$)"
 )
 SOURCE = re.compile(r"\s*<!-- entry:(.*?) -->")
 
