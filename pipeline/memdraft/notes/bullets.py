@@ -77,7 +77,7 @@ def safe_document(path: str, data: bytes, allow: Collection[str], *, page: bool 
 def read_bullets(path: str, data: bytes, allow: Collection[str]) -> list[Bullet]:
     """Return the top-level bullets of a note, without any that is unsafe."""
     document, unsafe = safe_document(path, data, allow)
-    safe = (entry for entry in document.entries if unsafe.isdisjoint(range(entry.first, entry.last + 1)))
+    safe = (entry for entry in document.bullets if unsafe.isdisjoint(range(entry.first, entry.last + 1)))
     return [Bullet(path, entry.first, entry.last, entry.section, *_parts(entry.visible)) for entry in safe]
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memdraft.canon.document import Document
-from memdraft.canon.entry import Entry, parse_comment
+from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive, page_name
 from memdraft.canon.ledger import LEDGER, read_ledger
 from memdraft.canon.store import Canon
@@ -103,7 +103,7 @@ def _over_long(reading: NotesRead) -> Iterator[Problem]:
 
 def _malformed(document: Document) -> Iterator[Problem]:
     for number, (line, code) in enumerate(zip(document.lines, document.code, strict=True), 1):
-        if not code and OPENS_COMMENT.match(line) and not parse_comment(line):
+        if not code and OPENS_COMMENT.match(line) and number not in document.comments:
             cure = "Put it on one line of its own, and end it with `-->`."
             yield Problem(document.path, number, f"this entry's comment is broken. {cure}")
     for entry in document.entries:
