@@ -1,6 +1,7 @@
 """Write the files that are derived from the code: the JSON Schemas and the two reference pages."""
 
 import json
+import re
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from memdraft.ingest.declarations import SUGGESTED_TYPES
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
 from memdraft.planning.items import WORDING
-from memdraft.sources import ADAPTERS
+from memdraft.sources import ADAPTERS, SOURCES
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 GENERATED = "<!-- Written by scripts/generate.py. -->"
@@ -20,14 +21,17 @@ LINE = {"type": "integer", "minimum": 1}
 
 
 def text(longest: int, shortest: int = 0) -> Json:
+    """Return the schema of a string of limited length."""
     return {**STRING, "minLength": shortest, "maxLength": longest}
 
 
 def listing(item: Json, **limits: int) -> Json:
+    """Return the schema of a list."""
     return {"type": "array", "items": item, **limits}
 
 
 def record(required: Json, **optional: Json) -> Json:
+    """Return the schema of an object with required and optional keys."""
     return table(required | optional, *required)
 
 
@@ -88,11 +92,13 @@ SCHEMAS = {
 
 
 def schema_file(title: str, schema: Json) -> str:
+    """Return a schema as the text of its file."""
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
     return json.dumps(header | schema, indent=2) + "\n"
 
 
 def commands_page() -> str:
+    """Return the page that holds every command's help."""
     parts = [
         f"# Commands\n\n{GENERATED}",
         "Each command finds the repository's root from any folder inside it. `-C DIR` starts elsewhere, and outside\n"
@@ -117,22 +123,44 @@ def _help(parent: click.Context, name: str) -> list[str]:
 
 
 def configuration_page() -> str:
-    """The page is written by hand, but for its table."""
+    """Return the configuration page with its two tables rewritten. The rest of it is written by hand."""
+    page = (CHECKOUT / "docs/configuration.md").read_text("utf-8")
+    tables = iter([_settings_table(), _sources_table()])
+    marked_table = rf"{re.escape(GENERATED)}\n\n(?:\|.*\n)+"
+    return re.sub(marked_table, lambda _: f"{GENERATED}\n\n{next(tables)}\n", page)
+
+
+def _settings_table() -> str:
     rows = ["| key | default | meaning |", "|---|---|---|"]
     for option in OPTIONS:
         default = getattr(Config(), option.field)
-        shown = f"`{json.dumps(default).replace(chr(34), '')}`" if default or default is False else ""
+        unquoted = json.dumps(default).replace('"', "")
+        shown = f"`{unquoted}`" if default or default is False else ""
         rows.append(f"| `{option.key}` | {shown} | {option.help} |")
-    before, _, rest = (CHECKOUT / "docs/configuration.md").read_text("utf-8").partition(GENERATED)
-    after = rest.partition("\n\n## ")[2]
-    return f"{before}{GENERATED}\n\n" + "\n".join(rows) + f"\n\n## {after}"
+    return "\n".join(rows)
+
+
+def _sources_table() -> str:
+    rows = ["| source | paths | how to read it | `source` in JSON |", "|---|---|---|---|"]
+    for source in SOURCES:
+        paths = ", ".join(f"`{path}`" for path in source.paths)
+        if source.default:
+            how = f"the adapter `{source.name}`, on by default"
+        elif source.name:
+            how = f"add `{source.name}` to `memory.adapters`"
+        else:
+            how = "add the folder to `memory.ingestDir`"
+        rows.append(f"| {source.display_name} | {paths} | {how} | `{source.value}` |")
+    return "\n".join(rows)
 
 
 def schema_files() -> dict[str, str]:
+    """Return the text of each JSON Schema by its path."""
     return {f"schemas/{name}.schema.json": schema_file(*schema) for name, schema in SCHEMAS.items()}
 
 
 def generated_files() -> dict[str, str]:
+    """Return the text of every generated file by its path."""
     return schema_files() | {"docs/commands.md": commands_page(), "docs/configuration.md": configuration_page()}
 
 

@@ -18,3 +18,4 @@ def test_the_wheel_works_away_from_the_checkout(repo, tmp_path):
         subprocess.run([sys.executable, "-c", start, *arguments], cwd=repo.root, check=True, capture_output=True)
     assert "AbortSignal" in repo.read(FACTS)
     assert len(list((site / "memdraft/schemas").iterdir())) == 4
+    assert (site / "memdraft/py.typed").exists()

@@ -1,4 +1,4 @@
-"""The optional configuration: `options` declares it, and `load` finds and checks it."""
+"""Load the optional configuration. `options` declares the settings, `load` reads them and `validate` checks them."""
 
 from memdraft.config.load import CONFIG_FILES, load_config
 from memdraft.config.options import Config

@@ -16,9 +16,11 @@ DOC_BRIDGE = "doc-bridge.config.json"
 
 
 def load_config(tree: Tree) -> Config:
-    found = [pair for path in CONFIG_FILES if (pair := read_settings(tree, path))]
+    """Return the repository's configuration, with a default for every setting that it leaves out."""
+    found = list(filter(None, (read_settings(tree, path) for path in CONFIG_FILES)))
     if len(found) > 1:
-        raise ConfigError(f"{found[0][0].path} and {found[1][0].path} both exist. Keep one of them.")
+        first, second, *_ = (settings.path for settings, _ in found)
+        raise ConfigError(f"{first} and {second} both exist. Keep one of them.")
     values = _doc_bridge_values(tree)
     for settings, data in found:
         values |= {"file": settings.path, **_values(settings, data)}
@@ -28,7 +30,7 @@ def load_config(tree: Tree) -> Config:
 
 
 def read_settings(tree: Tree, path: str) -> tuple[Settings, Any] | None:
-    """A YAML or JSON file of settings and its data, if it exists."""
+    """Read a YAML or JSON file of settings, and return it with its data. Return None if it does not exist."""
     try:
         if (data := tree.read(path, MIB)) is None:
             return None
@@ -51,44 +53,42 @@ def _parse(path: str, text: str) -> Any:
 
 
 def load_json(path: str, text: str) -> Any:
+    """Parse strict JSON, or raise an error that names the file and the line."""
     try:
         return json.loads(text, parse_constant=int)  # `int` refuses NaN and Infinity, which JSON does not have.
     except (ValueError, RecursionError) as error:
-        problem, line = (
-            getattr(error, "msg", "nested too deep, or a number is NaN, infinite or too long"),
-            getattr(error, "lineno", None),
-        )
-        raise FileError(
-            path, f"this is not valid JSON ({problem}). It allows no comment or trailing comma.", line
-        ) from None
+        cause = getattr(error, "msg", "nested too deep, or a number is NaN, infinite or too long")
+        message = f"this is not valid JSON ({cause}). It allows no comment or trailing comma."
+        raise FileError(path, message, getattr(error, "lineno", None)) from None
 
 
 def _values(settings: Settings, data: Any) -> Json:
+    """Check a file's data, and return its values by their field in `Config`."""
     data = settings.checked(data, config_schema())
     data["memory"] = data.get("intelligence", {}).get("memory", {}) | data.get("memory", {})
     values = {}
     for option in OPTIONS:
-        if (value := _at(data, option.key)) is not None:
-            alone = "anyOf" in option.schema and option.field != "rules" and not isinstance(value, list)
-            values[option.field] = [value] if alone else value
+        if (value := _lookup(data, option.key)) is not None:
+            takes_list = "anyOf" in option.schema and option.field != "rules"
+            values[option.field] = [value] if takes_list and not isinstance(value, list) else value
     return values
 
 
-def _at(data: Any, key: str) -> Any:
+def _lookup(data: Any, key: str) -> Any:
     for part in key.split("."):
         data = data.get(part) if isinstance(data, dict) else None
     return data
 
 
 def _doc_bridge_values(tree: Tree) -> Json:
-    """That file is another tool's: only the keys that both tools share are read."""
+    """Read the keys that memdraft shares with doc-bridge from that tool's file, and ignore the rest."""
     if not (found := read_settings(tree, DOC_BRIDGE)):
         return {}
     settings, data = found
     shared = {
-        "memory": _at(data, "memory"),
-        "intelligence": {"memory": _at(data, "intelligence.memory")},
-        "index": {"knowledgeEntities": {"enabled": _at(data, "index.knowledgeEntities.enabled")}},
+        "memory": _lookup(data, "memory"),
+        "intelligence": {"memory": _lookup(data, "intelligence.memory")},
+        "index": {"knowledgeEntities": {"enabled": _lookup(data, "index.knowledgeEntities.enabled")}},
     }
     return _values(settings, shared)
 
@@ -99,6 +99,6 @@ def _rules_file(tree: Tree, config_file: str, path: str) -> Any:
             f"{config_file}: 'classify.rules' names {path}, which does not exist. Create it or remove the key."
         )
     settings, data = found
-    return settings.checked({"rules": data} if isinstance(data, list) else data, table({"rules": RULES})).get(
-        "rules", []
-    )
+    if isinstance(data, list):
+        data = {"rules": data}
+    return settings.checked(data, table({"rules": RULES})).get("rules", [])

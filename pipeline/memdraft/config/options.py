@@ -1,4 +1,4 @@
-"""Every option, declared once. The JSON Schema and the reference page are generated from this."""
+"""Declare every setting once. The JSON Schema and the reference table are generated from this."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +11,8 @@ UNSUPPORTED_ADAPTERS = ("session-export", "bootstrap-delta")
 
 
 class Config(NamedTuple):
+    """The value of every setting, with its default. `OPTIONS` says what each means."""
+
     file: str = ""
     enabled: bool = True
     adapters: Sequence[str] = DEFAULT_ADAPTERS
@@ -39,6 +41,8 @@ class Config(NamedTuple):
 
 
 class Option(NamedTuple):
+    """One setting: its key in the file, its field in `Config`, its JSON Schema and its line in the manual."""
+
     key: str
     field: str
     schema: Json
@@ -46,11 +50,12 @@ class Option(NamedTuple):
 
 
 def table(properties: Json, *required: str) -> Json:
+    """Return the schema of an object that allows only these keys."""
     return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
 
 
-def many(item: Json) -> Json:
-    """A list, or one item on its own."""
+def one_or_more(item: Json) -> Json:
+    """Return the schema of a list, which may also be given as a single item."""
     return {"anyOf": [item, {"type": "array", "items": item}]}
 
 
@@ -70,30 +75,40 @@ DESTINATIONS = table({name: DESTINATION for name, kind in KINDS.items() if kind.
 
 OPTIONS = (
     Option("memory.enabled", "enabled", FLAG, "Whether notes are read at all."),
-    Option("memory.adapters", "adapters", many({"enum": list(ADAPTERS)}), "Which sources of notes are read."),
-    Option("memory.ingestDir", "ingest_dirs", many(PATH), "The folder, or ordered folders, of `playbook-memory`."),
+    Option("memory.adapters", "adapters", one_or_more({"enum": list(ADAPTERS)}), "Which sources of notes are read."),
+    Option("memory.ingestDir", "ingest_dirs", one_or_more(PATH), "The folder or folders that `playbook-memory` reads."),
     Option("classify.rules", "rules", {"anyOf": [PATH, RULES]}, "The project's own rules, or a YAML file of them."),
-    Option("classify.disable", "disabled_rules", many(TEXT), "Names of built-in rules to switch off."),
-    Option("screen.allow", "allow", many(TEXT), "Fingerprints of findings that are false alarms."),
-    Option("canon.layout", "layout", {"enum": ["canon", "ddd"]}, "The table from kind to file and section."),
+    Option("classify.disable", "disabled_rules", one_or_more(TEXT), "Names of built-in rules to switch off."),
+    Option("screen.allow", "allow", one_or_more(TEXT), "Fingerprints of findings that are false alarms."),
+    Option("canon.layout", "layout", {"enum": ["canon", "ddd"]}, "How the canon is laid out: `canon` or `ddd`."),
     Option("canon.root", "canon_root", PATH, "The folder that holds the canon."),
-    Option("canon.project", "project", TEXT, "The `ddd` project of notes that name none; else the repository's name."),
-    Option("canon.destinations", "destinations", DESTINATIONS, "A `file` (from the root) and `section` for any kind."),
+    Option(
+        "canon.project",
+        "project",
+        TEXT,
+        "In the `ddd` layout, the project for notes that name none. By default, the repository's name.",
+    ),
+    Option(
+        "canon.destinations",
+        "destinations",
+        DESTINATIONS,
+        "Sends a kind to a `file` (a path from the root) and `section` of your choice.",
+    ),
     Option("promote.limit", "limit", COUNT, "How many entries one draft holds."),
     Option(
         "promote.minConfidence",
         "min_confidence",
         SHARE,
-        "Kept memories below it wait for `--all`; else 0.87, or 0.6 where 8 or fewer are kept.",
+        "Memories that score lower wait for `--all`. By default 0.87, or 0.6 if 8 or fewer are kept.",
     ),
     Option("pr.branch", "branch", TEXT, "The branch of the rolling pull request."),
-    Option("pr.base", "base", TEXT, "The branch that it targets; else the remote's default branch."),
+    Option("pr.base", "base", TEXT, "The branch to merge into. By default, the remote's default branch."),
     Option("pr.remote", "remote", TEXT, "The git remote."),
     Option("pr.draft", "draft_pr", FLAG, "Set to false where the GitHub plan offers no draft pull requests."),
     Option("pr.timeout", "timeout", COUNT, "Seconds to wait for one call of git or gh."),
     Option("decay.dormantDays", "dormant_days", COUNT, "Days unused before an entry is proposed as dormant."),
     Option("decay.archiveDays", "archive_days", COUNT, "Days unused before it is proposed for the archive."),
-    Option("decay.graceDays", "grace_days", DAYS, "Days of notice before either."),
+    Option("decay.graceDays", "grace_days", DAYS, "Days of notice before either step."),
     Option("index.knowledgeEntities.enabled", "entities", FLAG, "Whether JSON output carries `entityRelations`."),
     Option("working.rules", "keyed_rules", PATH, "A YAML file that replaces the rules for keyed entries."),
     Option("working.lowSignalLimit", "low_signal_limit", COUNT, "How many low-signal keyed entries are kept."),
@@ -102,6 +117,7 @@ OPTIONS = (
 
 
 def config_schema() -> Json:
+    """Return the JSON Schema of the configuration file."""
     root = table({"$schema": TEXT})
     for option in OPTIONS:
         *parents, name = option.key.split(".")

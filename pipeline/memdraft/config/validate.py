@@ -25,16 +25,17 @@ Keys = tuple[str, ...]
 
 
 class Settings(NamedTuple):
-    """A settings file, for checking values read from it."""
+    """A settings file. Its text is kept so that an error can name the line."""
 
     path: str
     text: str
 
     def error(self, keys: Keys, message: str) -> ConfigError:
+        """Return an error that points at the line of these nested keys."""
         return ConfigError(f"{place(self.path, self._line(keys))}: {message}")
 
     def checked(self, value: Any, schema: Json, keys: Keys = ()) -> Any:
-        """The value with its paths normalised and its empty keys dropped."""
+        """Check a value against a schema, and return it with paths normalised and empty keys dropped."""
         if "anyOf" in schema:
             return self.checked(value, schema["anyOf"][isinstance(value, list)], keys)
         if "enum" in schema:
@@ -54,8 +55,8 @@ class Settings(NamedTuple):
         known = schema["properties"]
         for key in map(str, value):
             if key not in known:
-                destinations = [f"{name}.{key}" for name, child in known.items() if key in child.get("properties", ())]
-                cure = f"Did you mean '{destinations[0]}'?" if destinations else suggestion(key, known)
+                nested = [f"{name}.{key}" for name, child in known.items() if key in child.get("properties", ())]
+                cure = f"Did you mean '{nested[0]}'?" if nested else suggestion(key, known)
                 raise self.error((*keys, key), f"unknown key '{'.'.join((*keys, key))}'. {cure}")
         for key in schema["required"]:
             if value.get(key) is None:
@@ -85,10 +86,11 @@ class Settings(NamedTuple):
         return path
 
     def _wrong(self, keys: Keys, complaint: str) -> ConfigError:
-        return self.error(keys, f"{repr('.'.join(keys)) if keys else 'the file'} {complaint}.")
+        subject = repr(".".join(keys)) if keys else "the file"
+        return self.error(keys, f"{subject} {complaint}.")
 
     def _line(self, keys: Keys) -> int:
-        """The line of the last of these words, each looked for after the one before."""
+        """Return the line of the last key, looking for each key after the one before it."""
         position = 0
         for key in keys:
             if match := re.compile(rf"(?m)^[^#\n]*?(?<!\w)({re.escape(key)})(?!\w)").search(self.text, position):

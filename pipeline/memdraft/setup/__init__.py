@@ -1,1 +1,1 @@
-"""Write the files that `memdraft init` creates."""
+"""Build the files that `memdraft init` creates."""

@@ -1,4 +1,4 @@
-"""What `init --agents` writes and prints."""
+"""Build the files that `init --agents` writes, and the instructions that it prints."""
 
 from memdraft.canon.document import Document
 from memdraft.canon.policies import POLICIES
@@ -51,7 +51,7 @@ The server needs the MCP SDK in memdraft's environment: pip install 'mcp>=2.4,<3
 
 
 def agent_files(project: Project) -> dict[str, bytes]:
-    """The templates that are missing, and AGENTS.md if its protocol is missing or out of date."""
+    """Return the missing templates, and AGENTS.md if its protocol is missing or out of date."""
     templates = {
         active_path(project.config): ACTIVE_CONTEXT,
         f"{project.config.canon_root}/{POLICIES}": POLICY_TABLE,
@@ -66,10 +66,13 @@ def agent_files(project: Project) -> dict[str, bytes]:
 
 
 def _with_protocol(document: Document, block: str) -> bytes:
+    """Return the document with its protocol block replaced, or added at the end."""
     splice, lines = Splice(document), document.lines
     marked = [(n, line.strip()) for n, line in enumerate(lines, 1) if not document.code[n - 1]]
-    if first := next((number for number, line in marked if line == BEGIN), 0):
-        if not (last := next((number for number, line in marked if line == END and number > first), 0)):
+    first = next((number for number, line in marked if line == BEGIN), 0)
+    last = next((number for number, line in marked if line == END and number > first), 0)
+    if first:
+        if not last:
             raise FileError(AGENTS, f"the memory protocol is never closed. Put {END} after it.", first)
         splice.remove(first, last)
         splice.insert(first, block)

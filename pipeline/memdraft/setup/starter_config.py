@@ -1,4 +1,4 @@
-"""Write the first configuration and the empty canon, and find notes that the configuration leaves out."""
+"""Build the first configuration and the empty canon, and find notes that the configuration leaves out."""
 
 from collections import defaultdict
 from typing import NamedTuple
