@@ -11,7 +11,7 @@ from memdraft.config.options import OPTIONS, TEXT, Config, config_schema, table
 from memdraft.ingest.declarations import SUGGESTED_TYPES
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
-from memdraft.planning.items import WORDING
+from memdraft.planning.items import OUTCOME_LABELS
 from memdraft.sources import ADAPTERS, SOURCES
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -54,7 +54,7 @@ CLASSIFICATION = record(
     lines=listing(LINE, minItems=2, maxItems=2),
     target=record({"file": TEXT, "section": STRING}),
     duplicateOf=TEXT,
-    outcome={"enum": list(WORDING)},
+    outcome={"enum": list(OUTCOME_LABELS)},
 )
 CHANGE = record(
     {"op": {"enum": ["add", "replace", "retire", "move", "restore", "mark"]}, "id": TEXT, "file": TEXT}

@@ -5,7 +5,7 @@ import pytest
 
 from helpers import FACTS
 from memdraft.notes.keyed import keyed_history
-from memdraft.notes.keyed_rules import Rules
+from memdraft.notes.keyed_rules import KeyedRules
 from memdraft.project import open_project
 
 ACTIVE, TODAY = ".agent-memory/active-context.md", ".agent-memory/2026-03-20.md"
@@ -163,11 +163,11 @@ def test_no_text_escapes_its_bullet(repo):
 )
 def test_the_key_gives_the_type(pair):
     key, _, type = pair.partition("=")
-    assert Rules().type_of(key) == type
+    assert KeyedRules().type_of(key) == type
 
 
 def test_markers():
-    rules = Rules()
+    rules = KeyedRules()
     assert all(map(rules.is_done, ["Done.", "completed", "Won’t fix", "merged, and swiped clean"]))
     assert not any(map(rules.is_done, ["undone", "not done", "done but WIP", "incomplete", "merged; deploy failed"]))
     assert rules.is_resolved("It works now") and not rules.is_resolved("fixed, then regressed")

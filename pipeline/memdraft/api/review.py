@@ -11,11 +11,11 @@ from memdraft.errors import MemdraftError
 from memdraft.model import Change, Json
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import plan_promotion
-from memdraft.planning.review import DESTINED, ReviewSession
+from memdraft.planning.review import ENTRY_KINDS as ENTRY_KINDS
+from memdraft.planning.review import ReviewSession
 from memdraft.project import Project
 from memdraft.pull_request.body import why_proposed
 
-ENTRY_KINDS = DESTINED
 """The kinds that a person can give an entry."""
 
 
@@ -45,7 +45,7 @@ class Question:
     def set_kind(self, kind: str) -> None:
         """Give the entry another kind, and keep any edit that was made to it."""
         new = self.session.with_kind(self.item, kind)
-        self.change = self.session.keeping_edit(self.change, new) if self.change else new
+        self.change = self.session.carry_over_edit(self.change, new) if self.change else new
 
 
 class Reviewed(NamedTuple):

@@ -9,14 +9,14 @@ from memdraft.canon.store import Canon
 from memdraft.model import Draft, Json, Target
 from memdraft.project import Project
 from memdraft.screen import screen
-from memdraft.upkeep.find_entry import Name, heading
+from memdraft.upkeep.find_entry import EntryName, heading
 from memdraft.upkeep.retire_move_restore import plan_move, plan_restoration, plan_retirement
 
 if TYPE_CHECKING:
     from memdraft.api.pull_request import Published
     from memdraft.upkeep.decay import Decay
 
-__all__ = ["DecayReport", "Name", "decay", "heading", "move", "restore", "retire"]
+__all__ = ["DecayReport", "EntryName", "decay", "heading", "move", "restore", "retire"]
 
 
 class DecayReport(NamedTuple):
@@ -35,17 +35,17 @@ class DecayReport(NamedTuple):
         return {"ok": not problems, **details, "problems": problems}
 
 
-def retire(project: Project, name: Name, reason: str, mode: Mode) -> "LocalChanges | Published":
+def retire(project: Project, name: EntryName, reason: str, mode: Mode) -> "LocalChanges | Published":
     """Move one entry to its archive."""
     return carry_out(project, partial(plan_retirement, name=name, reason=reason), mode)
 
 
-def move(project: Project, name: Name, to: Target, mode: Mode) -> "LocalChanges | Published":
+def move(project: Project, name: EntryName, to: Target, mode: Mode) -> "LocalChanges | Published":
     """Move one entry to another file or section."""
     return carry_out(project, partial(plan_move, name=name, to=to), mode)
 
 
-def restore(project: Project, name: Name, mode: Mode) -> "LocalChanges | Published":
+def restore(project: Project, name: EntryName, mode: Mode) -> "LocalChanges | Published":
     """Bring one entry back from its archive."""
     return carry_out(project, partial(plan_restoration, name=name), mode)
 

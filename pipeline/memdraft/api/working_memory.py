@@ -19,9 +19,9 @@ def remember(
     project: Project, text: str, *, why: str = "", how: str = "", key: str = "", type: str = "", priority: str = ""
 ) -> Json:
     """Write a note, and say where it will be proposed or why it will not."""
-    from memdraft.notes.remember import Remark, remember
+    from memdraft.notes.remember import MemoryInput, remember
 
-    return remember(project, Remark(text, why, how, key, type, priority))
+    return remember(project, MemoryInput(text, why, how, key, type, priority))
 
 
 def capture_event(project: Project, event: bytes) -> Json:

@@ -36,7 +36,7 @@ def name_options(handler: Handler) -> Handler:
             raise click.UsageError("Give the id once: as the argument, or with --id.")
         if not (given or id or title or file):
             raise click.UsageError("Name the entry by its id, or by --title with --file and --section if need be.")
-        name = api.Name(_typed_id(project, given or id), _typed_file(project, file), section, title)
+        name = api.EntryName(_typed_id(project, given or id), _typed_file(project, file), section, title)
         handler(project, name=name, **options)
 
     return run
@@ -63,7 +63,7 @@ def _typed_id(project: Project, text: str) -> str:
 @name_options
 @click.option("--reason", default="", help="Why it no longer holds. This is kept in the archive.")
 @mode_options
-def retire(project: Project, name: api.Name, reason: str, mode: Mode, as_json: bool) -> None:
+def retire(project: Project, name: api.EntryName, reason: str, mode: Mode, as_json: bool) -> None:
     """Move one entry to its document's archive, where it stays searchable. It is not proposed again."""
     print_changes(api.retire(project, name, reason, mode), as_json, "That entry is already in its archive.")
 
@@ -77,7 +77,7 @@ def retire(project: Project, name: api.Name, reason: str, mode: Mode, as_json: b
 @click.option("--to-file", default="", metavar="PATH", help="Its new document, which is created if need be.")
 @click.option("--to-section", default="", help="Its new heading, which is created if need be.")
 @mode_options
-def move(project: Project, name: api.Name, to_file: str, to_section: str, mode: Mode, as_json: bool) -> None:
+def move(project: Project, name: api.EntryName, to_file: str, to_section: str, mode: Mode, as_json: bool) -> None:
     """Add one entry to another file or section of the canon, then retire it from its old place."""
     if not (to_file or api.heading(to_section).strip()):
         raise click.UsageError("Say where it goes with --to-file, --to-section or both.")
@@ -88,7 +88,7 @@ def move(project: Project, name: api.Name, to_file: str, to_section: str, mode: 
 @project_command("restore", 'memdraft restore --title "Use tabs"', "memdraft restore use-tabs-5d41402a --apply")
 @name_options
 @mode_options
-def restore(project: Project, name: api.Name, mode: Mode, as_json: bool) -> None:
+def restore(project: Project, name: api.EntryName, mode: Mode, as_json: bool) -> None:
     """Bring one entry back from its archive, to the section that it left."""
     print_changes(api.restore(project, name, mode), as_json, "That entry is already in the canon.")
 

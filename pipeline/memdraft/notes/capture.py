@@ -10,7 +10,7 @@ from memdraft.files.writing import locked
 from memdraft.model import Json
 from memdraft.notes.bullets import stamp_now
 from memdraft.notes.keyed import all_entries, next_number, parent_for
-from memdraft.notes.keyed_rules import Rules, load_keyed_rules
+from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.local_records import TOOL_RESULT, add_record, records_path
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -78,7 +78,7 @@ def _cut(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def store_result(project: Project, rules: Rules, key: str, text: str) -> int:
+def store_result(project: Project, rules: KeyedRules, key: str, text: str) -> int:
     """Store an already screened tool result, and return its line in the records file."""
     with locked(project.root):
         entries = all_entries(project)

@@ -19,7 +19,7 @@ from memdraft.markdown.inline import counted, digest
 from memdraft.model import Json, Problem
 from memdraft.notes.bullets import Bullet, read_bullets
 from memdraft.notes.edits import NoteEdits
-from memdraft.notes.keyed_rules import Rules, load_keyed_rules
+from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.paths import active_path, archived_path, daily_path, date_of, in_notes, role_of
 from memdraft.notes.priority import CHECKED, TO_DO, is_open_commitment, says_p0
 from memdraft.notes.templates import ARCHIVED
@@ -128,7 +128,7 @@ class WorkingBullets:
         return read_bullets(path, self.project.tree.read(path) or b"", self.project.config.allow)
 
 
-def _says_done(rules: Rules, text: str) -> bool:
+def _says_done(rules: KeyedRules, text: str) -> bool:
     """Tell whether a text says that work is done, unlike "must be merged by Friday" or "half done"."""
     hedged = re.search(
         r"(?i)\b(?:be|not|never|yet|half|almost|nearly|partly|once|when|until|after|if|but|next)\b|n't", text

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import MAX_FILE
 from memdraft.notes.bullets import Bullet, read_bullets
-from memdraft.notes.keyed_rules import Rules, load_keyed_rules
+from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.local_records import TOOL_RESULT, read_records, records_path
 from memdraft.notes.paths import date_of, in_notes, role_of
 from memdraft.project import Project
 from memdraft.screen import screen
 
 
-class Keyed(NamedTuple):
+class KeyedValue(NamedTuple):
     """Holds one value of a key. These tuples sort from oldest to newest."""
 
     at: str
@@ -38,7 +38,7 @@ class Keyed(NamedTuple):
         return self.at[:10]
 
 
-def keyed_history(project: Project) -> list[Keyed]:
+def keyed_history(project: Project) -> list[KeyedValue]:
     """Return every value that each key has had in the notes, oldest first and screened.
 
     At most one value of a key is `current`.
@@ -60,9 +60,9 @@ def _bullets(project: Project, path: str) -> list[Bullet]:
         return []
 
 
-def _keyed(bullet: Bullet, role: str, rules: Rules) -> Keyed:
+def _keyed(bullet: Bullet, role: str, rules: KeyedRules) -> KeyedValue:
     marks, number = bullet.marks, bullet.marks.get("n", "")[:12]
-    return Keyed(
+    return KeyedValue(
         at=bullet.stamp or (date_of(bullet.path) if role in ("daily", "archived") else ""),
         number=int(number) if number.isdecimal() else 0,
         key=marks["key"],
@@ -78,7 +78,7 @@ def _keyed(bullet: Bullet, role: str, rules: Rules) -> Keyed:
     )
 
 
-def all_entries(project: Project) -> list[Keyed]:
+def all_entries(project: Project) -> list[KeyedValue]:
     """Return the keyed values in the notes and the captured tool results, oldest first.
 
     Tool results are as stored, not screened: print them with `format_entry`.
@@ -86,24 +86,24 @@ def all_entries(project: Project) -> list[Keyed]:
     return sorted([*keyed_history(project), *_captured(project)])
 
 
-def _captured(project: Project) -> Iterator[Keyed]:
+def _captured(project: Project) -> Iterator[KeyedValue]:
     for line, record in read_records(project, TOOL_RESULT):
         key, text, parent = (str(record.get(name, "")) for name in ("key", "text", "parent"))
         number = record["n"] if isinstance(record.get("n"), int) else 0
-        yield Keyed(record["at"], number, key, text, TOOL_RESULT, parent, records_path(TOOL_RESULT), line, line)
+        yield KeyedValue(record["at"], number, key, text, TOOL_RESULT, parent, records_path(TOOL_RESULT), line, line)
 
 
-def format_entry(project: Project, entry: Keyed) -> str:
+def format_entry(project: Project, entry: KeyedValue) -> str:
     """Format an entry as `key = value`, screened."""
     return screen(f"{entry.key} = {entry.value}", project.config.allow).text
 
 
-def next_number(entries: Sequence[Keyed]) -> int:
+def next_number(entries: Sequence[KeyedValue]) -> int:
     """Return the sequence number for the next keyed entry."""
     return max((entry.number for entry in entries), default=0) + 1
 
 
-def parent_for(entries: Sequence[Keyed], key: str, type: str, rules: Rules) -> str:
+def parent_for(entries: Sequence[KeyedValue], key: str, type: str, rules: KeyedRules) -> str:
     """Return the key that a new entry links to: the newest of its parent type, else the newest.
 
     An entry of a root type has no parent, and gets "".
@@ -114,7 +114,7 @@ def parent_for(entries: Sequence[Keyed], key: str, type: str, rules: Rules) -> s
     return candidates[-1].key if candidates and wanted != "" else ""
 
 
-def resume_chain(entries: Sequence[Keyed], rules: Rules) -> list[Keyed]:
+def resume_chain(entries: Sequence[KeyedValue], rules: KeyedRules) -> list[KeyedValue]:
     """Return the entry to resume from, followed by its parents up to the root."""
     newest_first = [entry for entry in reversed(entries) if entry.current]
     unfinished = [entry for entry in newest_first if not (entry.type == "status" and rules.is_done(entry.value))]
@@ -132,7 +132,7 @@ def resume_chain(entries: Sequence[Keyed], rules: Rules) -> list[Keyed]:
     return list(chain.values())
 
 
-def open_error(entries: Sequence[Keyed], rules: Rules) -> Keyed | None:
+def open_error(entries: Sequence[KeyedValue], rules: KeyedRules) -> KeyedValue | None:
     """Return the newest error that is not resolved, if there is one."""
     errors = (entry for entry in reversed(entries) if entry.current and entry.type == "error")
     return next((error for error in errors if not rules.is_resolved(error.value)), None)

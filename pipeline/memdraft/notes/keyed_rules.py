@@ -54,7 +54,7 @@ RESOLVED = {
 MATCHERS = ("prefix", "equals", "contains")
 
 
-class Rules(NamedTuple):
+class KeyedRules(NamedTuple):
     """Holds the rules for keyed entries: types, parents, captured tools and the words for done."""
 
     version: str = "1.1.0"
@@ -103,10 +103,10 @@ def _has(text: str, marker: str) -> bool:
     return bool(re.search(r"(?<![^\W_])" + re.escape(marker) + word_end, text))
 
 
-def load_keyed_rules(project: Project) -> Rules:
+def load_keyed_rules(project: Project) -> KeyedRules:
     """Load the project's rules file, or the defaults. A key that it leaves out keeps its default."""
     if not (path := project.config.keyed_rules):
-        return Rules()
+        return KeyedRules()
     if not (found := read_settings(project.tree, path)):
         cure = "Create it or remove the key."
         raise ConfigError(f"{project.config.file}: 'working.rules' names {path}, which does not exist. {cure}")
@@ -119,7 +119,7 @@ def load_keyed_rules(project: Project) -> Rules:
         raise settings.error(("types",), f"each of 'types' needs one of: {', '.join(MATCHERS)}.")
     if "parents" in values:
         values["parents"] = dict.fromkeys(["prompt", *data["parents"]], "") | values["parents"]
-    return Rules(**values)
+    return KeyedRules(**values)
 
 
 def _schema(parents: Mapping[str, Any]) -> Json:

@@ -16,8 +16,8 @@ from memdraft.model import MAX_FIELD, Classification, Json, Target, present
 from memdraft.notes.bullets import bullet_text, read_bullets
 from memdraft.notes.capture import store_result
 from memdraft.notes.edits import NoteEdits
-from memdraft.notes.keyed import Keyed, all_entries, next_number, parent_for
-from memdraft.notes.keyed_rules import Rules, load_keyed_rules
+from memdraft.notes.keyed import KeyedValue, all_entries, next_number, parent_for
+from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.local_records import TOOL_RESULT, records_path
 from memdraft.notes.paths import active_path, daily_path, history_path
 from memdraft.notes.priority import IN_ACTIVE_CONTEXT, priority_of
@@ -29,7 +29,7 @@ from memdraft.project import Project
 NAME = r"\w[\w :./@+#-]{0,99}"
 
 
-class Remark(NamedTuple):
+class MemoryInput(NamedTuple):
     """Holds the arguments of `remember`: the text, and its optional reason, key and priority."""
 
     text: str
@@ -40,67 +40,67 @@ class Remark(NamedTuple):
     priority: str = ""
 
 
-def remember(project: Project, given: Remark) -> Json:
+def remember(project: Project, given: MemoryInput) -> Json:
     """Store a memory in the note that its priority calls for, and return the result as JSON."""
-    remark = _validated(project, given)
-    rules = load_keyed_rules(project) if remark.key else Rules()
-    if remark.key and not remark.type:
-        remark = remark._replace(type=rules.type_of(remark.key))
-    remark = remark._replace(priority=remark.priority or _priority(project, remark, rules))
-    summary = {"ok": True, "priority": remark.priority, **present(key=remark.key, type=remark.type)}
-    if remark.priority == "P3":
+    request = _validated(project, given)
+    rules = load_keyed_rules(project) if request.key else KeyedRules()
+    if request.key and not request.type:
+        request = request._replace(type=rules.type_of(request.key))
+    request = request._replace(priority=request.priority or _priority(project, request, rules))
+    summary = {"ok": True, "priority": request.priority, **present(key=request.key, type=request.type)}
+    if request.priority == "P3":
         return summary | {"stored": False} | not_proposed("discarded", "P3 is kept nowhere")
-    if remark.type == TOOL_RESULT:
-        line = store_result(project, rules, remark.key, " ".join(remark[:3]))
+    if request.type == TOOL_RESULT:
+        line = store_result(project, rules, request.key, " ".join(request[:3]))
         stored = {"stored": True, "path": records_path(TOOL_RESULT), "line": line}
         return summary | stored | not_proposed("skipped", "a tool's result stays local")
-    path = _path(project, remark.priority)
+    path = _path(project, request.priority)
     with locked(project.root):
-        data, line, changes = _write(project, remark, rules, path)
+        data, line, changes = _write(project, request, rules, path)
     preview = preview_promotion(project, classify_note(project, path, data), line)
-    if remark.key and preview["outcome"] == "discarded" and preview.get("kind") != "snapshot":
+    if request.key and preview["outcome"] == "discarded" and preview.get("kind") != "snapshot":
         preview |= not_proposed("discarded", "it is working state, with no lesson in it")
     return summary | {"path": path, "line": line} | changes | preview
 
 
-def _validated(project: Project, remark: Remark) -> Remark:
-    remark = Remark(*validate_texts(project, remark, MAX_FIELD))
-    if remark.key:
-        validate_texts(project, [f"{remark.key} = {remark.text}"], 2 * MAX_FIELD)  # The key may name a password.
-    if not remark.text:
+def _validated(project: Project, request: MemoryInput) -> MemoryInput:
+    request = MemoryInput(*validate_texts(project, request, MAX_FIELD))
+    if request.key:
+        validate_texts(project, [f"{request.key} = {request.text}"], 2 * MAX_FIELD)  # The key may name a password.
+    if not request.text:
         raise ConfigError("there is nothing to remember. Give the text.")
-    if remark.type and not remark.key:
+    if request.type and not request.key:
         raise ConfigError("only a keyed entry has a type. Give its key too.")
-    if not all(re.fullmatch(NAME, name) for name in (remark.key, remark.type) if name):
+    if not all(re.fullmatch(NAME, name) for name in (request.key, request.type) if name):
         raise ConfigError("a key or type is up to 100 letters, digits and _ : . / @ + # -, as in build_status.")
-    return remark
+    return request
 
 
-def _priority(project: Project, remark: Remark, rules: Rules) -> str:
-    if remark.type in rules.resume:
-        return priority_of(remark.text, "status")
-    bullet = bullet_text(remark.text, remark.why, remark.how, {"source": "manual"})
+def _priority(project: Project, request: MemoryInput, rules: KeyedRules) -> str:
+    if request.type in rules.resume:
+        return priority_of(request.text, "status")
+    bullet = bullet_text(request.text, request.why, request.how, {"source": "manual"})
     memories = classify_note(project, daily_path(project.config, project.today), bullet.encode())
     kind = max(memories, key=lambda memory: memory.worth).kind if memories else ""
-    return priority_of(remark.text, kind)
+    return priority_of(request.text, kind)
 
 
 def _path(project: Project, priority: str) -> str:
     return active_path(project.config) if priority in IN_ACTIVE_CONTEXT else daily_path(project.config, project.today)
 
 
-def _write(project: Project, remark: Remark, rules: Rules, path: str) -> tuple[bytes, int, Json]:
+def _write(project: Project, request: MemoryInput, rules: KeyedRules, path: str) -> tuple[bytes, int, Json]:
     """Append the memory, and return the note's new bytes, the memory's line and what else changed."""
     edits = NoteEdits(project)
-    marks = {"source": "manual", "priority": remark.priority}
+    marks = {"source": "manual", "priority": request.priority}
     changes: Json = {}
-    if remark.key:
+    if request.key:
         entries = all_entries(project)
-        parent = parent_for(entries, remark.key, remark.type, rules)
-        marks |= {"key": remark.key, "type": remark.type, "parent": parent, "n": str(next_number(entries))}
-        changes = present(parent=parent) | _move_old_values(project, edits, entries, remark, rules)
-    bullet = bullet_text(remark.text, remark.why, remark.how, marks)
-    if not remark.key and (line := _line_of_duplicate(project, path, bullet)):
+        parent = parent_for(entries, request.key, request.type, rules)
+        marks |= {"key": request.key, "type": request.type, "parent": parent, "n": str(next_number(entries))}
+        changes = present(parent=parent) | _move_old_values(project, edits, entries, request, rules)
+    bullet = bullet_text(request.text, request.why, request.how, marks)
+    if not request.key and (line := _line_of_duplicate(project, path, bullet)):
         return project.tree.read(path) or b"", line, {"stored": False}
     edits.append(path, bullet)
     files = edits.result()
@@ -117,14 +117,14 @@ def _line_of_duplicate(project: Project, path: str, bullet: str) -> int:
 
 
 def _move_old_values(
-    project: Project, edits: NoteEdits, entries: Sequence[Keyed], remark: Remark, rules: Rules
+    project: Project, edits: NoteEdits, entries: Sequence[KeyedValue], request: MemoryInput, rules: KeyedRules
 ) -> Json:
     """Move the key's old value, and the oldest low-signal entries beyond the limit, to the history."""
     history = history_path(project.config, project.today)
     live = [entry for entry in entries if entry.in_notes]
-    replaced = [entry for entry in live if entry.key.lower() == remark.key.lower()]
+    replaced = [entry for entry in live if entry.key.lower() == request.key.lower()]
     low_signal = [entry for entry in live if entry.type in rules.low_signal and entry not in replaced]
-    excess = len(low_signal) + (remark.type in rules.low_signal) - project.config.low_signal_limit
+    excess = len(low_signal) + (request.type in rules.low_signal) - project.config.low_signal_limit
     pruned = [entry for entry in low_signal if entry.priority != "P0"][: max(excess, 0)]
     for entry in (*replaced, *pruned):
         edits.move(entry.path, entry.line, entry.last_line, history)

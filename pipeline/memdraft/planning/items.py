@@ -8,7 +8,7 @@ from memdraft.markdown.inline import digest
 from memdraft.model import Classification, Json, LedgerRow, Target, present
 from memdraft.similarity import to_sketch
 
-WORDING = {
+OUTCOME_LABELS = {
     "proposed": "proposed",
     "queued": "waiting",
     "known": "already in the canon",
@@ -31,7 +31,7 @@ class PlanItem:
     replaces: Entry | None = None
     edited = False
     """Whether it replaces an entry because that entry's note was edited, and not because it contradicts it."""
-    others: tuple[Classification, ...] = ()
+    duplicates: tuple[Classification, ...] = ()
     """Memories that say the same."""
     rivals: tuple["PlanItem", ...] = ()
     """New memories that contradict it."""
@@ -82,5 +82,5 @@ def text_hash(memory: Classification) -> str:
 def tally(items: Iterable[PlanItem]) -> str:
     """Count the items that were not proposed, by outcome, in one line of text."""
     counts = Counter(item.outcome for item in items)
-    outcomes = [name for name in WORDING if counts[name] and name != "proposed"]
-    return ", ".join(f"{counts[name]} {WORDING[name]}" for name in outcomes)
+    outcomes = [name for name in OUTCOME_LABELS if counts[name] and name != "proposed"]
+    return ", ".join(f"{counts[name]} {OUTCOME_LABELS[name]}" for name in outcomes)

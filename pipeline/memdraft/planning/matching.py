@@ -83,8 +83,8 @@ def _close_as_repeat(item: PlanItem, other: PriorDecision | PlanItem) -> None:
         item.close(other.outcome, other.remark, first)
     elif isinstance(other, PlanItem):
         item.close("duplicate", duplicate_of=other.id)
-        if len(other.others) < MAX_SOURCES:
-            other.others += (item.memory,)
+        if len(other.duplicates) < MAX_SOURCES:
+            other.duplicates += (item.memory,)
 
 
 def _link_conflict(item: PlanItem, other: PriorDecision | PlanItem, prior: PriorDecisions, replaced: set[str]) -> None:

@@ -12,7 +12,7 @@ from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.matching import match
 from memdraft.planning.prior_decisions import PriorDecisions
-from memdraft.planning.ranking import confidence_bar, in_turn, is_doubtful, ranked
+from memdraft.planning.ranking import comparison_order, confidence_threshold, is_doubtful, ranked
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 
@@ -47,10 +47,10 @@ def plan_promotion(
     for item in _still_open(items):
         prior.settle(item)
     max_compared = None if limit is None else COMPARED_BEYOND_BUDGET + limit + len(held)
-    compared = match(in_turn(_still_open(items), max_compared), prior, max_compared)
+    compared = match(comparison_order(_still_open(items), max_compared), prior, max_compared)
     _check_citations(project, compared)
     order = ranked(compared)
-    threshold = 0 if limit is None else confidence_bar(project.config, items)
+    threshold = 0 if limit is None else confidence_threshold(project.config, items)
     for item in order:
         if item.id in held:
             item.close("queued", "it waits for --all")
@@ -121,7 +121,7 @@ def change_for(item: PlanItem, destinations: Destinations, today: str) -> Change
     elif page:
         item.target = destinations.page(item.target, title, item.id)
     op, replaces = ("replace", old.id) if old else ("add", "")
-    text = entry_text(item.memory, item.others, today, page=page, replaces=replaces)
+    text = entry_text(item.memory, item.duplicates, today, page=page, replaces=replaces)
     return Change(op, item.id, *item.target, title, text, _reason(item), replaces)
 
 
@@ -140,8 +140,8 @@ def _reason(item: PlanItem) -> str:
         cause = "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
         reasons.append(f'{cause} "{item.replaces.title}"')
     reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.rivals]
-    if item.others:
-        reasons.append(f"noted {counted(len(item.others) + 1, 'time')}")
+    if item.duplicates:
+        reasons.append(f"noted {counted(len(item.duplicates) + 1, 'time')}")
     if item.missing:
         paths = ", ".join(f"`{path}`" for path in item.missing[:3])
         reasons.append(f"it cites {paths}, not found in the repository")

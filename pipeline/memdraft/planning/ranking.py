@@ -25,7 +25,7 @@ def strength(item: PlanItem) -> float:
         value *= 1.1
     if item.missing:
         value *= 0.8
-    return value * (1 + 0.15 * min(len(item.others), 3)) if item.others else value
+    return value * (1 + 0.15 * min(len(item.duplicates), 3)) if item.duplicates else value
 
 
 def best_first(items: Sequence[PlanItem]) -> list[PlanItem]:
@@ -33,7 +33,7 @@ def best_first(items: Sequence[PlanItem]) -> list[PlanItem]:
     return sorted(items, key=strength, reverse=True)
 
 
-def in_turn(items: Sequence[PlanItem], max_compared: int | None) -> list[PlanItem]:
+def comparison_order(items: Sequence[PlanItem], max_compared: int | None) -> list[PlanItem]:
     """Order items for comparison, so that one note cannot fill all `max_compared` places."""
     if max_compared is None or len(items) <= max_compared:
         return best_first(items)
@@ -53,7 +53,7 @@ def _crowded_scores(items: Sequence[PlanItem]) -> dict[PlanItem, float]:
     return scores
 
 
-def confidence_bar(config: Config, items: Sequence[PlanItem]) -> float:
+def confidence_threshold(config: Config, items: Sequence[PlanItem]) -> float:
     """Return the worth that a memory needs in order to be proposed without `--all`.
 
     The default is lower for a handful of memories, since they are quickly read.

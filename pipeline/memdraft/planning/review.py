@@ -12,7 +12,7 @@ from memdraft.planning.promotion import change_for, ledger_rows_for
 from memdraft.project import Project
 from memdraft.screen import screen
 
-DESTINED = [name for name, kind in KINDS.items() if kind.entry_type]
+ENTRY_KINDS = [name for name, kind in KINDS.items() if kind.entry_type]
 
 
 class ReviewSession:
@@ -53,8 +53,8 @@ class ReviewSession:
 
     def with_kind(self, item: PlanItem, kind: str) -> Change:
         """Give an item another kind, and return the change that puts it where that kind goes."""
-        if kind not in DESTINED:
-            raise MemdraftError(f"'{kind}' is no kind of entry. {suggestion(kind, DESTINED)}")
+        if kind not in ENTRY_KINDS:
+            raise MemdraftError(f"'{kind}' is no kind of entry. {suggestion(kind, ENTRY_KINDS)}")
         memory = item.memory._replace(kind=kind)
         if not (target := self.destinations.target(memory)):
             raise MemdraftError(f"the layout has no place for a {kind} outside a project. Choose another kind.")
@@ -78,7 +78,7 @@ class ReviewSession:
         self.edited.add(change.id)
         return change._replace(text=text, title=entry_from_text(text).title)
 
-    def keeping_edit(self, before: Change, after: Change) -> Change:
+    def carry_over_edit(self, before: Change, after: Change) -> Change:
         """Carry the person's edited text over to the change made for a new kind.
 
         The edit is dropped if a bullet has become a page, or a page a bullet.

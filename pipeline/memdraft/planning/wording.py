@@ -70,19 +70,19 @@ def _is_titled(memory: Classification) -> bool:
 
 
 def entry_text(
-    memory: Classification, others: Sequence[Classification], today: str, *, page: bool = False, replaces: str = ""
+    memory: Classification, duplicates: Sequence[Classification], today: str, *, page: bool = False, replaces: str = ""
 ) -> str:
     """Write a memory as the Markdown of a canon entry, with its metadata comment.
 
-    `others` are the memories that say the same thing in other notes.
+    `duplicates` are the memories that say the same thing in other notes.
     """
     title, description = title_and_description(memory)
-    fields = _fields(memory, [memory, *others])
+    fields = _fields(memory, [memory, *duplicates])
     if page:
         visible = "\n\n".join(filter(None, [f"# {title}", *map(for_canon, [description.strip(), *fields])]))
     else:
         visible = _bullet(memory, title, description, fields, memory.origin.date or today)
-    paths = sorted({source.candidate.raw_path for source in (memory, *others)} - {""})
+    paths = sorted({source.candidate.raw_path for source in (memory, *duplicates)} - {""})
     meta = {
         "ref": "0",
         "last": "none",
@@ -92,7 +92,7 @@ def entry_text(
         "kind": memory.kind,
         "added": today,
         "from": ",".join(map(encoded, paths)),
-        "pin": "P0" if any(source.origin.says("pin") for source in (memory, *others)) else "",
+        "pin": "P0" if any(source.origin.says("pin") for source in (memory, *duplicates)) else "",
         "replaces": encoded(replaces),
     }
     return with_comment(visible, {key: value for key, value in meta.items() if value})

@@ -10,7 +10,7 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day
 from memdraft.model import Json, present
-from memdraft.notes.keyed import Keyed, keyed_history
+from memdraft.notes.keyed import KeyedValue, keyed_history
 from memdraft.project import Project
 from memdraft.screen import screen
 
@@ -90,8 +90,8 @@ def _claim(entry: Entry) -> str:
     return " ".join(fact.split())
 
 
-def _from_keys(values: Sequence[Keyed]) -> Iterator[Fact]:
-    by_key: dict[str, list[Keyed]] = {}
+def _from_keys(values: Sequence[KeyedValue]) -> Iterator[Fact]:
+    by_key: dict[str, list[KeyedValue]] = {}
     for value in values:
         by_key.setdefault(value.key.lower(), []).append(value)
     for key in sorted(by_key):
@@ -103,7 +103,7 @@ def _from_keys(values: Sequence[Keyed]) -> Iterator[Fact]:
             yield fact
 
 
-def _keyed(value: Keyed) -> Fact:
+def _keyed(value: KeyedValue) -> Fact:
     return Fact(value.key, f"{value.key} = {value.value}", False, value.path, value.line, "", value.date, value.current)
 
 

@@ -20,7 +20,7 @@ from memdraft.markdown.front_matter import header_length
 from memdraft.model import Classification, Memory, Problem
 from memdraft.notes.bullets import Bullet, read_bullets, safe_document
 from memdraft.notes.handoff import last_handoff
-from memdraft.notes.keyed import Keyed, all_entries, format_entry, open_error, resume_chain
+from memdraft.notes.keyed import KeyedValue, all_entries, format_entry, open_error, resume_chain
 from memdraft.notes.keyed_rules import load_keyed_rules
 from memdraft.notes.paths import role_of
 from memdraft.notes.priority import says_p0
@@ -225,5 +225,5 @@ def work_state_rows(project: Project) -> Iterator[Row]:
         yield _keyed_row(project, error, "error")
 
 
-def _keyed_row(project: Project, entry: Keyed, role: str) -> Row:
+def _keyed_row(project: Project, entry: KeyedValue, role: str) -> Row:
     return Row(entry.path, entry.line, entry.last_line, "", role, format_entry(project, entry), date=entry.date)

@@ -14,7 +14,7 @@ from memdraft.screen import screen
 LISTED = 5
 
 
-class Name(NamedTuple):
+class EntryName(NamedTuple):
     """Holds the ways in which a person named an entry. All that are given must match.
 
     `id` may also be a place, `FILE:LINE`, or a title of several words.
@@ -46,7 +46,7 @@ class Name(NamedTuple):
         )
 
 
-def only(matches: Sequence[Entry], name: Name, entries: Sequence[Entry], where: str) -> Entry:
+def single_match(matches: Sequence[Entry], name: EntryName, entries: Sequence[Entry], where: str) -> Entry:
     """Return the single match, or raise an error that lists the matches or the nearest entries.
 
     `entries` are all those that could have been meant, and `where` says where they are.
@@ -88,7 +88,7 @@ def _listing(message: str, entries: Sequence[Entry]) -> MemdraftError:
     return MemdraftError(screen("\n".join([message, *rows])).text)
 
 
-def _nearest(name: Name, entries: Sequence[Entry]) -> list[Entry]:
+def _nearest(name: EntryName, entries: Sequence[Entry]) -> list[Entry]:
     from difflib import SequenceMatcher
 
     wanted = _plain(name.title or name.id or name.section or name.file)[:200]

@@ -14,20 +14,20 @@ from memdraft.model import Change, Draft, LedgerRow, Target
 from memdraft.project import Project
 from memdraft.screen import screen
 from memdraft.similarity import signature, to_sketch
-from memdraft.upkeep.find_entry import Name, document_named, heading, only
+from memdraft.upkeep.find_entry import EntryName, document_named, heading, single_match
 
 
-def plan_retirement(project: Project, canon: Canon, name: Name, reason: str) -> Draft:
+def plan_retirement(project: Project, canon: Canon, name: EntryName, reason: str) -> Draft:
     """Build the draft that moves the named entry to its archive."""
     matches = [entry for entry in canon.entries if name.fits(entry)]
     if not matches and (stored := _in_archives(canon, name)):
         return Draft(project.today, (), retirement_rows(canon, stored[0]))
-    entry = only(matches, name, canon.entries, "the canon")
+    entry = single_match(matches, name, canon.entries, "the canon")
     change = change_of("retire", entry, _screened(project, reason, "--reason"))
     return Draft(project.today, (change,), retirement_rows(canon, entry))
 
 
-def plan_move(project: Project, canon: Canon, name: Name, to: Target) -> Draft:
+def plan_move(project: Project, canon: Canon, name: EntryName, to: Target) -> Draft:
     """Build the draft that moves the named entry to another file or section.
 
     What `to` leaves empty stays as it is.
@@ -43,7 +43,7 @@ def plan_move(project: Project, canon: Canon, name: Name, to: Target) -> Draft:
     elsewhere = [entry for entry in matches if not _is_at(entry, to)]
     if arrived and not elsewhere:
         return Draft(project.today)
-    entry = only(
+    entry = single_match(
         elsewhere if arrived <= {entry.id for entry in elsewhere} else matches, name, canon.entries, "the canon"
     )
     new = entry._replace(file=to.file or entry.file, section=to.section or entry.section)
@@ -51,7 +51,7 @@ def plan_move(project: Project, canon: Canon, name: Name, to: Target) -> Draft:
     return Draft(project.today, (change_of("move", new, moved_from(entry)),), _reopening_rows(canon, entry, "move"))
 
 
-def plan_restoration(project: Project, canon: Canon, name: Name) -> Draft:
+def plan_restoration(project: Project, canon: Canon, name: EntryName) -> Draft:
     """Build the draft that brings the named entry back from its archive.
 
     This also counts as rejecting its retirement, so `decay` does not propose that again.
@@ -63,7 +63,7 @@ def plan_restoration(project: Project, canon: Canon, name: Name) -> Draft:
         return Draft(project.today, (), _restoration_rows(canon, live[0]) if unfinished else ())
     one_entry = len({entry.id for entry in stored}) == 1 and all(entry.value("from") for entry in stored)
     choices = [entry for entry in canon.archived if not was_moved(entry)]
-    copy = only(stored[:1] if one_entry else stored, name, choices, "the archives")
+    copy = single_match(stored[:1] if one_entry else stored, name, choices, "the archives")
     entry = _woken(unarchived(copy), project.today)
     _refuse_bad_destination(canon, entry, Target("", ""))
     _refuse_second_version(canon, entry)
@@ -100,7 +100,7 @@ def _reopening_rows(canon: Canon, entry: Entry, op: str) -> tuple[LedgerRow, ...
     return (LedgerRow(entry.id, "reopened", op),) if canon.ledger.get(entry.id, op) else ()
 
 
-def _in_archives(canon: Canon, name: Name) -> list[Entry]:
+def _in_archives(canon: Canon, name: EntryName) -> list[Entry]:
     return latest_first([copy for copy in canon.archived if not was_moved(copy) and name.fits(unarchived(copy), copy)])
 
 
