@@ -16,8 +16,6 @@ from memdraft.planning.review import ReviewSession
 from memdraft.project import Project
 from memdraft.pull_request.body import why_proposed
 
-"""The kinds that a person can give an entry."""
-
 
 class Question:
     """One proposal, which the person may change before answering."""

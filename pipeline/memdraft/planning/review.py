@@ -13,6 +13,7 @@ from memdraft.project import Project
 from memdraft.screen import screen
 
 ENTRY_KINDS = [name for name, kind in KINDS.items() if kind.entry_type]
+"""The kinds that a person can give an entry."""
 
 
 class ReviewSession:
