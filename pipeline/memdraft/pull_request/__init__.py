@@ -1,16 +1,17 @@
-"""Put drafts before people: on the rolling pull request, in CI, or in the terminal.
+"""Keep the rolling pull request: the one draft request that holds every change under review.
 
-One run of `--pr` starts in `rolling`, which has `update` plan it and then pushes and calls gh. Its steps, in order:
+Start in `publish`. One run of `--pr` takes these steps, and `update` does the planning:
 
-    scene       what the remote and GitHub have now
-    branch      what memdraft put on the branch, which `manifest` lists in the commit's trailers
-    answers     what people have said no to, which leaves `pending`: the `proposal`s and ledger lines still on offer
-    finished    the same for closed and merged requests, and the queue that a closed one holds back
-    notes       withdraw what the notes no longer bear out
-    additions   add new memories, or a draft of upkeep
-    handiwork   lay people's own edits over the result, with `entry_merge` for a canon file
-    body        the title and the body, with `body_marks` for what a later run reads back
+    remote_state     read the base, the rolling branch and its pull requests
+    branch           read what memdraft put on the branch, and what people changed since
+    rejections       take out what people rejected, in the open request or in closed ones
+    source_notes     withdraw what the notes no longer say
+    update           add new memories, or changes such as a retirement
+    reviewer_edits   merge people's own edits into the result
+    body             write the title and the body
+    publish          push, and have the forge open, edit or close the request
 
-Below them are `git`, `remote`, `snapshot` (a commit's files) and `github`.
-`check`, `review` and `reopen` are those commands. `workflow` and `actions` are the two ends of GitHub Actions.
+The steps share `proposal` (one change under review), `pending` (all of them, with their ledger
+rows), `commit_trailers` (how a commit stores that list), `commit_tree` (a commit's files) and
+`remote` (fetch and push). `reopen` takes back a rejection.
 """

@@ -1,4 +1,4 @@
-"""The title and body of the pull request, for a reviewer with two minutes. `body.md` and the job summary are it too."""
+"""Write a pull request's title and body. The local `body.md` and the job summary use the same text."""
 
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
@@ -14,9 +14,10 @@ from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, proposals
 
 MAX_BODY = 65_536
 MAX_DECISIONS = 20_000
+ROOM_FOR_NOTICE = 200
 FROM_DRAFTS = "../.."
 """The way from `body.md` to the repository's root."""
-HOW_TO_ANSWER = (
+INSTRUCTIONS = (
     "memdraft drafted this from the agents' notes and the canon. **To accept** what is ticked, merge it.\n\n"
     "**To say no** to an entry, untick it here or delete it on the branch; to all of them, close this pull request.\n"
     "None of those is proposed again, unless you run `memdraft reopen`. Your edits on the branch are kept."
@@ -24,22 +25,27 @@ HOW_TO_ANSWER = (
 
 
 def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
-    """`root` is what a link to a note starts with."""
+    """Return the title and body for a plan. Links to notes start with `root`."""
     body = Body(proposals_of(plan), plan.items, root)
     return body.title(), body.text(Marker())
 
 
 class Body:
+    """The text that presents proposals to a reviewer. Links to notes start with `root`."""
+
     def __init__(self, proposals: Sequence[Proposal], items: Sequence[PlanItem], root: str) -> None:
         self.items, self.root = items, root
         self.rules = [proposal for proposal in proposals if proposal.op == SHOW]
         self.changes = {proposal.id: proposal for proposal in proposals if proposal.op != SHOW}
         ids = {proposal.id for proposal in proposals}
         self.notes = {
-            c.id: c.memory for c in reversed(items) if c.id in ids and c.outcome in ("proposed", "redirected")
+            item.id: item.memory
+            for item in reversed(items)
+            if item.id in ids and item.outcome in ("proposed", "redirected")
         }
 
     def title(self) -> str:
+        """Return the title, which counts the changes."""
         count = len(self.changes)
         if not count and self.rules:
             return f"memdraft: {counted(len(self.rules), 'rule')} to place by hand"
@@ -48,14 +54,17 @@ class Body:
         return f"memdraft: {counted(count, 'change')} to the canon"
 
     def text(self, marker: Marker, notice: str = "") -> str:
-        opening = HOW_TO_ANSWER if self.changes or self.rules else "Nothing to propose."
-        return self._under("\n\n".join(filter(None, [str(marker), opening, notice])) + "\n")
+        """Return the whole body: the marker, the instructions, any notice, and the proposals."""
+        opening = INSTRUCTIONS if self.changes or self.rules else "Nothing to propose."
+        paragraphs = filter(None, [str(marker), opening, notice])
+        return self._with_proposals("\n\n".join(paragraphs) + "\n")
 
     def preview(self) -> str:
-        """For a page where nobody can answer."""
-        return self._under("" if self.changes or self.rules else "Nothing.\n")
+        """Return the body without its instructions, for a page where nobody can review."""
+        return self._with_proposals("" if self.changes or self.rules else "Nothing.\n")
 
-    def _under(self, head: str) -> str:
+    def _with_proposals(self, head: str) -> str:
+        """Return `head` with the decisions, as many entries as fit, and the count of what is not proposed."""
         rest = tally(self.items)
         foot = f"\n---\nNot proposed: {rest}.\n" if rest else ""
         head += _fitted(list(self._decisions()), MAX_DECISIONS, ("point", "points"))
@@ -63,12 +72,18 @@ class Body:
         return head + entries + foot
 
     def _decisions(self) -> Iterator[tuple[str, str]]:
+        """Yield a heading and a line for each point that needs the reviewer's judgement."""
         heading = "## Decide first"
         for rule in self.rules:
             text = sentence(rule.change.title, rule.change.text)
-            yield heading, f"- Place by hand (in `AGENTS.md`, say), as it is about the agent: {text}{self._note(rule)}"
+            yield (
+                heading,
+                f"- Place by hand (in `AGENTS.md`, say), as it is about the agent: {text}{self._note_link(rule)}",
+            )
         for pair in self._conflicts():
-            sides = "".join(f"\n  - {label_of(side.change.title, side.change.text)}{self._note(side)}" for side in pair)
+            sides = "".join(
+                f"\n  - {label_of(side.change.title, side.change.text)}{self._note_link(side)}" for side in pair
+            )
             yield heading, f"- These contradict each other, so keep one:{sides}"
         for proposal in self.changes.values():
             title = sentence(proposal.change.title)
@@ -79,65 +94,82 @@ class Body:
                 yield heading, f"- {title} cites {paths}, which the repository does not have."
 
     def _conflicts(self) -> Iterator[list[Proposal]]:
-        pairs = (tuple(sorted((id, rival))) for id, proposal in self.changes.items() for rival in proposal.rivals)
-        return ([self.changes[id] for id in pair] for pair in dict.fromkeys(pairs) if set(pair) <= self.changes.keys())
+        """Yield each pair of proposals that contradict each other, once."""
+        seen = set()
+        for id, proposal in self.changes.items():
+            for rival in proposal.rivals:
+                pair = tuple(sorted((id, rival)))
+                if rival in self.changes and pair not in seen:
+                    seen.add(pair)
+                    yield [self.changes[side] for side in pair]
 
     def _entries(self) -> Iterator[tuple[str, str]]:
-        """By file, and within a file by section, each in the order in which it first comes up."""
+        """Yield a heading and a checkbox for each change, grouped by file and then by section."""
         files: dict[str, dict[str, list[Proposal]]] = {}
         for proposal in self.changes.values():
             place, heading = _destination(proposal.change)
             files.setdefault(place, {}).setdefault(heading, []).append(proposal)
-        for heading, proposals in (group for sections in files.values() for group in sections.items()):
-            yield from ((heading, self._entry(proposal)) for proposal in proposals)
+        for sections in files.values():
+            for heading, proposals in sections.items():
+                for proposal in proposals:
+                    yield heading, self._entry(proposal)
 
     def _entry(self, proposal: Proposal) -> str:
         change = proposal.change
-        about = (_line(why_proposed(change)) + self._note(proposal)).strip()
+        about = (_line(why_proposed(change)) + self._note_link(proposal)).strip()
         below = " · ".join(filter(None, [about, *_below_first_line(change.text)]))
-        return box_line(change.op, change.id, label_of(change.title, change.text)) + (f"\n  {below}" if below else "")
+        box = box_line(change.op, change.id, label_of(change.title, change.text))
+        return f"{box}\n  {below}" if below else box
 
-    def _note(self, proposal: Proposal) -> str:
+    def _note_link(self, proposal: Proposal) -> str:
+        """Return the link to a proposal's note, in brackets, or an empty string if it has none."""
         if proposal.untracked:
             return " (from an **untracked** note)"
         memory = self.notes.get(proposal.id)
-        return f" ({self._link(memory)})" if memory and memory.candidate.raw_path and proposal.op in FROM_NOTES else ""
+        if memory and memory.candidate.raw_path and proposal.op in FROM_NOTES:
+            return f" ({self._link(memory)})"
+        return ""
 
     def _link(self, memory: Classification) -> str:
         path = memory.candidate.raw_path
         if not memory.origin.lines:
             return _code(path)
         first, last = memory.origin.lines
-        label, anchor = (f"{first}-{last}", f"L{first}-L{last}") if last > first else (f"{first}", f"L{first}")
+        label, anchor = f"{first}", f"L{first}"
+        if last > first:
+            label, anchor = f"{first}-{last}", f"L{first}-L{last}"
         return f"[{_code(f'{path}:{label}')}]({self.root}/{quote(path)}?plain=1#{anchor})"
 
 
 def _fitted(rows: list[tuple[str, str]], room: int, unit: tuple[str, str]) -> str:
-    """Rows under their headings, cut after the last that fits."""
-    parts, above = list[str](), ""
+    """Join rows under their headings, and say how many did not fit in `room`."""
+    parts = []
+    last_heading = ""
     for count, (heading, row) in enumerate(rows):
-        part = f"{row}\n" if heading == above else f"\n{heading}\n\n{row}\n"
-        if (room := room - _size(part)) < 200:
-            return (
-                "".join(parts) + f"\n**{counted(len(rows) - count, *unit)} left out** for lack of room: see the diff.\n"
-            )
+        part = f"{row}\n" if heading == last_heading else f"\n{heading}\n\n{row}\n"
+        room -= _size(part)
+        if room < ROOM_FOR_NOTICE:
+            left_out = counted(len(rows) - count, *unit)
+            parts.append(f"\n**{left_out} left out** for lack of room: see the diff.\n")
+            break
         parts.append(part)
-        above = heading
+        last_heading = heading
     return "".join(parts)
 
 
 def _size(text: str) -> int:
+    """Return a text's length as GitHub counts it, in UTF-16 units."""
     return len(text.encode("utf-16-le")) // 2
 
 
 def why_proposed(change: Change) -> str:
-    """Not "Why:", which in an entry is the memory's own reason."""
+    """Return the reason for a change. It avoids "Why:", which in an entry is the memory's own reason."""
     opening = "Kept as" if change.op in FROM_NOTES else "Reason:"
     return f"{opening} {change.reason}" if change.reason else ""
 
 
 def _destination(change: Change) -> tuple[str, str]:
-    """The file, or a page's folder; and the heading."""
+    """Return the file or folder that a change goes to, and its heading in the body."""
     if entry_from_text(change.text).is_page:
         folder = change.file.rpartition("/")[0] + "/"
         return folder, f"## Pages in {_code(folder)}"
@@ -145,22 +177,26 @@ def _destination(change: Change) -> tuple[str, str]:
 
 
 def _below_first_line(text: str) -> Iterator[str]:
-    """A box shows only the first line of its entry. Of the rest it gives the scope, and how much else there is."""
+    """Describe what an entry's checkbox does not show: its scope, and how many more lines it has."""
     entry = entry_from_text(text)
+    count = sum(1 for line in entry.visible.split("\n")[1:] if line.strip())
     if entry.scope:
-        yield _line(f"applies to {', '.join(f'`{glob}`' for glob in entry.scope)}")
-    if count := sum(bool(line.strip()) for line in entry.visible.split("\n")[1:]) - bool(entry.scope):
+        globs = ", ".join(f"`{glob}`" for glob in entry.scope)
+        yield _line(f"applies to {globs}")
+        count -= 1
+    if count:
         yield f"{counted(count, 'more line')} in the diff"
 
 
 def label_of(title: str, text: str) -> str:
-    """What stands beside the box of the entry with this text."""
+    """Return the words that stand beside an entry's checkbox."""
     entry = entry_from_text(text)
     rest = "" if entry.is_page else entry.visible.partition("\n")[0].partition("** — ")[2]
     return sentence(title, rest.removesuffix(f" ({entry.date})"))
 
 
 def sentence(title: str, rest: str = "") -> str:
+    """Return a bold title and its description on one line, escaped for the body."""
     return f"**{_line(title)}**" + (f" — {_line(rest)}" if rest else "")
 
 
@@ -169,6 +205,6 @@ def _code(text: str) -> str:
 
 
 def _line(text: str, width: int = 300) -> str:
-    """The canon's escapes are undone first, or they would show."""
+    """Return text as one short, inert line. The canon's own escapes are undone first, or they would show."""
     text = unbolded(for_terminal(text)).replace("&lt;", "<").replace("--&gt;", "-->")
     return for_github(text if len(text) <= width else text[:width].rpartition(" ")[0] + " …")

@@ -1,4 +1,4 @@
-"""What a later run reads back from a body: its boxes, and its hidden comments."""
+"""Write and read the parts of a body that a later run relies on: its checkboxes and hidden comments."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,6 +14,8 @@ VERBS = {"retire": "Retire ", "move": "Move here: ", "restore": "Restore ", "mar
 
 
 class Box(NamedTuple):
+    """A checkbox in the body, which stands for one change."""
+
     op: str
     id: str
     """Empty where the box has lost its comment."""
@@ -22,7 +24,7 @@ class Box(NamedTuple):
 
 
 class Marker(NamedTuple):
-    """What the request's boxes do not say, should it be closed."""
+    """The body's first hidden comment. It records what a later run needs if the request is closed."""
 
     seen: str = ""
     """The base commit whose notes had been read."""
@@ -32,28 +34,40 @@ class Marker(NamedTuple):
     """Hashes of the ids of the memories that were turned down in it, and so have no box any more."""
 
     def __str__(self) -> str:
-        waiting, refused = (",".join(hashes[:MAX_HASHES]) for hashes in (self.waiting, self.refused))
-        parts = {"seen": self.seen, "waiting": waiting, "refused": refused}
-        return f"<!-- memdraft:rolling v1{''.join(f' {key}:{value}' for key, value in parts.items() if value)} -->"
+        fields = {
+            "seen": self.seen,
+            "waiting": ",".join(self.waiting[:MAX_HASHES]),
+            "refused": ",".join(self.refused[:MAX_HASHES]),
+        }
+        text = "".join(f" {key}:{value}" for key, value in fields.items() if value)
+        return f"<!-- memdraft:rolling v1{text} -->"
 
 
 def box_line(op: str, id: str, label: str) -> str:
+    """Return a change's ticked checkbox, with a hidden comment that names the change."""
     name = quote(id, safe="", errors="replace").replace("--", "-%2D")
     return f"- [x] {VERBS.get(op, '')}{label} <!-- memdraft:{op}:{name} -->"
 
 
 def boxes(body: str) -> Iterator[Box]:
-    """A box that a person added has neither a comment nor a bold title, and is left out."""
+    """Yield memdraft's checkboxes in a body. A person's own have neither a comment nor a bold title."""
     for tick, text in re.findall(BOX, body):
         ticked = tick in ("x", "X")
         if mark := re.match(BOX_MARK, text):
-            yield Box(mark[2], unquote(mark[3]), ticked, mark[1].strip())
-        elif op := next((op for op, verb in VERBS.items() if text.startswith(f"{verb}**")), ""):
-            yield Box(op, "", ticked, text.removeprefix(VERBS[op]).partition("<!--")[0].strip())
+            label, op, id = mark.groups()
+            yield Box(op, unquote(id), ticked, label.strip())
+            continue
+        for op, verb in VERBS.items():
+            if text.startswith(f"{verb}**"):
+                label = text.removeprefix(verb).partition("<!--")[0]
+                yield Box(op, "", ticked, label.strip())
 
 
-def identified(body: str, labels: Mapping[str, str]) -> list[Box]:
-    """The boxes. One that has lost its comment gets the id in `labels` that alone has its words, or else its title."""
+def boxes_with_ids(body: str, labels: Mapping[str, str]) -> list[Box]:
+    """Return a body's checkboxes, working out the id of any that has lost its comment.
+
+    `labels` gives each known id's label. A box takes the id that alone has its words, or else its title.
+    """
     found = list(boxes(body))
     marked = {box.id for box in found}
     free = {id: label for id, label in labels.items() if id not in marked}
@@ -71,12 +85,14 @@ def _title(label: str) -> str:
 
 
 def marker_of(body: str) -> Marker | None:
+    """Read a body's marker, or return None if it has none."""
     if not (found := re.search(MARKER, body)):
         return None
     waiting, refused = (tuple(hashes.split(",")) if hashes else () for hashes in (found[2], found[3]))
     return Marker(found[1] or "", waiting, refused)
 
 
-def says_the_same(one: str, other: str) -> bool:
-    """Whether two bodies differ at most in the commit that they link to."""
-    return len({re.sub(r"(?<=seen:|blob/)[0-9a-f]{40,64}", "", body).strip() for body in (one, other)}) == 1
+def is_same_body(one: str, other: str) -> bool:
+    """Return whether two bodies differ at most in the commit that they link to."""
+    commit = r"(?<=seen:|blob/)[0-9a-f]{40,64}"
+    return re.sub(commit, "", one).strip() == re.sub(commit, "", other).strip()

@@ -1,6 +1,7 @@
 """Read a rolling branch: what memdraft put on it, and what people have done to that since."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memdraft.canon.entry import Entry
 from memdraft.canon.ledger import Key
@@ -8,6 +9,7 @@ from memdraft.canon.store import Canon
 from memdraft.config import Config, load_config
 from memdraft.errors import FileError
 from memdraft.files.writing import is_safe_path
+from memdraft.git import Git
 from memdraft.kinds import KINDS
 from memdraft.model import Change
 from memdraft.pull_request.commit_trailers import Trailers, is_untouched, read_trailers
@@ -16,77 +18,105 @@ from memdraft.pull_request.pending import Pending, Rows
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose, seal_of
 
 
+class Commit(NamedTuple):
+    """A commit's hash, the hash of its tree, and its message."""
+
+    hash: str
+    tree: str
+    message: str
+
+
 class Branch:
+    """A rolling branch at one commit.
+
+    `start` and `tip` are the files where it left the base and where it ends. `start_canon` and
+    `tip_canon` are the canon at each.
+    """
+
     def __init__(self, base: CommitTree, start: str, tip: str) -> None:
-        """`start` is the commit against which the branch's changes are read."""
         git = base.git
-        self.start, self.tip = base if start == base.commit else CommitTree(git, start), CommitTree(git, tip)
+        self.start = base if start == base.commit else CommitTree(git, start)
+        self.tip = CommitTree(git, tip)
         self.config: Config = load_config(self.start)
-        self.before, self.now = Canon(self.start, self.config), Canon(self.tip, self.config)
-        log = git.output(
-            "log", "-z", "--topo-order", "--no-show-signature", "--format=%H %T %B", tip, f"^{start}", "--"
-        )
-        commits = [row.split(" ", 2) for row in log.split("\0") if row]
-        self.personal = not all(is_untouched(message, tree) for _, tree, message in commits)
-        """Whether a person has committed."""
-        listed = ((commit, trailers) for commit, _, message in commits if (trailers := read_trailers(message)))
-        commit, stored = next(listed, (tip, None))
-        self.stored: Trailers | None = stored
-        self.then = self.now if commit == tip else Canon(CommitTree(git, commit), self.config)
+        self.start_canon = Canon(self.start, self.config)
+        self.tip_canon = Canon(self.tip, self.config)
+
+        commits = _commits_between(git, start, tip)
+        self.has_reviewer_commits = not all(is_untouched(commit.message, commit.tree) for commit in commits)
+        own_commit, stored = _last_with_trailers(commits)
+        self.stored_trailers: Trailers | None = stored
+        """The list of changes in memdraft's last commit; None if no commit has one."""
+        self.proposed_canon = self.tip_canon
         """The canon as memdraft last left it."""
+        if own_commit not in ("", tip):
+            self.proposed_canon = Canon(CommitTree(git, own_commit), self.config)
+
         try:
-            self.rows = self._rows()
-            trailers = self.stored or Trailers(list(self._unlisted()))
+            self.rows = self._changed_rows()
+            trailers = stored or Trailers(list(self._proposals_from_ledger()))
             self.trailers = trailers._replace(proposals=list(map(self._with_text, trailers.proposals)))
         except FileError as error:
             raise FileError(error.path, f"on the rolling branch, {error.message}", error.line) from None
 
     def pending(self, number: int) -> Pending:
-        """What is still on offer. What a person took off the branch is refused in the name of request `number`."""
+        """Return what is still under review. What a person took out counts as rejected in request `number`."""
         pending = Pending(self.trailers, self.rows)
         for proposal in self.trailers.proposals:
             key = proposal.id, ""
-            if self.personal and self._undone(proposal):
+            if self.has_reviewer_commits and self._undone(proposal):
                 if proposal.op in FROM_NOTES and not pending.rows.get(key):
-                    pending.rows[key] = self.then.ledger.rows.get(key)
+                    pending.rows[key] = self.proposed_canon.ledger.rows.get(key)
                 pending.refuse(proposal, number)
             elif proposal.op != SHOW and not proposal.change.text:
                 pending.drop(proposal)
         return pending
 
-    def answered_since(self, base: Canon, key: Key) -> bool:
-        """Whether this line of the base's ledger has changed since the branch left it."""
-        return base.ledger.rows.get(key) != self.before.ledger.rows.get(key)
+    def decided_on_base(self, base: Canon, key: Key) -> bool:
+        """Return whether this row of the base's ledger has changed since the branch left the base."""
+        return base.ledger.rows.get(key) != self.start_canon.ledger.rows.get(key)
 
-    def _rows(self) -> Rows:
-        old, new = self.before.ledger.rows, self.now.ledger.rows
+    def _changed_rows(self) -> Rows:
+        """Return the ledger rows that the branch adds, changes or removes."""
+        old, new = self.start_canon.ledger.rows, self.tip_canon.ledger.rows
         return {key: new.get(key) for key in sorted({*old, *new}) if old.get(key) != new.get(key)}
 
-    def _unlisted(self) -> Iterator[Proposal]:
-        """A person has rewritten the commit's message, so the ledger must tell which entries are new."""
+    def _proposals_from_ledger(self) -> Iterator[Proposal]:
+        """Work out the new entries from the ledger, for a branch whose commit message a person rewrote."""
         for (id, _), row in self.rows.items():
-            entry = self.now.by_id.get(id)
-            if row and row["state"] == "proposed" and entry and id not in self.before.by_id:
-                kind, old = KINDS.get(entry.value("kind")), entry.value("replaces")
-                place, reason = (entry.file, entry.section), kind.meaning if kind else ""
-                change = Change("replace" if old else "add", id, *place, "", entry.text, reason, old)
-                yield propose(change, entry.value("added"))._replace(seal="")
+            entry = self.tip_canon.by_id.get(id)
+            if not (row and row["state"] == "proposed" and entry) or id in self.start_canon.by_id:
+                continue
+            kind = KINDS.get(entry.value("kind"))
+            reason = kind.meaning if kind else ""
+            replaces = entry.value("replaces")
+            op = "replace" if replaces else "add"
+            change = Change(op, id, entry.file, entry.section, "", entry.text, reason, replaces)
+            yield propose(change, entry.value("added"))._replace(seal="")
 
     def _with_text(self, proposal: Proposal) -> Proposal:
-        """As it stands now, with a person's edits; if they took it off, as it stood."""
+        """Fill in a proposal's text from the branch, with any edit that a person made."""
         if proposal.op == SHOW:
             return proposal
-        canon = self.before if proposal.op == "retire" else self.then if self._undone(proposal) else self.now
-        if not (entry := _find(canon, proposal)):
+        if proposal.op == "retire":
+            canon = self.start_canon
+        elif self._undone(proposal):
+            canon = self.proposed_canon
+        else:
+            canon = self.tip_canon
+        entry = _find(canon, proposal)
+        if not entry:
             return proposal
         change = proposal.change._replace(file=entry.file, section=entry.section, title=entry.title, text=entry.text)
-        return proposal._replace(change=change, edited=self.personal and seal_of(change) != proposal.seal)
+        edited = self.has_reviewer_commits and seal_of(change) != proposal.seal
+        return proposal._replace(change=change, edited=edited)
 
     def _undone(self, proposal: Proposal) -> bool:
+        """Return whether the branch's tip no longer holds this change."""
         row = self.rows.get((proposal.id, ""))
         if proposal.op == SHOW or (proposal.op in FROM_NOTES and row and row["state"] == "rejected"):
             return not row or row["state"] == "rejected"
-        entry, old = _find(self.now, proposal), self.before.by_id.get(proposal.id)
+        entry = _find(self.tip_canon, proposal)
+        old = self.start_canon.by_id.get(proposal.id)
         if proposal.op == "retire":
             return entry is not None
         if entry and old and proposal.op in ("replace", "move", "mark"):
@@ -94,10 +124,25 @@ class Branch:
         return entry is None
 
 
+def _commits_between(git: Git, start: str, tip: str) -> list[Commit]:
+    """List the commits that `tip` has and `start` lacks, newest first."""
+    options = ("-z", "--topo-order", "--no-show-signature", "--format=%H %T %B")
+    log = git.output("log", *options, tip, f"^{start}", "--")
+    return [Commit(*row.split(" ", 2)) for row in log.split("\0") if row]
+
+
+def _last_with_trailers(commits: list[Commit]) -> tuple[str, Trailers | None]:
+    for commit in commits:
+        if trailers := read_trailers(commit.message):
+            return commit.hash, trailers
+    return "", None
+
+
 def _find(canon: Canon, proposal: Proposal) -> Entry | None:
-    """Its own file is looked at too, which a change of configuration may have put outside the canon."""
+    """Find a proposal's entry, even in a file that a new configuration has put outside the canon."""
     file = proposal.change.file
     if proposal.id in canon.by_id or file in canon.documents or not is_safe_path(file):
         return canon.by_id.get(proposal.id)
     document = canon.read(file)
-    return next((entry for entry in document.entries if entry.id == proposal.id), None) if document else None
+    entries = document.entries if document else ()
+    return next((entry for entry in entries if entry.id == proposal.id), None)

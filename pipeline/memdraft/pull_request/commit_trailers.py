@@ -1,6 +1,7 @@
-"""What a commit says of itself. Its trailers list the pending changes; their text is in its tree alone.
+"""Write and read the commit trailers that list the changes under review.
 
-A message outlives a rebase, and leaves no file behind when the branch is merged.
+The entries' text is only in the commit's files. A message outlives a rebase, and leaves no file
+behind when the branch is merged.
 """
 
 import json
@@ -17,29 +18,36 @@ VERSION = 1
 
 
 class Trailers(NamedTuple):
+    """What a commit on the rolling branch records in its message."""
+
     proposals: Sequence[Proposal] = ()
     spent: int = 0
-    """Slots freed by a reviewer's no, which are not filled again."""
+    """How many entries reviewers rejected in this request. They still count against `promote.limit`."""
     after: int = 0
-    """The last finished pull request whose answers have been taken in."""
+    """The number of the last closed or merged pull request whose rejections are included."""
 
     def text(self) -> str:
+        """Return the trailer lines: the state, and then one line for each change."""
         state = {"version": VERSION, **present(spent=self.spent, after=self.after)}
         rows = [("State", state), *(("Change", _row(proposal)) for proposal in self.proposals)]
         return "".join(f"Memdraft-{name}: {_inert(row)}\n" for name, row in rows)
 
 
 def commit_message(title: str, trailers: Trailers, tree: str) -> str:
+    """Return a commit message that lists the changes and names the commit's own tree."""
     return f"{title}\n\n{trailers.text()}Memdraft-Tree: {tree}\n"
 
 
 def is_untouched(message: str, tree: str) -> bool:
-    """Whether memdraft made this commit, and nobody has amended it."""
+    """Return whether memdraft made this commit and nobody has amended it."""
     return f"\nMemdraft-Tree: {tree}\n" in message + "\n"
 
 
 def read_trailers(message: str) -> Trailers | None:
-    """The last in the message, as commits may have been squashed. Its changes have no text yet."""
+    """Read the trailers in a commit message, or return None if they are missing or damaged.
+
+    A squashed commit may hold several sets, and the last counts. The changes come without their text.
+    """
     _, found, text = message.rpartition("\nMemdraft-State: ")
     if not found:
         return None
@@ -55,11 +63,12 @@ def read_trailers(message: str) -> Trailers | None:
 
 def _row(proposal: Proposal) -> Json:
     change = proposal.change
-    words = present(title=change.title, text=change.text) if change.op == SHOW and proposal.untracked else {}
-    own = {key: getattr(proposal, key) for key in ("date", "seal", "untracked", "rivals", "missing")}
-    return present(op=change.op, id=change.id, file=change.file, replaces=change.replaces, **own) | (
-        present(reason=change.reason) | words
-    )
+    row = present(op=change.op, id=change.id, file=change.file, replaces=change.replaces)
+    row |= present(date=proposal.date, seal=proposal.seal, untracked=proposal.untracked)
+    row |= present(rivals=proposal.rivals, missing=proposal.missing, reason=change.reason)
+    if change.op == SHOW and proposal.untracked:  # No file on the branch or the base holds its words.
+        row |= present(title=change.title, text=change.text)
+    return row
 
 
 def _proposal(row: Json) -> Proposal:
@@ -71,5 +80,6 @@ def _proposal(row: Json) -> Proposal:
 
 
 def _inert(row: Json) -> str:
-    """JSON that mentions nobody, closes no issue and holds no `[skip ci]`."""
-    return re.sub(r'(?i)[@#<]|(?<=:)/|(?<=gh)-|\[(?!")', lambda match: f"\\u{ord(match[0]):04x}", json.dumps(row))
+    """Return JSON that is escaped so that it mentions nobody, closes no issue and holds no `[skip ci]`."""
+    active = r'(?i)[@#<]|(?<=:)/|(?<=gh)-|\[(?!")'
+    return re.sub(active, lambda match: f"\\u{ord(match[0]):04x}", json.dumps(row))

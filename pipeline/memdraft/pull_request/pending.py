@@ -1,4 +1,4 @@
-"""What the pull request holds, as data that can be played on any base."""
+"""Hold the changes that are under review, as data that can be replayed on any base commit."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -19,6 +19,8 @@ ARCHIVING = ("replace", "retire", "move")
 
 
 class Pending:
+    """The proposals and ledger rows that the pull request holds, and those that this run took out."""
+
     def __init__(self, trailers: Trailers, rows: Rows) -> None:
         self.proposals = {proposal.id: proposal for proposal in trailers.proposals}
         self.spent, self.after = trailers.spent, trailers.after
@@ -29,49 +31,69 @@ class Pending:
 
     @property
     def trailers(self) -> Trailers:
+        """Return what the next commit's message must record."""
         return Trailers(list(self.proposals.values()), self.spent, self.after)
 
-    def add(self, proposals: Iterable[Proposal], answers: Iterable[LedgerRow], ledger: Ledger) -> None:
+    def add(self, proposals: Iterable[Proposal], rows: Iterable[LedgerRow], ledger: Ledger) -> None:
+        """Add proposals and their ledger rows. A row keeps any other fields that it had."""
         self.proposals |= {proposal.id: proposal for proposal in proposals}
-        for answer in answers:
-            key = answer.id, answer.op
-            self.rows[key] = (self.rows.get(key) or ledger.rows.get(key, {})) | answer.to_json()
+        for row in rows:
+            key = row.id, row.op
+            old = self.rows.get(key) or ledger.rows.get(key, {})
+            self.rows[key] = old | row.to_json()
 
     def drop(self, proposal: Proposal) -> None:
+        """Remove a proposal, its ledger rows, and every mention of it as a contradiction."""
         del self.proposals[proposal.id]
-        keys = [(proposal.id, proposal.op), *([(proposal.id, "retire")] if proposal.op == "restore" else [])]
-        keys += [] if proposal.op in ("move", "mark") else [(proposal.id, ""), (proposal.change.replaces, "")]
+        keys = [(proposal.id, proposal.op)]
+        if proposal.op == "restore":
+            keys.append((proposal.id, "retire"))
+        if proposal.op not in ("move", "mark"):
+            keys += [(proposal.id, ""), (proposal.change.replaces, "")]
         for key in keys:
             self.rows.pop(key, None)
-        for rival in [other for other in self.proposals.values() if proposal.id in other.rivals]:
-            self.proposals[rival.id] = rival.without_rival(proposal)
+        for other in list(self.proposals.values()):
+            if proposal.id in other.rivals:
+                self.proposals[other.id] = other.without_rival(proposal)
 
     def withdraw(self, proposal: Proposal) -> None:
+        """Take out a proposal that its note no longer supports. This is not a rejection."""
         self.drop(proposal)
         self.withdrawn.append(proposal)
 
     def refuse(self, proposal: Proposal, number: int) -> None:
-        """A refused rewording keeps its entry's line `proposed`, under the new words' hash."""
+        """Take out a proposal, and record that it was rejected in request `number`.
+
+        A rejected rewording leaves its entry in the canon. Its row therefore stays `proposed`, with
+        the hash of the new words, which keeps them from being offered again.
+        """
         op = "" if proposal.op in FROM_NOTES else proposal.op
         state = "proposed" if proposal.id == proposal.change.replaces else "rejected"
         row = self.rows.get((proposal.id, op)) or {}
         self.drop(proposal)
         self.rows[proposal.id, op] = row | present(id=proposal.id, state=state, op=op, pr=number)
-        self.spent += proposal.op in ("add", "replace")
+        if proposal.op in ("add", "replace"):
+            self.spent += 1
         self.refused.append(proposal)
 
     def refused_in(self, number: int) -> list[str]:
-        """The ids of the memories that were turned down in this request."""
+        """Return the ids of the memories that were rejected in request `number`."""
         rejected = (row for row in self.rows.values() if row and row["state"] == "rejected" and not row.get("op"))
         return [row["id"] for row in rejected if row.get("pr") == number]
 
     def with_ledger(self, tree: CommitTree, ledger: Ledger) -> CommitTree:
+        """Return `tree` with a ledger that holds the base's rows and the pending ones."""
         rows = {key: row for key, row in {**ledger.rows, **self.rows}.items() if row}
-        return tree if rows == ledger.rows else tree.edited({LEDGER: Ledger(rows).to_bytes(tree.read(LEDGER))})
+        if rows == ledger.rows:
+            return tree
+        return tree.edited({LEDGER: Ledger(rows).to_bytes(tree.read(LEDGER))})
 
 
 def replay(tree: CommitTree, config: Config, proposals: Iterable[Proposal]) -> CommitTree:
-    """Each change is played under the date on which it was proposed, so a later day gives the same bytes."""
+    """Return `tree` with the proposals applied.
+
+    Each is applied under the date on which it was proposed, so a later run gives the same bytes.
+    """
     changes = sorted((proposal for proposal in proposals if proposal.op != SHOW), key=_day)
     for day, group in groupby(changes, _day):
         draft = Draft(day, tuple(proposal.change for proposal in group))
@@ -80,17 +102,21 @@ def replay(tree: CommitTree, config: Config, proposals: Iterable[Proposal]) -> C
 
 
 def _day(proposal: Proposal) -> str:
-    """Only an archive records the day. All else is played at once, so that it is sorted together."""
+    """Return the date to apply a proposal under.
+
+    Only an archive records the date. All other changes are applied together, so that they are sorted together.
+    """
     return proposal.date if proposal.op in ARCHIVING else ""
 
 
 def without_orphans(tree: CommitTree, config: Config) -> CommitTree:
-    """Clear the comments whose entries a person has deleted."""
+    """Return `tree` without the hidden comments of entries that a person deleted."""
     edits: Edits = {}
     for path, document in Canon(tree, config).documents.items():
         splice = Splice(document)
-        for line in (line for line, keys in document.orphans if "id" in keys and "decay" in keys):
-            splice.remove(line, line)
+        for line, keys in document.orphans:
+            if "id" in keys and "decay" in keys:
+                splice.remove(line, line)
         if splice.removed:
             edits[path] = None if is_page(config, path) else splice.result()
     return tree.edited(edits)

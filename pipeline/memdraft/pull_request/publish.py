@@ -9,15 +9,14 @@ from memdraft.git import Git
 from memdraft.markdown.inline import digest
 from memdraft.model import Change
 from memdraft.project import Project
-from memdraft.pull_request.additions import is_untracked
 from memdraft.pull_request.body import Body
-from memdraft.pull_request.body_marks import Marker, marker_of, says_the_same
+from memdraft.pull_request.body_marks import Marker, is_same_body, marker_of
 from memdraft.pull_request.commit_trailers import commit_message
 from memdraft.pull_request.proposal import SHOW, Proposal
 from memdraft.pull_request.remote import Remote
 from memdraft.pull_request.remote_state import RemoteState
 from memdraft.pull_request.reviewer_edits import plain_merge
-from memdraft.pull_request.update import PublishOptions, Update
+from memdraft.pull_request.update import PublishOptions, Update, is_untracked
 from memdraft.screen import screen
 
 ATTEMPTS = 12
@@ -89,7 +88,7 @@ def _plan(update: Update) -> Result:
     if request.title and not request.title.startswith("memdraft: "):
         title = request.title  # A person wrote it.
     operations: list[Operation] = []
-    if title != request.title or not says_the_same(body, request.body):
+    if title != request.title or not is_same_body(body, request.body):
         operations.append(UpdateRequest(request.number, title, body))
     if update.is_empty:
         operations.append(CloseRequest(request.number, CLOSING_COMMENT))
@@ -148,7 +147,7 @@ def _parents(update: Update) -> list[str]:
     """Choose the new commit's parents: the base alone, or the branch too once a person has committed."""
     state = update.remote_state
     base, tip = state.base, state.tip
-    if not (update.branch and update.branch.personal):
+    if not (update.branch and update.branch.has_reviewer_commits):
         return [base.commit]
     if state.git.is_ancestor(base.commit, tip):
         return [tip]

@@ -1,71 +1,230 @@
-"""Gather people's answers, from the branch, the body, closed requests and the base, into what is still pending."""
+"""Take out of the pending changes all that people have rejected.
+
+A person rejects a change by deleting it on the branch, by unticking its box, or by closing the pull
+request. What the base branch has decided since overrides all three.
+"""
+
+from collections.abc import Iterator, Sequence
 
 from memdraft.canon.entry import entry_from_text
+from memdraft.canon.ledger import Key, Ledger, read_ledger
 from memdraft.canon.store import Canon
+from memdraft.errors import FileError
 from memdraft.forge.protocol import PullRequest
 from memdraft.markdown.inline import digest
-from memdraft.pull_request.body import label_of
-from memdraft.pull_request.body_marks import identified
+from memdraft.model import Classification, LedgerRow
+from memdraft.planning.items import PlanItem
+from memdraft.planning.wording import title_and_description
+from memdraft.pull_request.body import label_of, sentence
+from memdraft.pull_request.body_marks import Marker, boxes, boxes_with_ids, marker_of
 from memdraft.pull_request.branch import Branch
-from memdraft.pull_request.closed_requests import take_in_finished
 from memdraft.pull_request.commit_trailers import Trailers
-from memdraft.pull_request.pending import Pending
-from memdraft.pull_request.proposal import SHOW, Proposal
-from memdraft.pull_request.remote_state import RemoteState
-from memdraft.pull_request.reviewer_edits import conflict
+from memdraft.pull_request.commit_tree import CommitTree
+from memdraft.pull_request.pending import Pending, Rows
+from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose
+from memdraft.pull_request.remote_state import RECENT, RemoteState
+from memdraft.pull_request.reviewer_edits import conflict_error
+from memdraft.reading import read_notes
+from memdraft.upkeep.retire_move_restore import change_of
 
 
-def still_pending(remote_state: RemoteState, branch: Branch | None) -> Pending:
-    number = remote_state.open_request.number if remote_state.open_request else 0
-    pending = branch.pending(number) if branch else Pending(Trailers(), {})
-    if remote_state.open_request:
-        _refuse_unticked(pending, remote_state, remote_state.open_request)
+def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
+    """Return the changes and ledger rows that remain once every rejection is taken in."""
+    pending = branch.pending(state.open_number) if branch else Pending(Trailers(), {})
+    if state.open_request:
+        _refuse_unticked(pending, state, state.open_request)
     if branch:
-        _follow_base(pending, branch, remote_state.canon)
-    if remote_state.finished_requests and pending.after < remote_state.finished_requests[0].number:
-        take_in_finished(pending, remote_state)
+        _follow_base(pending, branch, state.canon)
+    if state.finished_requests and pending.after < state.finished_requests[0].number:
+        _add_finished_requests(pending, state)
     return pending
 
 
-def _refuse_unticked(pending: Pending, remote_state: RemoteState, request: PullRequest) -> None:
+def _refuse_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
+    """Reject each proposal whose box is unticked in the request's body."""
     changes = (proposal.change for proposal in pending.proposals.values() if proposal.op != SHOW)
     labels = {change.id: label_of(change.title, change.text) for change in changes}
-    unticked = {box.id for box in identified(request.body, labels) if not box.ticked}
+    unticked = {box.id for box in boxes_with_ids(request.body, labels) if not box.ticked}
     for id in sorted(unticked & pending.proposals.keys()):
         pending.refuse(pending.proposals[id], request.number)
     if "" in unticked:
         cure = "If it is ticked again, untick it once more."
-        remote_state.warnings.append(f"an unticked box has lost its hidden comment, and fits no one entry. {cure}")
+        state.warnings.append(f"an unticked box has lost its hidden comment, and fits no one entry. {cure}")
 
 
 def _follow_base(pending: Pending, branch: Branch, base: Canon) -> None:
-    """What the base has settled since the branch left it is the later word: that is how `reopen` wins."""
+    """Drop what the base has decided since the branch left it. This is how `reopen` wins."""
     for proposal in list(pending.proposals.values()):
-        entry, old = base.by_id.get(proposal.id), branch.before.by_id.get(proposal.id)
-        if proposal.edited and entry and not old and entry.visible != entry_from_text(proposal.change.text).visible:
-            raise conflict(proposal.change.file)
+        entry = base.by_id.get(proposal.id)
+        if entry and proposal.edited and proposal.id not in branch.start_canon.by_id:
+            reviewed = entry_from_text(proposal.change.text)
+            if entry.visible != reviewed.visible:  # It reached the base in other words.
+                raise conflict_error(proposal.change.file)
         if _is_settled(proposal, branch, base):
             pending.drop(proposal)
         else:
             pending.proposals[proposal.id] = _refreshed(proposal, branch, base)
-    pending.rows = {key: row for key, row in pending.rows.items() if not branch.answered_since(base, key)}
+    pending.rows = {key: row for key, row in pending.rows.items() if not branch.decided_on_base(base, key)}
 
 
 def _is_settled(proposal: Proposal, branch: Branch, base: Canon) -> bool:
+    """Return whether the base has already made this change, or decided against it."""
     live = proposal.id in base.by_id
     if proposal.op in ("retire", "move", "mark"):
         return not live
-    return branch.answered_since(base, (proposal.id, "")) or (live and proposal.id != proposal.change.replaces)
+    return branch.decided_on_base(base, (proposal.id, "")) or (live and proposal.id != proposal.change.replaces)
 
 
 def _refreshed(proposal: Proposal, branch: Branch, base: Canon) -> Proposal:
-    """A move takes along the base's new wording, and a new page gives way to a file that has taken its name."""
-    change, entry, old = proposal.change, base.by_id.get(proposal.id), branch.before.by_id.get(proposal.id)
+    """Adjust a proposal to the newer base.
+
+    A move takes along the base's new wording, and a new page is renamed if another file has its name.
+    """
+    change = proposal.change
+    entry = base.by_id.get(proposal.id)
+    old = branch.start_canon.by_id.get(proposal.id)
     page = proposal.op != SHOW and entry_from_text(change.text).is_page
     if proposal.op == "move" and entry and old and entry.visible != old.visible:
         if proposal.edited or entry.is_page != page:
-            raise conflict(entry.file)
+            raise conflict_error(entry.file)
         change = change._replace(text=entry.text)
     if page and base.tree.files(change.file) and not branch.start.files(change.file):
         change = change._replace(file=f"{change.file.removesuffix('.md')}-{digest(change.id)}.md")
     return proposal._replace(change=change)
+
+
+def _add_finished_requests(pending: Pending, state: RemoteState) -> None:
+    """Add the rejections made in closed and merged pull requests.
+
+    Each branch carries the rejections of the one before, so the newest that can be read is enough.
+    """
+    pending.after, pending.spent = state.finished_requests[0].number, 0
+    for request in state.finished_requests[:RECENT]:
+        if request.state == "MERGED":
+            _retire_unticked(pending, state, request)
+            break
+        branch = state.branch_of(request)
+        readable = branch if branch and branch.stored_trailers else None
+        _add_rejected_rows(pending, _refusals(state, request, readable))
+        if readable:
+            break
+
+
+def held_back(state: RemoteState, items: Sequence[Classification]) -> set[str]:
+    """Return the ids of the memories that were queued when a pull request was closed unmerged."""
+    closed = [request for request in state.finished_requests if request.state == "CLOSED"]
+    waiting: set[str] = set()
+    for request in closed:
+        waiting.update((marker_of(request.body) or Marker()).waiting)
+    held = {item.candidate.id for item in items if waiting and digest(item.candidate.id) in waiting}
+    for request in closed:
+        if seen := _base_seen(state, request):
+            return held | _memories(state, seen).keys()
+    return held
+
+
+def _add_rejected_rows(pending: Pending, refusals: Rows) -> None:
+    """Add rejected ledger rows to the pending ones, and drop the proposals that they cover."""
+    for proposal in list(pending.proposals.values()):
+        if _key(proposal.id, proposal.op) in refusals:
+            pending.drop(proposal)
+    pending.rows = refusals | pending.rows
+
+
+def _refusals(state: RemoteState, request: PullRequest, branch: Branch | None) -> Rows:
+    """Return the ledger rows for all that was rejected by closing a request.
+
+    The branch is the better record. The body fills in where the branch is lost, emptied or out of date.
+    """
+    rows: Rows = {}
+    listed = {proposal.id for proposal in branch.trailers.proposals} if branch else set()
+    if not branch or any(box.id not in listed for box in boxes(request.body)):
+        rows |= {(row.id, row.op): row.to_json() for row in _refused_in_body(state, request)}
+    if branch:
+        rows |= _refused_on_branch(state, request, branch)
+    return rows
+
+
+def _refused_on_branch(state: RemoteState, request: PullRequest, branch: Branch) -> Rows:
+    """Return the ledger rows that reject all that a closed request's branch held."""
+    closed = branch.pending(request.number)
+    for proposal in list(closed.proposals.values()):
+        closed.refuse(proposal, request.number)
+    return {key: row for key, row in closed.rows.items() if row and not branch.decided_on_base(state.canon, key)}
+
+
+def _refused_in_body(state: RemoteState, request: PullRequest) -> Iterator[LedgerRow]:
+    """Yield a ledger row for each change that a closed request's body names.
+
+    The notes as they were then supply each row's sketch, which keeps close rewordings out too.
+    """
+    seen = _base_seen(state, request)
+    memories = _memories(state, seen or state.base)
+    old_ledger = read_ledger(seen) if seen else Ledger({})
+    for id, op in _named_in_body(state, request, memories):
+        if state.canon.ledger.rows.get((id, op)) != old_ledger.rows.get((id, op)):
+            continue  # The base has decided on it since.
+        is_rewording = not op and id in state.canon.by_id
+        decision = "proposed" if is_rewording else "rejected"
+        if id in memories and not op:
+            yield PlanItem(memories[id]).answer(decision)._replace(pr=request.number)
+        else:
+            yield LedgerRow(id, decision, op)._replace(pr=request.number)
+
+
+def _named_in_body(state: RemoteState, request: PullRequest, memories: dict[str, Classification]) -> list[Key]:
+    """List the changes that a body names, by a box or as rejected earlier."""
+    labels = {id: _label(item) for id, item in memories.items()} | _labels_in_canon(state)
+    refused = set((marker_of(request.body) or Marker()).refused)
+    earlier = [(id, "") for id in memories if digest(id) in refused]
+    return earlier + [_key(box.id, box.op) for box in boxes_with_ids(request.body, labels) if box.id]
+
+
+def _retire_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
+    """Propose to retire each entry that was unticked, but merged before a run took it out."""
+    if all(box.ticked for box in boxes(request.body)):
+        return
+    for box in boxes_with_ids(request.body, _labels_in_canon(state)):
+        entry = state.canon.by_id.get(box.id)
+        if entry and box.op in FROM_NOTES and not box.ticked and not state.canon.ledger.get(box.id, "retire"):
+            reason = f"It was unticked in pull request {request.number}, which was merged before it was taken out."
+            change = change_of("retire", entry, reason)
+            pending.add(
+                [propose(change, state.project.today)],
+                [LedgerRow(entry.id, "retired")],
+                state.canon.ledger,
+            )
+
+
+def _base_seen(state: RemoteState, request: PullRequest) -> CommitTree | None:
+    """Return the base commit that a request was last planned from, if the remote still has it."""
+    marker = marker_of(request.body)
+    if not marker:
+        branch = state.branch_of(request)
+        return branch.start if branch else None
+    if marker.seen and state.remote.fetch_if_kept(marker.seen):
+        return CommitTree(state.git, marker.seen)
+    return None
+
+
+def _memories(state: RemoteState, tree: CommitTree) -> dict[str, Classification]:
+    """Return a commit's memories that are worth keeping, by id."""
+    try:
+        items = read_notes(state.project._replace(tree=tree), store=False).memories
+    except FileError:
+        return {}
+    return {item.candidate.id: item for item in items if item.route != "discard"}
+
+
+def _label(item: Classification) -> str:
+    title, rest = title_and_description(item)
+    return sentence(title, rest.partition("\n")[0])
+
+
+def _labels_in_canon(state: RemoteState) -> dict[str, str]:
+    return {id: label_of(entry.title, entry.text) for id, entry in state.canon.by_id.items()}
+
+
+def _key(id: str, op: str) -> Key:
+    """Return the key of the ledger row that records the decision on a change."""
+    return id, "" if op in FROM_NOTES else op

@@ -1,4 +1,4 @@
-"""Find the answers that a person can take back, wherever they were given, and take them back."""
+"""Find what was rejected, in the canon or on a pull request, and let it be proposed again."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from memdraft.screen import screen
 
 
 class Refusal(NamedTuple):
+    """A rejection that `memdraft reopen` can take back."""
+
     row: Json
     """Its line of the ledger."""
     title: str
@@ -26,6 +28,7 @@ class Refusal(NamedTuple):
     """The ids of the memories that it holds back, its rewordings among them."""
 
     def to_json(self) -> Json:
+        """Return the rejection as `reopen --json` prints it."""
         row = self.row
         state = "deleted" if row["state"] == "proposed" else row["state"]
         extra = present(op=row.get("op"), title=self.title, path=row.get("path"), pr=row.get("pr"))
@@ -33,42 +36,47 @@ class Refusal(NamedTuple):
 
 
 def remote_rows(project: Project) -> tuple[dict[Key, Json], str]:
-    """The refusals on the base and on open or closed pull requests; and a warning, if they could not be read."""
+    """Return the ledger rows rejected on the base or in pull requests, and a warning if they are unreadable."""
     if not (project.root / ".git").exists():
         return {}, ""
     try:
         with open_repository(project.root, project.config.timeout, read_only=True) as git:
             if not git.remote_url(project.config.remote):
                 return {}, ""
-            remote_state = RemoteState(project, Remote(git, project.config.remote))
-            rows = remote_state.canon.ledger.rows | still_pending(remote_state, remote_state.rolling_branch()).rows
+            state = RemoteState(project, Remote(git, project.config.remote))
+            pending = still_pending(state, state.rolling_branch())
+            rows = state.canon.ledger.rows | pending.rows
             return {key: row for key, row in rows.items() if row and row["state"] == "rejected"}, ""
     except (MemdraftError, ConcurrentUpdate) as error:
         return {}, f"answers given on pull requests could not be read: {str(error) or 'they were changing. Run again.'}"
 
 
 def refusals(project: Project, memories: Sequence[Classification], remote: dict[Key, Json]) -> list[Refusal]:
+    """List all that can be reopened, from the local ledger and from the `remote` rows."""
     canon = Canon(project.tree, project.config)
     kept = {*canon.by_id, *(entry.id for entry in canon.archived)}
     rows = {key: row for key, row in (canon.ledger.rows | remote).items() if _is_refusal(row, kept)}
     titles = {id: screen(canon.by_id[id].title).text for id, _ in rows if id in canon.by_id}
     aliases: dict[str, list[str]] = {}
     canon.ledger = Ledger(canon.ledger.rows | remote)
-    for item in plan_promotion(project, canon, memories, 0).items if rows else ():
-        if ((id := item.duplicate_of or item.id), "") in rows:
+    items = plan_promotion(project, canon, memories, 0).items if rows else ()
+    for item in items:
+        id = item.duplicate_of or item.id
+        if (id, "") in rows:
             titles.setdefault(id, title_and_description(item.memory)[0])
             aliases.setdefault(id, []).append(item.id)
     return [Refusal(rows[id, op], titles.get(id, ""), tuple(aliases.get(id, ()))) for id, op in sorted(rows)]
 
 
 def _is_refusal(row: Json, kept: set[str]) -> bool:
+    """Return whether a ledger row keeps something out. An entry that a person deleted counts."""
     if row.get("op"):
         return bool(row["state"] == "rejected")
     return row["id"] not in kept and row["state"] in ("rejected", "proposed", "shown")
 
 
 def named(project: Project, name: str, found: Sequence[Refusal]) -> list[Refusal]:
-    """By its id, the id of a rewording, or the start of just one id."""
+    """Find rejections by their id, the id of a rewording, or a prefix that fits only one id."""
     exact = [refusal for refusal in found if name in (refusal.row["id"], *refusal.aliases)]
     matches = exact or [refusal for refusal in found if name and refusal.row["id"].startswith(name)]
     ids = sorted({refusal.row["id"] for refusal in matches})
@@ -83,7 +91,10 @@ def named(project: Project, name: str, found: Sequence[Refusal]) -> list[Refusal
 
 
 def reopen(project: Project, chosen: Sequence[Refusal]) -> None:
-    """`times` makes the line differ from any earlier reopening, so that it outranks a no given since."""
+    """Mark rejections as reopened in the working tree's ledger.
+
+    `times` makes the row differ from any earlier reopening, so that it outranks a rejection made since.
+    """
     with locked(project.root):
         rows = dict(read_ledger(project.tree).rows)
         for row in (refusal.row for refusal in chosen):

@@ -1,4 +1,4 @@
-"""Carry people's work on the branch over to the tree that memdraft would build."""
+"""Merge the edits that people made on the rolling branch into the files that memdraft would write."""
 
 from memdraft.canon.layout import is_page, own_files_and_archives
 from memdraft.canon.ledger import LEDGER
@@ -13,7 +13,8 @@ from memdraft.tree import MARKDOWN, is_under
 TEXT_MODES = (FILE, "100755")
 
 
-def conflict(path: str) -> FileError:
+def conflict_error(path: str) -> FileError:
+    """Return the error for a file that both a reviewer and the base branch changed."""
     cure = "Merge the base into the rolling branch, settle this file, push, and run again. Nothing was pushed."
     return FileError(path, f"a person's edit on the rolling branch conflicts with the base branch. {cure}")
 
@@ -27,18 +28,20 @@ class ReviewerEdits:
         self.found = without_orphans(branch.tip, branch.config)
         self.paths = [path for path in self.found.since(self.expected) if path != self.found.real(LEDGER)]
 
-    def laid_over(self, tree: CommitTree, config: Config) -> CommitTree:
-        return tree.changed({path: self._file(path, tree, config) for path in self.paths})
+    def merged_into(self, tree: CommitTree, config: Config) -> CommitTree:
+        """Return `tree` with the reviewers' edits merged in."""
+        return tree.changed({path: self._merge(path, tree, config) for path in self.paths})
 
-    def _file(self, path: str, tree: CommitTree, config: Config) -> Blob | None:
+    def _merge(self, path: str, tree: CommitTree, config: Config) -> Blob | None:
+        by_entry = _lists_entries(path, tree, config)
         try:
-            return _merge_file(path, (self.expected, self.found, tree), by_entry=_lists_entries(path, tree, config))
+            return _merge_file(path, (self.expected, self.found, tree), by_entry=by_entry)
         except Conflict:
-            raise conflict(path) from None
+            raise conflict_error(path) from None
 
 
 def plain_merge(branch: Branch, base: CommitTree, settled: CommitTree) -> CommitTree:
-    """The branch and the base as git would merge them. A file that git could not merge is taken from `settled`."""
+    """Merge the branch and the base as git would. A file with a conflict is taken from `settled`."""
     changes: Changes = {}
     for path in branch.tip.since(branch.start):
         try:
@@ -49,8 +52,9 @@ def plain_merge(branch: Branch, base: CommitTree, settled: CommitTree) -> Commit
 
 
 def _merge_file(path: str, trees: tuple[CommitTree, CommitTree, CommitTree], *, by_entry: bool) -> Blob | None:
-    """`trees` are the ancestor and the two sides."""
-    blobs, tree = [side.blobs.get(path) for side in trees], trees[-1]
+    """Merge one file. `trees` are the common ancestor and the two sides."""
+    blobs = [side.blobs.get(path) for side in trees]
+    tree = trees[-1]
     try:
         return either(*blobs)
     except Conflict:
@@ -63,18 +67,20 @@ def _merge_file(path: str, trees: tuple[CommitTree, CommitTree, CommitTree], *, 
 
 
 def _lists_entries(path: str, tree: CommitTree, config: Config) -> bool:
+    """Return whether a file holds a list of canon entries, which can be merged by id."""
     own = [tree.real(name) for name in own_files_and_archives(config)]
     inside = is_under(path, tree.real(config.canon_root)) and path.lower().endswith(MARKDOWN)
     return (inside or path in own) and not is_page(config, path)
 
 
 def _merge_lines(tree: CommitTree, texts: list[bytes | None]) -> bytes:
-    files = ancestor, ours, theirs = [tree.git.scratch / name for name in ("ancestor", "ours", "theirs")]
-    for file, text in zip(files, texts, strict=True):
+    """Merge the ancestor's text and the two sides' line by line, with `git merge-file`."""
+    ancestor, ours, theirs = (tree.git.scratch / name for name in ("ancestor", "ours", "theirs"))
+    for file, text in zip((ancestor, ours, theirs), texts, strict=True):
         if text is None:
             raise Conflict
         file.write_bytes(text)
-    done = tree.git.run("merge-file", "--stdout", str(ours), str(ancestor), str(theirs))
-    if done.code:
+    result = tree.git.run("merge-file", "--stdout", str(ours), str(ancestor), str(theirs))
+    if result.code:
         raise Conflict
-    return done.out
+    return result.out

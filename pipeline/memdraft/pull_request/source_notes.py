@@ -1,4 +1,4 @@
-"""The notes that a pull request is made from, and the proposals that they no longer bear out."""
+"""Choose the notes that a pull request is made from, and withdraw proposals whose notes have changed."""
 
 from collections import defaultdict
 
@@ -18,31 +18,37 @@ from memdraft.tree import MAX_STORED, Tree, is_under
 class LocalNotes:
     """The notes on this machine that the base does not have."""
 
-    def __init__(self, remote_state: RemoteState) -> None:
-        paths = {note.path for note in find_notes(remote_state.local.tree, remote_state.config)}
-        paths = {path for path in paths if not remote_state.base.files(path) and remote_state.local.tree.files(path)}
-        indexed = set(remote_state.git.output("ls-files", "-z").split("\0")) if paths else set()
-        self.untracked = paths - indexed
-        self.unpushed = paths & indexed
+    def __init__(self, state: RemoteState) -> None:
+        local = state.local.tree
+        paths = {note.path for note in find_notes(local, state.config)}
+        paths = {path for path in paths if not state.base.files(path) and local.files(path)}
+        tracked = set(state.git.output("ls-files", "-z").split("\0")) if paths else set()
+        self.untracked = paths - tracked
+        self.unpushed = paths & tracked
         """Committed here but not pushed, or since deleted on the base. They are never read."""
 
 
 class WithUntracked:
-    """The base, and these files from the working tree."""
+    """A `Tree` of the base commit's files, with some more from the working tree."""
 
     def __init__(self, base: Tree, local: Tree, paths: set[str]) -> None:
         self.base, self.local, self.paths = base, local, paths
 
     def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
+        """Return a file's bytes, or None if there is no such file."""
         return (self.local if path in self.paths else self.base).read(path, limit)
 
     def files(self, path: str) -> list[str]:
+        """List the files at or below a path, sorted."""
         return sorted({*self.base.files(path), *(name for name in self.paths if is_under(name, path))})
 
 
 def withdraw_stale(pending: Pending, branch: Branch, config: Config, reading: NotesRead) -> None:
-    """Withdraw what came from a tracked note that is gone or changed. A person's edit stays, whatever its note does."""
-    rehomed = _homes(branch.config) != _homes(config)
+    """Withdraw each proposal whose tracked note is gone or changed, unless a person has edited it.
+
+    If the configuration now sends entries elsewhere, all are withdrawn, to be planned again.
+    """
+    destinations_changed = _destination_settings(branch.config) != _destination_settings(config)
     items: dict[str, list[Classification]] = defaultdict(list)
     for item in reading.memories:
         if item.candidate.id in pending.proposals:
@@ -51,20 +57,24 @@ def withdraw_stale(pending: Pending, branch: Branch, config: Config, reading: No
         row = pending.rows.get((proposal.id, ""))
         if not row or proposal.op not in FROM_NOTES or proposal.untracked or proposal.edited:
             continue
-        unreadable = any(is_under(row.get("path", ""), problem.path) for problem in reading.problems)
-        if not unreadable and (rehomed or not any(_bears_out(item, proposal, row) for item in items[proposal.id])):
+        if any(is_under(row.get("path", ""), problem.path) for problem in reading.problems):
+            continue  # A note that cannot be read is not gone.
+        supported = any(_supports(item, proposal, row) for item in items[proposal.id])
+        if destinations_changed or not supported:
             pending.withdraw(proposal)
 
 
-def _homes(config: Config) -> object:
+def _destination_settings(config: Config) -> object:
+    """Return the settings that decide which file an entry goes to."""
     return config.canon_root, config.layout, config.project, config.destinations
 
 
-def _bears_out(item: Classification, proposal: Proposal, row: Json) -> bool:
+def _supports(item: Classification, proposal: Proposal, row: Json) -> bool:
+    """Return whether a memory still says what was proposed, with the same kind and scope."""
     candidate, entry = item.candidate, entry_from_text(proposal.change.text)
     kind = "governance" if proposal.op == SHOW else entry.value("kind")
     same = (candidate.raw_path, text_hash(item)) == (row.get("path"), row.get("digest"))
     private = item.origin.unsafe or candidate.suggested_type == "user"
-    reclassed = item.kind != kind and (item.origin.says("kind") or item.origin.says("route"))
-    rescoped = entry.scope and not (item.origin.scope and set(item.origin.scope) <= set(entry.scope))
-    return same and not (private or reclassed or rescoped)
+    new_kind = item.kind != kind and (item.origin.says("kind") or item.origin.says("route"))
+    new_scope = entry.scope and not (item.origin.scope and set(item.origin.scope) <= set(entry.scope))
+    return same and not (private or new_kind or new_scope)

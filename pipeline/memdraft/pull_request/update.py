@@ -1,20 +1,20 @@
-"""Plan the next state of the pull request. Nothing here changes anything."""
+"""Plan the pull request's next state: what stays, what is withdrawn and what is added. Nothing is pushed here."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
-from memdraft.model import Draft
+from memdraft.model import Change, Classification, Draft
+from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
 from memdraft.project import Project
-from memdraft.pull_request.additions import add_draft, add_memories, free_slots
-from memdraft.pull_request.closed_requests import held_back
 from memdraft.pull_request.commit_tree import CommitTree
-from memdraft.pull_request.pending import replay
-from memdraft.pull_request.proposal import FROM_NOTES, SHOW, shown
-from memdraft.pull_request.rejections import still_pending
+from memdraft.pull_request.pending import Pending, replay
+from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose, propose_item, propose_rule, seal_of
+from memdraft.pull_request.rejections import held_back, still_pending
 from memdraft.pull_request.remote_state import RemoteState
 from memdraft.pull_request.reviewer_edits import ReviewerEdits
 from memdraft.pull_request.source_notes import LocalNotes, WithUntracked, withdraw_stale
@@ -25,94 +25,108 @@ class PublishOptions(NamedTuple):
     """What a command asks of the pull request."""
 
     promote: bool = False
+    """Add new memories, up to `promote.limit`."""
     everything: bool = False
+    """Add them all, whatever the limit."""
     untracked: bool = False
+    """Read untracked and ignored notes too."""
     external: NotesRead | None = None
+    """Memories to use in place of the notes'."""
     build: Callable[[Project, Canon], Draft] | None = None
+    """Makes other changes, such as a retirement, given the canon with all that is pending."""
     dry_run: bool = False
 
 
 class Update:
-    def __init__(self, remote_state: RemoteState, options: PublishOptions) -> None:
-        self.remote_state, self.options = remote_state, options
-        self.branch = branch = remote_state.rolling_branch()
-        self.reviewer_edits = ReviewerEdits(branch) if branch and branch.personal else None
-        self.pending = still_pending(remote_state, branch)
-        self.local = LocalNotes(remote_state)
+    """The next state of the pull request. `pending` lists its changes, and `tree` holds its files."""
+
+    def __init__(self, state: RemoteState, options: PublishOptions) -> None:
+        self.remote_state, self.options = state, options
+        self.branch = branch = state.rolling_branch()
+        self.reviewer_edits = ReviewerEdits(branch) if branch and branch.has_reviewer_commits else None
+        self.pending = still_pending(state, branch)
+        self.local = LocalNotes(state)
         self.reading = self._read()
         if branch:
-            withdraw_stale(self.pending, branch, remote_state.config, self.reading)
+            withdraw_stale(self.pending, branch, state.config, self.reading)
         if options.build:
             self._add_draft(options.build)
         if options.external:
             self.reading = options.external
         self.items = self._add_memories()
         self._mark_pending()
-        self.tree = self.built()
+        self.tree = self._build_tree()
 
-    def built(self) -> CommitTree:
-        """The base, with what is pending and with people's own work."""
-        remote_state = self.remote_state
-        tree = replay(remote_state.base, remote_state.config, self.pending.proposals.values())
+    def _build_tree(self) -> CommitTree:
+        """Return the base's files with the pending changes, the reviewers' edits and the ledger applied."""
+        state = self.remote_state
+        tree = replay(state.base, state.config, self.pending.proposals.values())
         if self.reviewer_edits:
-            tree = self.reviewer_edits.laid_over(tree, remote_state.config)
-        return self.pending.with_ledger(tree, remote_state.canon.ledger)
+            tree = self.reviewer_edits.merged_into(tree, state.config)
+        return self.pending.with_ledger(tree, state.canon.ledger)
 
     @property
     def is_empty(self) -> bool:
-        return not self.pending.proposals and self.tree.since(self.remote_state.base).keys() <= {self.tree.real(LEDGER)}
+        """Return whether there is nothing to review: no proposal, and no changed file but the ledger."""
+        if self.pending.proposals:
+            return False
+        return self.tree.since(self.remote_state.base).keys() <= {self.tree.real(LEDGER)}
 
     @property
     def needs_push(self) -> bool:
-        """A base that has only moved on is no reason, unless it changed a file that the branch changes."""
-        remote_state, branch = self.remote_state, self.branch
-        if not branch or (self.is_empty and not remote_state.open_request):
+        """Return whether the branch must change. A newer base alone is no reason, unless both changed one file."""
+        state, branch = self.remote_state, self.branch
+        if not branch or (self.is_empty and not state.open_request):
             return not self.is_empty
-        before = branch.tip.since(branch.start)
-        same_list = branch.stored and branch.stored.text() == self.pending.trailers.text()
-        crossed = before.keys() & remote_state.base.since(branch.start).keys()
-        return not same_list or bool(crossed) or before != self.tree.since(remote_state.base)
+        if not branch.stored_trailers or branch.stored_trailers.text() != self.pending.trailers.text():
+            return True
+        on_branch = branch.tip.since(branch.start)
+        on_base = state.base.since(branch.start)
+        if on_branch.keys() & on_base.keys():
+            return True
+        return on_branch != self.tree.since(state.base)
 
     def _read(self) -> NotesRead:
-        remote_state = self.remote_state
-        tree = WithUntracked(
-            remote_state.base, remote_state.local.tree, self.local.untracked if self.options.untracked else set()
-        )
-        return read_notes(remote_state.project._replace(tree=tree), store=not self.options.dry_run)
+        """Read the base's notes, and the untracked ones if they were asked for."""
+        state = self.remote_state
+        untracked = self.local.untracked if self.options.untracked else set()
+        tree = WithUntracked(state.base, state.local.tree, untracked)
+        return read_notes(state.project._replace(tree=tree), store=not self.options.dry_run)
 
     def _canon(self) -> Canon:
-        return Canon(self.built(), self.remote_state.config)
+        return Canon(self._build_tree(), self.remote_state.config)
 
     def _add_draft(self, build: Callable[[Project, Canon], Draft]) -> None:
-        remote_state, canon = self.remote_state, self._canon()
-        draft = build(remote_state.project._replace(tree=canon.tree), canon)
-        if remote_state.open_request and remote_state.locked and (draft.changes or draft.answers):
+        state, canon = self.remote_state, self._canon()
+        draft = build(state.project._replace(tree=canon.tree), canon)
+        if state.open_request and state.locked and (draft.changes or draft.answers):
             cure = "Run this again once it is merged or closed."
-            raise MemdraftError(
-                f"{remote_state.open_request.url} is {remote_state.locked}, so nothing more is added to it. {cure}"
-            )
-        add_draft(remote_state, self.pending, canon, draft)
+            raise MemdraftError(f"{state.open_request.url} is {state.locked}, so nothing more is added to it. {cure}")
+        _propose_draft(state, self.pending, canon, draft)
 
     def _add_memories(self) -> list[PlanItem]:
-        """What a person has reopened goes first, whatever the budget."""
-        remote_state, memories, canon = self.remote_state, self.reading.memories, self._canon()
-        if remote_state.locked:
+        """Add the memories that there is room for. Those that a person reopened go in whatever the limit."""
+        state, memories, canon = self.remote_state, self.reading.memories, self._canon()
+        if state.locked:
             return self._plan(canon, 0, ())
         if self.options.everything:
             return self._plan(canon, None, ())
-        slots = free_slots(self.pending, remote_state.config.limit if self.options.promote else 0)
+        slots = _free_slots(self.pending, state.config.limit if self.options.promote else 0)
         ids = {memory.candidate.id for memory in memories}
-        if reopened := ids & {a.id for a in canon.ledger.answers() if a.state == "reopened" and not a.op}:
+        reopened = ids & {row.id for row in canon.ledger.answers() if row.state == "reopened" and not row.op}
+        if reopened:
             self._plan(canon, None, ids - reopened)
             canon = self._canon()
-        return self._plan(canon, slots, held_back(remote_state, memories) if slots else ())
+        held = held_back(state, memories) if slots else ()
+        return self._plan(canon, slots, held)
 
     def _plan(self, canon: Canon, limit: int | None, held: Collection[str]) -> list[PlanItem]:
-        return add_memories(self.remote_state, self.pending, canon, self.reading.memories, limit, set(held)).items
+        return _propose_memories(self.remote_state, self.pending, canon, self.reading.memories, limit, set(held)).items
 
     def _mark_pending(self) -> None:
-        """Planning saw pending entries as part of the canon. To a reader they are proposed."""
-        proposals, claimed = self.pending.proposals, set[str]()
+        """Report pending entries as proposed, since planning saw them as part of the canon."""
+        proposals = self.pending.proposals
+        claimed: set[str] = set()
         for item in sorted(self.items, key=lambda item: not self._is_source(item)):
             proposal = proposals.get(item.duplicate_of or item.id)
             if not proposal or proposal.op not in FROM_NOTES or item.outcome not in ("known", "redirected", "proposed"):
@@ -121,10 +135,95 @@ class Update:
                 item.close("duplicate", duplicate_of=proposal.id)
             elif proposal.op == SHOW:
                 item.close("redirected")
-                proposals[item.id] = proposal._replace(change=shown(item, proposal.date).change)
+                proposals[item.id] = proposal._replace(change=propose_rule(item, proposal.date).change)
             else:
                 item.close("proposed")
             claimed.add(item.id)
 
     def _is_source(self, item: PlanItem) -> bool:
-        return (self.pending.rows.get((item.id, "")) or {}).get("path") == item.memory.candidate.raw_path
+        """Return whether a pending entry with this id came from this very note."""
+        row = self.pending.rows.get((item.id, "")) or {}
+        return row.get("path") == item.memory.candidate.raw_path
+
+
+def _free_slots(pending: Pending, limit: int) -> int:
+    """Return how many more entries the pull request may take.
+
+    A rejected entry still counts against the limit. A withdrawn one makes room for another, even in
+    a request that `--all` took over the limit.
+    """
+    taken = _count_entries(pending.proposals.values())
+    freed = _count_entries(pending.withdrawn)
+    return max(limit - taken - pending.spent, freed)
+
+
+def _count_entries(proposals: Collection[Proposal]) -> int:
+    return sum(proposal.op in ("add", "replace") for proposal in proposals)
+
+
+def _propose_memories(
+    state: RemoteState,
+    pending: Pending,
+    canon: Canon,
+    memories: Sequence[Classification],
+    limit: int | None,
+    held: set[str],
+) -> Plan:
+    """Plan a promotion, and add its proposals. `canon` is the base with all that is pending."""
+    plan = plan_promotion(state.project, canon, memories, limit, held)
+    earlier, today = dict(pending.proposals), state.project.today
+    destinations = Destinations(state.project, canon)
+    for item, change in zip(plan.proposed, plan.draft.changes, strict=True):
+        other = earlier.get(change.replaces)
+        if other and (item.edited or other.op != "add"):
+            item.close("queued", "the entry that it would replace is still under review")
+            continue
+        proposal = _as_rival(item, other, destinations, today) if other else propose_item(item, change, today)
+        pending.add([_flag_untracked(proposal, item, state)], ledger_rows_for(item), canon.ledger)
+    already_shown = sum(other.op == SHOW for other in earlier.values())
+    room = len(plan.shown) if limit is None else max(0, MAX_SHOWN - already_shown)
+    for item in plan.shown[:room]:
+        pending.add([_flag_untracked(propose_rule(item, today), item, state)], [item.answer("shown")], canon.ledger)
+    for item in plan.shown[room:]:
+        item.close("queued", "it is over the budget")
+    return plan
+
+
+def _as_rival(item: PlanItem, other: Proposal, destinations: Destinations, today: str) -> Proposal:
+    """Propose a memory beside the pending entry that it contradicts, for the reviewer to choose."""
+    item.replaces, item.target = None, destinations.target(item.memory)
+    proposal = propose_item(item, change_for(item, destinations, today), today)
+    return proposal._replace(rivals=(*proposal.rivals, other.id))
+
+
+def _flag_untracked(proposal: Proposal, item: PlanItem, state: RemoteState) -> Proposal:
+    return proposal._replace(untracked=is_untracked(item.memory, state))
+
+
+def is_untracked(memory: Classification, state: RemoteState) -> bool:
+    """Return whether a memory's note is missing from the base, so that other machines cannot see it."""
+    return not (memory.origin.lines and state.base.files(memory.candidate.raw_path))
+
+
+def _propose_draft(state: RemoteState, pending: Pending, canon: Canon, draft: Draft) -> None:
+    """Add a draft's changes, such as retirements. A change to a pending entry amends that proposal."""
+    amended = {change.id for change in draft.changes if _amend_pending(change, pending, state)}
+    proposals = [propose(change, draft.date) for change in draft.changes if change.id not in amended]
+    pending.add(proposals, [row for row in draft.answers if row.id not in amended], canon.ledger)
+
+
+def _amend_pending(change: Change, pending: Pending, state: RemoteState) -> bool:
+    """Apply a change to the pending proposal for the same entry, and return whether that was possible."""
+    if not (old := pending.proposals.get(change.id)):
+        return False
+    arriving = old.op in ("add", "replace", "restore")
+    if arriving and change.op == "retire":
+        pending.refuse(old, state.open_number)
+    elif old.op == "retire" and change.op == "restore":
+        pending.drop(old)
+    elif (arriving or old.op == "move") and change.op in ("move", "mark"):
+        moved = old.change._replace(file=change.file, section=change.section, text=change.text)
+        pending.proposals[old.id] = old._replace(change=moved, seal=old.seal if old.edited else seal_of(moved))
+    else:
+        return False
+    return True
