@@ -1,4 +1,4 @@
-"""What each of a reviewer's answers does, on a real bare remote."""
+"""Test what each action of a reviewer does to the pull request, on a real bare remote."""
 
 import re
 

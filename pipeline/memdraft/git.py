@@ -217,8 +217,3 @@ def open_repository(root: Path, timeout: int, *, read_only: bool = False) -> Ite
             yield git
         finally:
             git.close()
-
-
-def open_git(project: Any, *, read_only: bool = False) -> Any:
-    """Call `open_repository` for a project."""
-    return open_repository(project.root, project.config.timeout, read_only=read_only)

@@ -10,7 +10,7 @@ from memdraft.api.text_output import screened_diff
 from memdraft.canon.apply import patch_of
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
-from memdraft.git import open_git
+from memdraft.git import open_repository
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Draft, Json, present
 from memdraft.planning.items import tally
@@ -53,7 +53,7 @@ def publish_changes(project: Project, build: Callable[[Project, Canon], Draft]) 
 
     `build` gets the remote base with all pending changes. It is called again if someone else pushes meanwhile.
     """
-    with open_git(project) as git:
+    with open_repository(project.root, project.config.timeout) as git:
         result = publish(project, git, PublishOptions(build=build))
         published = _published(result, list(result.update.remote_state.warnings))
         changes = [change.to_json() for change in published.changes]
@@ -71,7 +71,7 @@ def publish_memories(
     options = PublishOptions(
         promote=True, everything=everything, untracked=untracked, external=external, dry_run=dry_run
     )
-    with open_git(project, read_only=dry_run) as git:
+    with open_repository(project.root, project.config.timeout, read_only=dry_run) as git:
         result = publish(project, git, options)
         update = result.update
         published = _published(result, [*update.remote_state.warnings, *_left_out_warnings(result)])
@@ -159,11 +159,11 @@ def reopen(
     """
     from memdraft.pull_request import reopen as rejections
 
-    remote, warning = rejections.remote_rows(project)
+    remote, warning = rejections.rejected_on_remote(project)
     if warning:
         warn(warning)
-    found = rejections.refusals(project, read_memories(project, progress=progress).memories, remote)
-    chosen = [refusal for name in dict.fromkeys(names) for refusal in rejections.named(project, name, found)]
+    found = rejections.list_refusals(project, read_memories(project, progress=progress).memories, remote)
+    chosen = [refusal for name in dict.fromkeys(names) for refusal in rejections.find_refusals(project, name, found)]
     if chosen:
         rejections.reopen(project, chosen)
     others = [refusal for refusal in found if refusal not in chosen]

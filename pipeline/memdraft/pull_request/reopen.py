@@ -35,7 +35,7 @@ class Refusal(NamedTuple):
         return {"id": row["id"], "state": state, **extra}
 
 
-def remote_rows(project: Project) -> tuple[dict[Key, Json], str]:
+def rejected_on_remote(project: Project) -> tuple[dict[Key, Json], str]:
     """Return the ledger rows rejected on the base or in pull requests, and a warning if they are unreadable."""
     if not (project.root / ".git").exists():
         return {}, ""
@@ -51,7 +51,7 @@ def remote_rows(project: Project) -> tuple[dict[Key, Json], str]:
         return {}, f"answers given on pull requests could not be read: {str(error) or 'they were changing. Run again.'}"
 
 
-def refusals(project: Project, memories: Sequence[Classification], remote: dict[Key, Json]) -> list[Refusal]:
+def list_refusals(project: Project, memories: Sequence[Classification], remote: dict[Key, Json]) -> list[Refusal]:
     """List all that can be reopened, from the local ledger and from the `remote` rows."""
     canon = Canon(project.tree, project.config)
     kept = {*canon.by_id, *(entry.id for entry in canon.archived)}
@@ -75,7 +75,7 @@ def _is_refusal(row: Json, kept: set[str]) -> bool:
     return row["id"] not in kept and row["state"] in ("rejected", "proposed", "shown")
 
 
-def named(project: Project, name: str, found: Sequence[Refusal]) -> list[Refusal]:
+def find_refusals(project: Project, name: str, found: Sequence[Refusal]) -> list[Refusal]:
     """Find rejections by their id, the id of a rewording, or a prefix that fits only one id."""
     exact = [refusal for refusal in found if name in (refusal.row["id"], *refusal.aliases)]
     matches = exact or [refusal for refusal in found if name and refusal.row["id"].startswith(name)]
