@@ -35,8 +35,15 @@ GROUPS = {
     "bold record": "- **Date:** 2026-01-02\n\n- **Decision:** Invoices live in Postgres\n\n- **Why**: joins\n",
     "rule and reason": "- Invoices live in Postgres\n- Reason: reports need joins\n",
     "lead-in": "Avoid:\n- Invoices outside Postgres\n- Blame without evidence\n- Long joins\n",
+    "bullet as lead-in": "- Always use:\n - Postgres\n - joins\n",
     "steps": "**To move invoices to Postgres:**\n\n1. Dump them\n2. Check the joins\n",
     "numbered": "1. Invoices live in Postgres\n   - for the joins\n",
+}
+RELEASED_IDS = {
+    "- Ports start\n  at 8000\n": "ports-start-8000-fc99d823",
+    "- **Ports**\n  start at 8000\n": "ports-start-8000-fc99d823",
+    "- **Ports** — from 8000 (2026-01-02)\n  Why: habit\n": "ports-from-8000-8570dd56",
+    "- Name it a\\_b\n  - Why: habit\n": "name-b-why-habit-32a8cf45",
 }
 
 
@@ -106,6 +113,11 @@ def test_a_typed_entry_keeps_a_comment_that_it_is_given(text):
 )
 def test_only_what_belongs_together_is_joined_and_only_a_template_is_left_out(text, count):
     assert len(entries(text)) == count
+
+
+@pytest.mark.parametrize(("text", "id"), RELEASED_IDS.items())
+def test_a_typed_entry_keeps_its_released_id(text, id):
+    assert [entry.id for entry in entries(text)] == [id]
 
 
 def lines_run(text):

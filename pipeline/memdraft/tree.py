@@ -1,4 +1,4 @@
-"""A repository's files, wherever they are: on disk, in a commit, or either with edits laid over it."""
+"""Read a repository's files wherever they are: on disk, in a commit, or with edits laid over either."""
 
 import os
 import stat
@@ -17,24 +17,27 @@ class Tree(Protocol):
     """Paths are relative to the root, with `/`."""
 
     def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
-        """None when there is no such file. FileError when there is one that cannot be read."""
+        """Return a file's bytes, or None if there is no such file. Raise FileError if it cannot be read."""
 
     def files(self, path: str) -> list[str]:
-        """The sorted files at or below a path, the whole tree for "".
+        """List the files at or below a path in sorted order, or the whole tree for "".
 
         A link to a folder outside the repository is listed with a closing `/`, and reading it fails.
         """
 
 
 def too_large(path: str, limit: int) -> FileError:
+    """Build the error for a file that is over its size limit."""
     return FileError(path, f"the file is over the limit of {limit // MIB} MiB. Split it into smaller files.")
 
 
 def leads_outside(path: str) -> FileError:
+    """Build the error for a link that leads out of the repository."""
     return FileError(path, "this link leads out of the repository. Remove it, or copy its target in.")
 
 
 def is_under(path: str, folder: str) -> bool:
+    """Tell whether a path is this folder or lies below it. Every path is under ""."""
     return not folder or path == folder or path.startswith(folder + "/")
 
 
@@ -44,6 +47,7 @@ class WorkTree:
         self._real_folders: dict[str, str] = {}
 
     def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
+        """Return a file's bytes, or None if there is no such file. Raise FileError if it cannot be read."""
         try:
             real = self._real(path)
             if not self._inside(real):
@@ -63,6 +67,10 @@ class WorkTree:
             raise FileError(path, f"cannot be read ({error.strerror}). Mend or remove it.") from None
 
     def files(self, path: str) -> list[str]:
+        """List the files at or below a path in sorted order, or the whole tree for "".
+
+        A link to a folder outside the repository is listed with a closing `/`, and reading it fails.
+        """
         return sorted(self._walk(path, set())) if os.path.lexists(os.path.join(self.root, path)) else []
 
     def _walk(self, path: str, seen: set[str]) -> Iterator[str]:
@@ -81,7 +89,7 @@ class WorkTree:
                     yield from self._walk(child, seen)
 
     def _entries(self, path: str, real: str) -> list[os.DirEntry[str]]:
-        """Real folders come before links, so that a folder met twice keeps its own name."""
+        """List a folder with links last, so that a folder that is met twice keeps its own name."""
         try:
             with os.scandir(real) as entries:
                 return sorted((e for e in entries if e.name != ".git"), key=lambda e: (e.is_symlink(), e.name))
@@ -107,8 +115,13 @@ class Overlay:
         self.base, self.edits = base, edits
 
     def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
+        """Return a file's bytes, or None if there is no such file. Raise FileError if it cannot be read."""
         return self.edits[path] if path in self.edits else self.base.read(path, limit)
 
     def files(self, path: str) -> list[str]:
+        """List the files at or below a path in sorted order, or the whole tree for "".
+
+        A link to a folder outside the repository is listed with a closing `/`, and reading it fails.
+        """
         names = {*self.base.files(path), *(name for name in self.edits if is_under(name, path))}
         return sorted(name for name in names if self.edits.get(name, b"") is not None)

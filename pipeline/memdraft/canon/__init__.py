@@ -1,1 +1,1 @@
-"""The canon: its entries, documents, layouts, archives and ledger, and applying a draft to them."""
+"""Read the canon (its entries, documents, layouts, archives and ledger), and apply a draft to it."""

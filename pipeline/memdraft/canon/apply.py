@@ -1,10 +1,9 @@
-"""The two local sinks of a draft: the drafts folder, and the working tree."""
+"""Save a draft in the drafts folder, or apply it to the working tree."""
 
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from memdraft.canon.backups import backups
 from memdraft.canon.edit import OPERATIONS, Edits, edited_files
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
@@ -18,19 +17,21 @@ from memdraft.tree import Tree
 
 DRAFTS = ".memdraft/drafts"
 CURRENT = f"{DRAFTS}/draft.json"
+BACKUP_GLOB = b"*.????-??-??.bak"
 
 
 def patch_of(tree: Tree, edits: Edits) -> bytes:
+    """Return the diff of all the edits, in the order of their paths."""
     return b"".join(file_patch(path, tree.read(path), edits[path]) for path in sorted(edits))
 
 
 def canon_patch(tree: Tree, edits: Edits) -> bytes:
-    """The diff that people read: without the ledger."""
+    """Return the diff that people read, which leaves out the ledger."""
     return patch_of(tree, {path: data for path, data in edits.items() if path != LEDGER})
 
 
 def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
-    """Make this the current draft: the drafted files, `draft.patch`, `body.md`, and the data that `apply` plays."""
+    """Save this as the current draft: its files, `draft.patch`, `body.md`, and the data that `apply` reads."""
     files: Edits = {f"{DRAFTS}/files/{path}": data for path, data in edits.items() if data is not None}
     files[f"{DRAFTS}/draft.patch"] = patch_of(project.tree, edits)
     files[f"{DRAFTS}/body.md"] = body.encode()
@@ -42,24 +43,24 @@ def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
 
 
 def apply_draft(project: Project, draft: Draft) -> None:
-    """Play a draft on the working tree as it is now."""
+    """Apply a draft to the working tree as it is now."""
     with locked(project.root):
         write_files(project.root, edited_files(Canon(project.tree, project.config), draft))
 
 
 def apply_built(project: Project, build: Callable[[Project, Canon], Draft]) -> tuple[Draft, bytes, list[str]]:
-    """Build a draft and play it, with no other writer in between. Returns it with its diff and the backups."""
+    """Build a draft and apply it with no other writer in between. Return it, its diff and the backups made."""
     with locked(project.root):
         canon = Canon(project.tree, project.config)
         draft = build(project, canon)
         edits = edited_files(canon, draft)
-        patch, saved = canon_patch(project.tree, edits), backups(canon, draft, edits)
+        patch, saved = canon_patch(project.tree, edits), _backups(canon, draft, edits)
         write_files(project.root, saved | edits)
     return draft, patch, [path for path in saved if path.endswith(".bak")]
 
 
 def apply_current(project: Project) -> Draft:
-    """Play the current draft and clear it. Returns the part of it that still held."""
+    """Apply the saved draft and delete it. Return the part of it that was still to do."""
     if project.tree.read(CURRENT) is None:
         return Draft(project.today)
     with locked(project.root):
@@ -86,9 +87,34 @@ def _current(project: Project) -> Draft:
 
 
 def _unanswered(draft: Draft, canon: Canon) -> Draft:
-    """Without the new entries that a person has answered since the draft was made."""
+    """Leave out the new entries that a person has answered since the draft was made."""
     new = [change.id for change in draft.changes if change.op in ("add", "replace") and change.id != change.replaces]
     answered = {id for id in new if (answer := canon.ledger.get(id)) and answer.state != "reopened"}
     dropped = answered | {change.replaces for change in draft.changes if change.id in answered}
     changes = tuple(change for change in draft.changes if change.id not in answered)
     return draft._replace(changes=changes, answers=tuple(a for a in draft.answers if a.id not in dropped))
+
+
+def _backups(canon: Canon, draft: Draft, edited: Collection[str]) -> dict[str, bytes | None]:
+    """Return each new `<doc>.<date>.bak`, after the rule that makes git ignore it.
+
+    The day's first copy is never replaced.
+    """
+    leaving = {change.id for change in draft.changes if change.op in ("retire", "move")}
+    files: dict[str, bytes | None] = {}
+    for path in sorted({entry.file for entry in canon.entries if entry.file in edited and entry.id in leaving}):
+        copy = f"{path.rpartition('.')[0]}.{draft.date}.bak"
+        if canon.tree.read(copy) is None:
+            files |= _ignore_rule(canon.tree, path.split("/")[:-1]) | {copy: canon.tree.read(path)}
+    return files
+
+
+def _ignore_rule(tree: Tree, folder: list[str]) -> dict[str, bytes | None]:
+    """Return the `.gitignore` that hides backups. A new one ignores itself too, except at the root."""
+    paths = ["/".join([*folder[:depth], ".gitignore"]) for depth in range(len(folder) + 1)]
+    if any({BACKUP_GLOB, b"*.bak"} & set((tree.read(path) or b"").splitlines()) for path in paths):
+        return {}
+    if (old := tree.read(paths[-1])) is None:
+        old = b"/.gitignore\n" if folder else b""
+    newline = b"\r\n" if b"\r\n" in old else b"\n"
+    return {paths[-1]: old + (newline if old and not old.endswith(b"\n") else b"") + BACKUP_GLOB + newline}

@@ -1,4 +1,4 @@
-"""An entry on its way into an archive, and back out."""
+"""Turn an entry into its archived form, and back."""
 
 import re
 from collections.abc import Sequence
@@ -18,18 +18,24 @@ KEYS = ("retired", "section", "file", "replaced-by")
 
 
 def archived(entry: Entry, path: str, date: str, reason: str = "", successor: str = "") -> Entry:
-    """The whole entry with a line that says when and why it left. `successor` is the id that replaces it."""
+    """Return the entry with a line that says when and why it left. `successor` is the id that replaces it."""
     home = f" from {_inert(entry.section)}" if entry.section and not entry.is_page else ""
     notice = f"_Retired {date}{home}._ {_inert(reason)}".rstrip()
-    gap = "\n\n" if entry.is_page else "\n\n  " if _ends_in_block(entry.visible) else "\n  "
+    gap = _gap_above_notice(entry)
     stored = entry._replace(file=path, section=entry.section or "Unsorted", visible=entry.visible + gap + notice)
     file = None if live_path(path) == entry.file else entry.file
     keys = {"id": entry.id, "retired": date, "section": entry.section, "file": file, "replaced-by": successor or None}
     return stored.changed(**keys)
 
 
+def _gap_above_notice(entry: Entry) -> str:
+    if entry.is_page:
+        return "\n\n"
+    return "\n\n  " if _ends_in_block(entry.visible) else "\n  "
+
+
 def unarchived(entry: Entry) -> Entry:
-    """The entry as it was, in its old file and section."""
+    """Return an archived entry as it was, in its old file and section."""
     section = entry.value("section") if "section" in entry.meta else entry.section
     file = entry.value("file") or live_path(entry.file)
     notice = _notice(entry)
@@ -40,7 +46,7 @@ def unarchived(entry: Entry) -> Entry:
 
 
 def retirement(entry: Entry) -> str:
-    """The reason in an archived entry's notice."""
+    """Return the reason that an archived entry's notice gives."""
     found = _notice(entry)
     return unescaped(" ".join(found[1].split())) if found else ""
 
@@ -51,16 +57,17 @@ def _notice(entry: Entry) -> re.Match[str] | None:
 
 
 def was_moved(entry: Entry) -> bool:
-    """Whether this is only the trace that `move` leaves in the archive of the old home."""
+    """Tell whether this is only the copy that `move` leaves in the archive of the old file."""
     return entry.value("replaced-by") == entry.id and retirement(entry).startswith("Moved to ")
 
 
 def latest_first(entries: Sequence[Entry]) -> list[Entry]:
+    """Sort archived entries by the day they left, latest first."""
     return sorted(entries, key=lambda entry: entry.value("retired"), reverse=True)
 
 
 def predecessors(entry: Entry, stored: Sequence[Entry]) -> list[Entry]:
-    """The archived entries that it replaced, and those that they replaced."""
+    """Return the archived entries that this one replaced, and those that they replaced."""
     ids, found = {entry.id}, list[Entry]()
     waiting = [old for old in stored if old.value("replaced-by") and old is not entry and not was_moved(old)]
     while earlier := [old for old in waiting if old.value("replaced-by") in ids]:
@@ -75,6 +82,6 @@ def _inert(text: str) -> str:
 
 
 def _ends_in_block(visible: str) -> bool:
-    """A line straight below a sub-bullet, a quote or a table would become part of it."""
+    """Tell whether a line added below would become part of a sub-bullet, a quote or a table."""
     lines = visible.split("\n")
     return len(lines) > 1 and not code_lines(lines)[-1] and bool(re.match(r"\s+(?:[-*+>|]|\d+[.)])\s", lines[-1]))

@@ -188,9 +188,22 @@ class _ListReader:
                 continue
             if comment and not comment.before.strip() and blocks and blocks[-1].kind == "item":
                 blocks[-1] = blocks[-1]._replace(last=comment.last)
+            elif blocks and self._continues(blocks[-1], span):
+                items = (*blocks[-1].items, span) if span.kind == "item" else blocks[-1].items
+                blocks[-1] = blocks[-1]._replace(last=span.last, items=items)
             else:
                 blocks.append(span)
         return blocks
+
+    def _continues(self, above: Span, span: Span) -> bool:
+        """Tell whether a block was meant as part of the item above, though Markdown wants a deeper indent."""
+        if above.kind != "item":
+            return False
+        lead = self.lines[above.first - 1]
+        depth = _indent(self.lines[span.first - 1]) - _indent(lead)
+        if span.kind == "item":
+            return depth > 0 and records.is_lead_in(lead)
+        return depth >= 2
 
     def _read_heading(self, span: Span) -> None:
         lines = [line.strip() for line in self.lines[span.first - 1 : span.last]]
@@ -255,7 +268,7 @@ class _ListReader:
             if TYPED.match(self.lines[item.first - 1]) and (is_inside or not top_wants_one):
                 return item
         holder = next((item for item in items if item.last >= comment.first), None)
-        if not holder or top_wants_one:
+        if not holder or top_wants_one or len(comment.before) < _indent(self.lines[holder.first - 1]) + 2:
             return None
         text = "\n".join(self.lines[holder.first - 1 : comment.first - 1]) + comment.before
         return holder if _has_words_of_id(comment.meta, text) else None
@@ -315,8 +328,9 @@ def _records(run: Sequence[Place]) -> Iterator[Place]:
     for length in records.record_lengths(texts):
         places, fields = run[start : start + length], texts[start : start + length]
         start += length
-        if places[-1].comment or not all(map(records.is_placeholder, fields)):
-            yield _joined(places, places[0].entry.first, records.record_text(fields)) if length > 1 else places[0]
+        if not places[-1].comment and all(map(records.is_placeholder, fields)):
+            continue
+        yield places[0] if length == 1 else _joined(places, places[0].entry.first, records.record_text(fields))
 
 
 def _joined(places: Sequence[Place], first: int, visible: str) -> Place:
@@ -324,6 +338,10 @@ def _joined(places: Sequence[Place], first: int, visible: str) -> Place:
     end = places[-1]
     entry = end.entry._replace(first=first, visible=visible)
     return Place(entry, range(first, entry.last + 1), end.comment, "", (first, end.block[1]))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _nested(item: Span) -> Iterator[Span]:
@@ -335,7 +353,7 @@ def _nested(item: Span) -> Iterator[Span]:
 
 def _parser_input(document: Document) -> str:
     """Return the text with as many lines, mended where Markdown would not read it as its writer meant."""
-    lines = with_aligned_fences([ODD_SPACE.sub(" ", line).replace("\0", " ") for line in document.lines])
+    lines = with_aligned_fences([ODD_SPACE.sub(" ", line) for line in document.lines])
     for index, line in enumerate(lines):
         if document.code[index]:
             continue
@@ -344,10 +362,11 @@ def _parser_input(document: Document) -> str:
         elif line.startswith(BULLETS):
             lines[index] = f"{line[0]} {line[1:].lstrip()}"  # An indent of two continues any bullet.
     for comment in document.comments.values():
-        is_inline = bool(comment.before.strip())
-        indent = " " * max(3, 0 if is_inline else len(comment.before.expandtabs(4)))
-        for number in range(comment.first + is_inline, comment.last + 1):
-            lines[number - 1] = " " * 40 + "x" if is_inline else f"{indent}<!-- -->"
+        if comment.before.strip():
+            first, stand_in = comment.first + 1, " " * 40 + "x"  # Continues the paragraph that holds the comment.
+        else:
+            first, stand_in = comment.first, " " * max(3, len(comment.before.expandtabs(4))) + "<!-- -->"
+        lines[first - 1 : comment.last] = [stand_in] * (comment.last - first + 1)
     header = header_length(document.lines)
     return "\n" * header + "\n".join(lines[header:])
 

@@ -30,16 +30,19 @@ MARKS = ("ref", "last", "decay", "dormant", "from")
 
 
 def edited_files(canon: Canon, draft: Draft) -> Edits:
-    """The new bytes of each file that changes, None for one that goes, in an order that is safe to write in.
+    """Return the new bytes of each file that a draft changes, or None for one that it deletes.
 
-    Files that only gain come first and the ledger last: a ledger line without its entry reads as a rejection.
+    The order is safe to write in. Files that only gain come first and the ledger last, since a ledger
+    line without its entry reads as a rejection.
     """
     edits: Edits = {}
     editor, touched = Editor(canon, draft.date), set[str]()
     for change in draft.changes:
-        if touched & (ids := {change.id, change.replaces} - {""}):
+        ids = {change.id, change.replaces} - {""}
+        if touched & ids:
             edits |= editor.batch.result()
-            editor, touched = Editor(Canon(Overlay(canon.tree, dict(edits)), canon.config), draft.date), set()
+            so_far = Canon(Overlay(canon.tree, dict(edits)), canon.config)
+            editor, touched = Editor(so_far, draft.date), set()
         touched |= ids
         OPERATIONS[change.op](editor, change)
     edits |= editor.batch.result()
@@ -60,10 +63,12 @@ class Editor:
                 index.setdefault(entry.id, []).append(entry)
 
     def add(self, change: Change) -> None:
+        """Add the change's entry, unless the canon has its id already."""
         if change.id not in self.live:
             self.batch.put(_entry_of(change))
 
     def replace(self, change: Change) -> None:
+        """Archive the entry that is replaced, and add the new one."""
         new = _entry_of(change)
         others = (e for e in self.live.get(change.replaces, ()) if e.visible != new.visible or e.id != change.id)
         if old := next(others, None):
@@ -72,6 +77,7 @@ class Editor:
             self.batch.put(new, old)
 
     def retire(self, change: Change) -> None:
+        """Move an entry to its archive, unless that is done already."""
         entry, wanted = self._find(change), _entry_of(change)
         stored = [unarchived(copy) for copy in self.stored.get(change.id, ()) if not was_moved(copy)]
         done = any(_same(copy, wanted) for copy in stored)
@@ -79,6 +85,7 @@ class Editor:
             self._archive(entry, change.reason)
 
     def move(self, change: Change) -> None:
+        """Put an entry in its new file and section, and archive it from the old one."""
         entry = self._mover(change)
         if entry and not _is_at(entry, change.file, change.section):
             new = entry._replace(file=change.file, section=change.section, meta=_marked(entry, change))
@@ -87,6 +94,7 @@ class Editor:
             self._archive(entry, f"Moved to {home(new)}.", change.id)
 
     def restore(self, change: Change) -> None:
+        """Move an entry from its archive back into the canon."""
         wanted = _entry_of(change)
         copies = [copy for copy in self.stored.get(change.id, ()) if _same(unarchived(copy), wanted)]
         if copy := next((copy for copy in copies if not was_moved(copy)), None):
@@ -95,6 +103,7 @@ class Editor:
             self.batch.take(copy)
 
     def mark(self, change: Change) -> None:
+        """Update the use counts and decay state in an entry's comment."""
         if entry := self._find(change):
             self.batch.set_comment(entry, _marked(entry, change))
 
@@ -102,7 +111,7 @@ class Editor:
         return _likeliest(self.live.get(change.id, []), _entry_of(change))
 
     def _mover(self, change: Change) -> Entry | None:
-        """Of several entries with one id, the reason (see `moved_from`) says which is meant."""
+        """Find the entry to move. Of several with one id, the reason (see `moved_from`) says which is meant."""
         entries, wanted = self.live.get(change.id, []), _entry_of(change)
         named = [entry for entry in entries if change.reason == moved_from(entry)]
         traces = (unarchived(copy) for copy in self.stored.get(change.id, ()) if was_moved(copy))
@@ -122,10 +131,12 @@ class Editor:
 
 
 def home(entry: Entry) -> str:
+    """Name an entry's place for people, as `file § section`."""
     return entry.file if entry.is_page or not entry.section else f"{entry.file} § {entry.section}"
 
 
 def moved_from(entry: Entry) -> str:
+    """Word the reason of a move, which names the entry's old place."""
     return f"from {home(entry)}"
 
 

@@ -92,16 +92,22 @@ class Entry(NamedTuple):
         return tuple(span[2] for span in CODE_SPAN.finditer(found[1])) if found else ()
 
     def value(self, key: str) -> str:
+        """Return the decoded value of a key of its comment, or "" if it has none."""
         return decoded(self.meta.get(key, ""))
 
     def values(self, key: str) -> list[str]:
-        """A key that lists several values, as `from` does."""
+        """Return the values of a key that lists several, as `from` does."""
         return [decoded(value.strip()) for value in self.meta.get(key, "").split(",") if value.strip()]
 
     def changed(self, **values: str | None) -> "Entry":
-        """With these keys of the comment set, or with None removed."""
-        meta = self.meta | {key: encoded(value or "") for key, value in values.items()}
-        return self._replace(meta={key: value for key, value in meta.items() if values.get(key, "") is not None})
+        """Return a copy with these keys of the comment set, or with None removed."""
+        meta = dict(self.meta)
+        for key, value in values.items():
+            if value is None:
+                meta.pop(key, None)
+            else:
+                meta[key] = encoded(value)
+        return self._replace(meta=meta)
 
 
 def _opening(text: str) -> tuple[str, str]:
@@ -135,25 +141,39 @@ def _laid_out(visible: str) -> str:
     text = unwrapped(visible, OWN_LINE)
     if not visible.startswith(BULLETS):
         return text
-    paragraph, newline, below = unwrapped(visible, NOTHING).partition("\n")
-    end = _end_of_date(paragraph, visible.partition("\n")[0])
+    first_line, _, other_lines = visible.partition("\n")
+    paragraph, *below = unwrapped(visible, NOTHING).split("\n")
+    end = _end_of_date(paragraph, first_line)
     if not end:
+        if _is_heading_line(first_line, other_lines):
+            return f"{first_line}\n{unwrapped(other_lines, OWN_LINE)}"
         return text
-    lines = [paragraph[:end], f"  {paragraph[end:].strip()}"] if paragraph[end:].strip() else [paragraph]
-    if TRAILING_DATE.search(text.partition("\n")[0]) and text.partition("\n")[0] == lines[0]:
-        lines = text.split("\n")  # The date ends the line already, so the fields keep their own lines too.
-    elif newline:
-        lines += below.split("\n")
-    rest = outside_fences(lines[1:], lambda line: re.sub(rf"(?<=[^\s>*+-]) (?={FIELD})", "\n  ", line))
-    return "\n".join([lines[0], *rest])
+    opening, after_date = paragraph[:end], paragraph[end:].strip()
+    if text.partition("\n")[0].rstrip() == opening:
+        below = text.split("\n")[1:]  # The date ends its line already, so the fields keep their lines too.
+    elif after_date:
+        below.insert(0, f"  {after_date}")
+    return "\n".join([opening, *outside_fences(below, _one_field_a_line)])
+
+
+def _one_field_a_line(line: str) -> str:
+    return re.sub(rf"(?<=[^\s>*+-]) (?={FIELD})", "\n  ", line)
+
+
+def _is_heading_line(first_line: str, other_lines: str) -> bool:
+    """Tell whether a bold title was given a line of its own, and was not merely wrapped after its last word."""
+    lead = bold_lead(_opening(first_line)[1])
+    return bool(lead and not lead[1] and re.match(r"\s*[^\s—–:-]", other_lines))
 
 
 def _end_of_date(paragraph: str, first_line: str) -> int:
     """Return where the entry's own date ends in its joined first paragraph, or 0 if it has none."""
     found = re.search(rf"{DATE}(?= {FIELD}|\s*$)", paragraph)
-    if TRAILING_DATE.search(first_line) and not (found and _opening(first_line)[0] and found.end() == len(paragraph)):
+    has_type = bool(_opening(paragraph)[0])
+    ends_paragraph = has_type and found and found.end() == len(paragraph)
+    if TRAILING_DATE.search(first_line) and not ends_paragraph:
         return len(first_line.rstrip())
-    if not found and _opening(paragraph)[0]:
+    if has_type and not found:
         found = re.search(rf"{DATE}(?= )", paragraph)
     return found.end() if found else 0
 
@@ -167,7 +187,7 @@ def _typed_id(visible: str) -> str:
 
 
 def entry_from_text(text: str, file: str = "", section: str = "") -> Entry:
-    """The entry that a change carries as its text."""
+    """Read the entry that a change carries as its text."""
     visible, _, last = text.rstrip("\n").rpartition("\n")
     in_code = code_lines([*visible.split("\n"), last])[-1]
     meta = None if in_code else parse_comment(last)
@@ -175,6 +195,7 @@ def entry_from_text(text: str, file: str = "", section: str = "") -> Entry:
 
 
 def with_comment(visible: str, meta: Mapping[str, str]) -> str:
+    """Return an entry's Markdown with a tracking comment below it."""
     if not meta:
         return visible
     gap = "\n  " if visible.startswith(BULLETS) else "\n\n"
@@ -182,11 +203,12 @@ def with_comment(visible: str, meta: Mapping[str, str]) -> str:
 
 
 def encoded(value: str) -> str:
-    """A value that cannot end its comment or its key."""
+    """Percent-encode a value, so that it cannot end its comment or its key."""
     return re.sub(r"[%|,<>\r\n]|^\s|\s$", lambda match: "%" + match[0].encode().hex("%").upper(), value)
 
 
 def decoded(value: str) -> str:
+    """Undo the percent-encoding of a comment's value."""
     return re.sub(r"(?:%[0-9A-F]{2})+", _unescaped, value) if "%" in value else value
 
 

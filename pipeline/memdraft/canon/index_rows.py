@@ -1,4 +1,4 @@
-"""Lines that come and go with an entry: a runbook's line in its index, and a lesson's policy row."""
+"""Keep the lines that come and go with an entry: a runbook's line in its index, and a lesson's policy row."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,15 +12,24 @@ Open = Callable[[str], Splice]
 
 
 def update_index_rows(root: str, open_splice: Open, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
-    """An entry that only moves keeps its policy row, which a person may have edited."""
+    """Add and remove the index lines and policy rows of these entries.
+
+    An entry that only moves keeps its policy row, which a person may have edited.
+    """
     folder = f"{root}/{RUNBOOKS}"
-    new, old = ([e for e in entries if e.is_page and e.file.startswith(f"{folder}/")] for entries in (added, removed))
+    new, old = _pages_in(folder, added), _pages_in(folder, removed)
     if new or old:
         _update_index(open_splice(f"{folder}/README.md"), new, old)
-    staying = {policy_cells(entry) for entry in added} & {policy_cells(entry) for entry in removed} | {""}
-    new, old = ([entry for entry in entries if policy_cells(entry) not in staying] for entries in (added, removed))
+    moved = set(map(policy_cells, added)) & set(map(policy_cells, removed))
+    unchanged = moved | {""}
+    new = [entry for entry in added if policy_cells(entry) not in unchanged]
+    old = [entry for entry in removed if policy_cells(entry) not in unchanged]
     if new or old:
         _update_policies(open_splice(f"{root}/{POLICIES}"), new, old)
+
+
+def _pages_in(folder: str, entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.is_page and entry.file.startswith(f"{folder}/")]
 
 
 def _update_index(splice: Splice, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
@@ -29,7 +38,8 @@ def _update_index(splice: Splice, added: Sequence[Entry], removed: Sequence[Entr
     for item in splice.document.items:
         row = item.unwrapped.partition("\n")[0]
         if row[2:].startswith("[") and row.endswith(links):
-            last = next(n for n in range(item.first, item.last + 1) if n == item.last or lines[n - 1].endswith(links))
+            ends = (number for number in range(item.first, item.last) if lines[number - 1].endswith(links))
+            last = next(ends, item.last)
             splice.remove(item.first, last)
     listed = "\n".join(line for number, line in enumerate(lines, 1) if number not in splice.removed)
     titles = {_link(page): page.title.replace("[", "\\[").replace("]", "\\]") for page in added}
@@ -61,7 +71,7 @@ def _update_policies(splice: Splice, added: Sequence[Entry], removed: Sequence[E
 
 
 def _append(splice: Splice, last: int, rows: Sequence[str]) -> None:
-    """Below the last row, or with none as a block at the end."""
+    """Insert rows below the last one, or as a block at the end if there is none."""
     lines = splice.document.lines
     gap = [""] if not last and "".join(lines[-1:]).strip() else []
     splice.insert(last or len(lines), "\n".join([*gap, *rows]))

@@ -1,4 +1,4 @@
-"""Layouts: tables from kind to file and section."""
+"""Say in which file and section each kind of entry goes, for each layout."""
 
 from collections.abc import Iterable
 
@@ -52,10 +52,15 @@ DDD_GENERAL: Table = DDD_SHARED | {
 
 
 def destination(config: Config, kind: str, project: str) -> Target | None:
-    """None where the layout has no place for the kind. `project` is empty for a memory about no project."""
+    """Return the file and section for a kind, or None where the layout has no place for it.
+
+    `project` is empty for a memory that is about no project.
+    """
     if own := config.destinations.get(kind):
         return Target(own["file"], " ".join(own["section"].split()))
-    table = CANON if config.layout == "canon" else DDD_PROJECT if project else DDD_GENERAL
+    table = CANON
+    if config.layout != "canon":
+        table = DDD_PROJECT if project else DDD_GENERAL
     if kind not in table:
         return None
     file, section = table[kind]
@@ -63,7 +68,7 @@ def destination(config: Config, kind: str, project: str) -> Target | None:
 
 
 def layout_files(config: Config, paths: Iterable[str]) -> set[str]:
-    """The documents that entries can be routed to, for no project and for each project that one of `paths` is in."""
+    """List the documents that entries can go to, for no project and for each project among `paths`."""
     prefix = f"{config.canon_root}/Projects/"
     projects = {"", *(path.removeprefix(prefix).partition("/")[0] for path in paths if path.startswith(prefix))}
     targets = (destination(config, kind, project) for kind in CANON for project in projects)
@@ -71,37 +76,43 @@ def layout_files(config: Config, paths: Iterable[str]) -> set[str]:
 
 
 def own_files(config: Config) -> list[str]:
+    """List the files that `canon.destinations` names."""
     return sorted({destination["file"] for destination in config.destinations.values()})
 
 
 def own_files_and_archives(config: Config) -> list[str]:
+    """List the files that `canon.destinations` names, each with its archive."""
     return [path for file in own_files(config) for path in (file, archive_path(file))]
 
 
 def is_page(config: Config, path: str) -> bool:
-    """Whether a file is one entry, a runbook or a library page, and not a list of them."""
+    """Tell whether a file is one entry (a runbook or a library page) and not a list of them."""
     folder, _, name = path.rpartition("/")
     in_folder = folder in (f"{config.canon_root}/{RUNBOOKS}", f"{config.canon_root}/{LIBRARY}")
     return in_folder and name != "README.md" and live_path(path) not in own_files(config)
 
 
 def page_name(title: str) -> str:
+    """Make a page's file name, without its extension, from its title."""
     return slug(title, words=8, width=60) or "page"
 
 
 def archive_path(path: str) -> str:
+    """Return the path of a document's archive."""
     return f"{path.rpartition('.')[0]}-archive.md"
 
 
 def is_archive(path: str) -> bool:
+    """Tell whether a path is that of an archive."""
     return path.endswith("-archive.md")
 
 
 def live_path(path: str) -> str:
+    """Return the document that an archive belongs to. Any other path comes back as it is."""
     return path.removesuffix("-archive.md") + ".md" if is_archive(path) else path
 
 
 def document_title(path: str) -> str:
-    """The heading of a file that memdraft creates."""
+    """Return the heading for a file that memdraft creates."""
     name = path.rpartition("/")[2].rpartition(".")[0]
     return "Runbooks" if name == "README" else name.replace("-", " ").capitalize()

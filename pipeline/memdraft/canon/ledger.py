@@ -1,4 +1,4 @@
-"""People's answers: a format version, then one JSON line a memory, sorted by id so that it merges by id."""
+"""Read and write the ledger of people's answers: one JSON line a memory, sorted so that it merges by id."""
 
 import json
 from collections.abc import Iterable
@@ -19,26 +19,30 @@ Key = tuple[str, str]
 
 
 class Ledger:
+    """People's answers, by memory and operation."""
+
     def __init__(self, rows: dict[Key, Json]) -> None:
         self.rows = rows
         """By id and operation, with any keys that this version does not know."""
 
     def get(self, id: str, op: str = "") -> LedgerRow | None:
+        """Return the answer about a memory, or about one operation on an entry."""
         row = self.rows.get((id, op))
         return _answer(row) if row else None
 
     def answers(self) -> list[LedgerRow]:
+        """Return every row of the ledger."""
         return list(map(_answer, self.rows.values()))
 
     def updated(self, answers: Iterable[LedgerRow]) -> "Ledger":
-        """An answer's empty fields leave those of the line as they are."""
+        """Return a ledger with these answers added. Their empty fields leave those of an old row as they are."""
         rows = dict(self.rows)
         for answer in answers:
             rows[answer.id, answer.op] = rows.get((answer.id, answer.op), {}) | answer.to_json()
         return Ledger(rows)
 
     def to_bytes(self, old: bytes | None = None) -> bytes:
-        """With the line ends of `old`, the file that it replaces."""
+        """Write the ledger as a file, with the line ends of `old`, the file that it replaces."""
         newline = "\r\n" if old and b"\r\n" in old else "\n"
         rows = [{"version": VERSION}, *(self.rows[key] for key in sorted(self.rows))]
         lines = (json.dumps(row, ensure_ascii=False) + newline for row in rows)
@@ -50,11 +54,13 @@ def _answer(row: Json) -> LedgerRow:
 
 
 def read_ledger(tree: Tree) -> Ledger:
+    """Read a tree's ledger, and refuse one that is damaged."""
     text = decode(LEDGER, tree.read(LEDGER) or b"")
     refuse_conflict_markers(LEDGER, text)
     rows: dict[Key, Json] = {}
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip() and "id" in (row := _row(line, number)):
+        row = _row(line, number) if line.strip() else {}
+        if "id" in row:
             key = row["id"], row.get("op", "")
             if key not in rows or STATES.index(row["state"]) >= STATES.index(rows[key]["state"]):
                 rows[key] = row

@@ -1,4 +1,4 @@
-"""`memory/policies.md`: a table of things to do before a kind of task."""
+"""Read and word the rows of `memory/policies.md`, a table of things to do before a kind of task."""
 
 import re
 from typing import NamedTuple
@@ -44,7 +44,7 @@ def _cells(row: str) -> list[str]:
 
 
 def policy_cells(entry: Entry) -> str:
-    """The trigger and action of a failure or correction that says "before X, do Y"; else nothing."""
+    """Word the trigger and action of a failure or correction that says "before X, do Y", or return ""."""
     if entry.value("kind") not in ("failure", "correction"):
         return ""
     found = BEFORE.search(" ".join(re.sub(r" \(\d{4}-\d\d-\d\d\)", "", entry.visible).split()))

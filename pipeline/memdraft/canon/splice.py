@@ -25,8 +25,13 @@ class Splice:
         self.seams: set[int] = set()
         """Lines that get a new neighbour above, and must not run into it."""
 
+    @property
+    def has_edits(self) -> bool:
+        """Tell whether anything is to be added or removed."""
+        return bool(self.added or self.inserted or self.removed)
+
     def add(self, section: str, entry: Entry, *, by_date: bool = False) -> None:
-        """At the top of its section, or `by_date` below the entries that are newer."""
+        """Add an entry at the top of its section, or with `by_date` below the entries that are newer."""
         newer = [e for e in self._entries_in(section) if e.date > entry.date] if by_date and entry.date else []
         if newer:
             first, last = self.document.places[newer[-1].first].block
@@ -42,9 +47,11 @@ class Splice:
         self.seams.add(entry.last + 1)
 
     def insert(self, after: int, text: str) -> None:
+        """Insert text below a line. Line 0 is the top of the file."""
         self.inserted[after] += text.split("\n")
 
     def remove(self, first: int, last: int) -> None:
+        """Remove a range of lines, both ends included."""
         self.removed.update(range(first, last + 1))
 
     def set_comment(self, entry: Entry, meta: dict[str, str]) -> None:
@@ -62,6 +69,7 @@ class Splice:
         self.remove(line, self.document.comments[line].last)
 
     def result(self) -> bytes:
+        """Return the document's bytes with all the edits made."""
         document, end = self.document, len(self.document.raw)
         inserted = defaultdict(list, {after: list(lines) for after, lines in self.inserted.items()})
         appended: list[str] = []
@@ -80,7 +88,10 @@ class Splice:
         return self._joined(inserted).encode(document.encoding, "xmlcharrefreplace")
 
     def _span(self, section: str) -> tuple[int, int] | None:
-        """The lines of a section's heading and of the next. Of namesakes the outermost goes first, a title last."""
+        """Return the lines of a section's heading and of the next heading.
+
+        Of headings with one name the outermost is taken, and the document's title last.
+        """
         document = self.document
         starts = [n for n, text in document.headings if text.casefold() == section.casefold()]
         starts = sorted(starts, key=lambda n: _depth(document.lines[n - 1]))
@@ -94,7 +105,7 @@ class Splice:
         return [entry for entry in self.document.entries if start < entry.first < end]
 
     def _insertion(self, section: str, start: int, end: int, new: list[str]) -> tuple[int, list[str]]:
-        """The line after which a section's new entries go, and their lines with the blank ones needed there."""
+        """Return the line below which a section's new entries go, and their lines with any blank ones needed."""
         lines = self.document.lines
         folded = next((n for n in range(start + 1, end) if lines[n - 1].startswith("<details")), 0)
         entries = self._entries_in(section)
@@ -105,8 +116,12 @@ class Splice:
             opens_list = MARKER.match(lines[first - 1])
             return first - 1, self._indented_like(first, new) if opens_list else [*new, ""]
         after = next((n for n in range(end - 1, start, -1) if lines[n - 1].strip()), start)
-        after, new = (after + 1, new) if after + 1 < end else (after, ["", *new] if after else new)
-        return after, [*new, ""] if after == end - 1 and end <= len(lines) else new
+        if after + 1 < end:
+            after += 1  # Below the blank line that is there.
+        elif after:
+            new = ["", *new]
+        touches_heading = after == end - 1 and end <= len(lines)
+        return after, [*new, ""] if touches_heading else new
 
     def _indented_like(self, number: int, new: list[str]) -> list[str]:
         """Indent new entries like the item on this line, so that neither becomes part of the other."""
@@ -129,7 +144,9 @@ class Splice:
 
 def _depth(heading: str) -> int:
     hashes = len(heading) - len(heading.lstrip("#"))
-    return 7 if hashes == 1 else hashes or 2
+    if hashes == 1:
+        return 7  # The document's title comes after every section.
+    return hashes or 2
 
 
 def _stands_alone(line: str) -> bool:

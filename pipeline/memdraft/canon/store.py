@@ -1,4 +1,4 @@
-"""The whole canon as a tree has it: live entries, archives and the ledger."""
+"""Read the whole canon from a tree: its live entries, archives and ledger."""
 
 from functools import cached_property
 from pathlib import Path
@@ -32,11 +32,12 @@ class Canon:
 
     @cached_property
     def paths(self) -> list[str]:
+        """List the canon's documents, archives included."""
         own = own_files_and_archives(self.config)
         return sorted({*filter(self._is_document, self.tree.files(self.config.canon_root)), *own})
 
     def may_hold(self, path: str) -> bool:
-        """Whether an entry that is put into this file would be read as one."""
+        """Tell whether an entry that is put into this file would be read as one."""
         inside = is_safe_path(path) and is_under(path, self.config.canon_root) and self._is_document(path)
         return path in own_files(self.config) or (inside and not self.holds_notes(path))
 
@@ -47,9 +48,11 @@ class Canon:
 
     @cached_property
     def documents(self) -> dict[str, Document]:
+        """Return each of the canon's files that exists, parsed, by its path."""
         return {path: document for path in self.paths if (document := self.read(path))}
 
     def read(self, path: str) -> Document | None:
+        """Return one file, parsed, or None if it does not exist."""
         if path not in self._read:
             data = self.tree.read(path)
             document = None if data is None else Document(path, data, page=is_page(self.config, path))
@@ -60,19 +63,22 @@ class Canon:
 
     @cached_property
     def entries(self) -> list[Entry]:
+        """Return the live entries of all documents."""
         return self._entries(archived=False)
 
     @cached_property
     def archived(self) -> list[Entry]:
+        """Return the entries of all archives."""
         return self._entries(archived=True)
 
     @cached_property
     def by_id(self) -> dict[str, Entry]:
-        """Live entries; of two with one id, the first."""
+        """Return the live entries by id. Of two with one id, the first is kept."""
         return {entry.id: entry for entry in reversed(self.entries)}
 
     @cached_property
     def ledger(self) -> Ledger:
+        """Return the ledger of people's answers."""
         return read_ledger(self.tree)
 
     def _entries(self, archived: bool) -> list[Entry]:
@@ -84,7 +90,7 @@ class Canon:
         return found
 
     def holds_notes(self, path: str) -> bool:
-        """Notes may be kept inside the canon's folder. Their bullets are not entries."""
+        """Tell whether a file in the canon's folder is a note, whose bullets are not entries."""
         root = self.config.canon_root
         if any(is_under(path, f"{root}/{folder}") for folder in ("memory/canon", RUNBOOKS, LIBRARY)):
             return False

@@ -1,4 +1,4 @@
-"""A three-way merge of one canon file. Entries merge by id, so neighbours never conflict; other lines by position."""
+"""Merge two versions of a canon file: entries by id, so neighbours never conflict, and other lines by position."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -45,18 +45,20 @@ class Version:
             self.tokens[entry.first - 1 : entry.last] = [token]
 
     def hunks(self, ancestor: "Version") -> list[Hunk]:
+        """Return the changes that lead from the ancestor to this version."""
         steps = SequenceMatcher(None, ancestor.tokens, self.tokens, autojunk=False).get_opcodes()
         return [Hunk(a, b, tuple(self.tokens[c:d])) for step, a, b, c, d in steps if step != "equal"]
 
 
 def either(ancestor: T, ours: T, theirs: T) -> T:
-    """The side that changed."""
+    """Return the side that changed, or raise Conflict if both did in different ways."""
     if ours != theirs and ancestor not in (ours, theirs):
         raise Conflict
     return theirs if ours == ancestor else ours
 
 
 def merge_entries(path: str, ancestor: bytes | None, ours: bytes | None, theirs: bytes | None) -> bytes | None:
+    """Merge both sides' changes to one file, or raise Conflict. None is a file that does not exist."""
     versions = old, mine, other = [Version(path, data) for data in (ancestor, ours, theirs)]
     tokens = dict.fromkeys(token for version in versions for token in version.entries)
     entries = {token: _entry(*(version.entries.get(token) for version in versions)) for token in tokens}
@@ -69,7 +71,7 @@ def merge_entries(path: str, ancestor: bytes | None, ours: bytes | None, theirs:
 
 
 def _entry(*sides: Parts | None) -> str:
-    """Text and comment merge apart, so a new use count does not stand against a new word."""
+    """Merge an entry's text and comment apart, so that a new use count does not conflict with a new word."""
     text = either(*(side[0] if side else None for side in sides))
     return text[0] + either(*(side[1] if side else "" for side in sides)) + text[1] if text else ""
 
@@ -100,7 +102,7 @@ def _headings(tokens: Sequence[str]) -> list[str]:
 
 
 def _refuse_overlap(old: Sequence[str], ours: list[Hunk], theirs: list[Hunk]) -> None:
-    """Two different rewordings of one line cannot both stand."""
+    """Raise Conflict where both sides reworded one line in different ways."""
     for one, other in ((one, other) for one in ours for other in theirs if one != other):
         shared = old[max(one.first, other.first) : min(one.end, other.end)]
         if any(sort(shared) and sort(one.tokens) and sort(other.tokens) for sort in (_prose, _headings)):
@@ -108,7 +110,7 @@ def _refuse_overlap(old: Sequence[str], ours: list[Hunk], theirs: list[Hunk]) ->
 
 
 def _removed(old: Sequence[str], ours: list[Hunk], theirs: list[Hunk]) -> set[int]:
-    """What we removed, except the title and the heading under which they have added something."""
+    """Return what we removed, except the title and any heading under which they added something."""
     plain = _span([hunk for hunk in ours if not _headings(hunk.tokens)])
     needed: set[int] = set()
     for hunk in theirs:

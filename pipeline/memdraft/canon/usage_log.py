@@ -1,4 +1,4 @@
-"""The local log of the entries that a search or a brief returned: one file a day, one id a line, ignored by git."""
+"""Log the entries that a search or a brief returned: one file a day, one id a line, ignored by git."""
 
 import datetime
 from collections.abc import Iterable
@@ -14,7 +14,10 @@ SUFFIX = ".v1"
 
 
 def log_uses(root: Path, ids: Iterable[str], today: str) -> None:
-    """An entry counts once a day. One short append needs no lock, and a log that cannot be written is no error."""
+    """Record that these entries were used today, each at most once.
+
+    One short append needs no lock, and a log that cannot be written is no error.
+    """
     path = f"{USAGE}/{today}{SUFFIX}"
     with suppress(OSError, FileError):
         if new := sorted({id for id in ids if id.isprintable()} - _ids(WorkTree(root), path) - {""}):
@@ -24,7 +27,7 @@ def log_uses(root: Path, ids: Iterable[str], today: str) -> None:
 
 
 def read_uses(root: Path) -> dict[str, list[str]]:
-    """The days on which each entry was used, oldest first."""
+    """Return the days on which each entry was used, oldest first."""
     tree, uses = WorkTree(root), dict[str, list[str]]()
     for path in tree.files(USAGE):
         if path.endswith(SUFFIX) and (day := as_day(path[len(USAGE) + 1 : -len(SUFFIX)])):
@@ -34,7 +37,7 @@ def read_uses(root: Path) -> dict[str, list[str]]:
 
 
 def as_day(text: str) -> str:
-    """The text as YYYY-MM-DD, or nothing where it is no date."""
+    """Return the text as YYYY-MM-DD, or "" if it is no date."""
     try:
         return datetime.date.fromisoformat(text).isoformat()
     except ValueError:

@@ -1,4 +1,4 @@
-"""Bytes to text, for files as people save them."""
+"""Decode files in the encodings that people save them in."""
 
 import codecs
 import re
@@ -15,7 +15,7 @@ MARKS = (
 
 
 def decode_exact(path: str, data: bytes) -> tuple[str, str]:
-    """The text and its encoding, such that encoding it again gives the same bytes. A BOM stays in the text."""
+    """Return a file's text and encoding, such that encoding it again gives the same bytes. A BOM stays."""
     encoding = _wide_encoding(data) or "utf-8"
     if encoding == "utf-8" and b"\0" in data:
         raise FileError(path, "this is a binary file, not text. Remove it, or save it as UTF-8.")
@@ -27,12 +27,12 @@ def decode_exact(path: str, data: bytes) -> tuple[str, str]:
 
 
 def decode(path: str, data: bytes) -> str:
-    """The text with no BOM and with LF line ends."""
+    """Return a file's text with no BOM and with LF line ends."""
     return decode_exact(path, data)[0].lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their ends. Unlike `str.splitlines`, only LF, CRLF and CR end a line, as in Markdown."""
+    """Split text into lines that keep their ends. Only LF, CRLF and CR end a line, as in Markdown."""
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
@@ -47,7 +47,7 @@ def _wide_encoding(data: bytes) -> str | None:
 
 
 def _as_windows_1252(path: str, data: bytes, tried: str, error: UnicodeDecodeError) -> str:
-    """Windows-1252 decodes nearly anything, so damaged UTF-8 and other code pages are told from it first."""
+    """Decode as Windows-1252, which takes nearly anything, unless this is damaged UTF-8 or another code page."""
     readable = data.decode("utf-8", "ignore")
     damaged = sum(not char.isascii() for char in readable) > len(data) - len(readable.encode())
     if tried == "utf-8" and not damaged and not re.search(rb"[\xa1-\xff]{5}|(?:[\x81-\x9f][\x40-\xfc]){4}", data):

@@ -1,4 +1,4 @@
-"""A unified diff that `git apply` accepts, whatever the files' line ends and encoding."""
+"""Write a unified diff that `git apply` accepts, whatever the files' line ends and encoding."""
 
 import difflib
 import io
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 
 def file_patch(path: str, old: bytes | None, new: bytes | None) -> bytes:
-    """None stands for a file that does not exist."""
+    """Return the diff of one file. None stands for a file that does not exist."""
     before, after = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     header = [f"diff --git {before} {after}"]
     if old is None or new is None:

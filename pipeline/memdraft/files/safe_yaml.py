@@ -1,4 +1,4 @@
-"""YAML that is safe to load whoever wrote it."""
+"""Load YAML safely, whoever wrote it."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def load_yaml(path: str, text: str) -> Any:
+    """Parse a YAML file, or raise FileError with the line and the cure."""
     try:
         refuse_bombs(text)
         _refuse_repeated_keys(yaml.compose(text, TEXT_LOADER))
@@ -25,7 +26,7 @@ def load_yaml(path: str, text: str) -> Any:
 
 
 def refuse_bombs(text: str) -> None:
-    """Deep nesting overflows the C loader's stack, and aliases multiply; the event stream shows both cheaply."""
+    """Raise on deep nesting, which overflows the C loader's stack, and on many aliases, which multiply."""
     depth = aliases = 0
     for event in yaml.parse(text, TEXT_LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -36,7 +37,7 @@ def refuse_bombs(text: str) -> None:
 
 
 def _refuse_repeated_keys(root: yaml.Node | None) -> None:
-    """PyYAML would keep the last and drop the others without a word."""
+    """Raise on a repeated key, of which PyYAML would silently keep the last."""
     nodes, visited = [root], set()
     while nodes:
         node = nodes.pop()

@@ -1,4 +1,4 @@
-"""Writes that stay inside the repository, happen whole or not at all, and take turns."""
+"""Write files inside the repository only, whole or not at all, and one writer at a time."""
 
 import errno
 import os
@@ -15,7 +15,7 @@ LOCK_SECONDS = 120
 
 
 def is_safe_path(path: str) -> bool:
-    """Whether a path with `/` can only name something inside the repository and outside `.git`, on any system."""
+    """Tell whether a path can only name something inside the repository and outside `.git`, on any system."""
     parts = [part.rstrip(". ").lower() for part in path.split("/")]
     return (
         all(part not in ("", ".git", "git~1") for part in parts) and path.isprintable() and not set(path) & set("\\:")
@@ -23,7 +23,7 @@ def is_safe_path(path: str) -> bool:
 
 
 def writable(root: Path, path: str) -> Path:
-    """The real place of `path`, with links followed."""
+    """Resolve a path's links, and refuse one that leads out of the repository or into `.git`."""
     real = Path(os.path.realpath(root / path)) if is_safe_path(path) else None
     if not (real and real.is_relative_to(root) and is_safe_path(real.relative_to(root).as_posix())):
         raise FileError(path, "this leads out of the repository or into .git. Use a path or link that stays inside.")
@@ -63,7 +63,7 @@ def _unwritable(path: str, error: OSError) -> FileError:
 
 
 def _refuse_read_only(real: Path) -> None:
-    """Renaming over a file would take no notice of its permissions."""
+    """Raise if a file is read-only, since renaming over it would ignore its permissions."""
     if real.exists() and not real.stat().st_mode & 0o200:
         raise PermissionError(errno.EACCES, "the file is read-only")
     if real.parent.exists() and not os.access(real.parent, os.W_OK):
@@ -71,7 +71,7 @@ def _refuse_read_only(real: Path) -> None:
 
 
 def _staging_place(root: Path, real: Path) -> Path:
-    """In the cache where there is one on the same disk, so that git never sees a half-written copy."""
+    """Choose where to stage a file: in the cache if it is on the same disk, so that git never sees it."""
     real.parent.mkdir(parents=True, exist_ok=True)
     cache = root / CACHE
     if cache.is_dir() and os.path.realpath(cache) == str(cache) and cache.stat().st_dev == real.parent.stat().st_dev:

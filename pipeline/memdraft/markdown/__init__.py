@@ -1,1 +1,1 @@
-"""Text and files: decoding, front matter, Markdown blocks, inline markup, patches and safe writes."""
+"""Read and write Markdown: blocks, fences, front matter, inline text, wrapping and escapes."""

@@ -1,4 +1,4 @@
-"""Markdown blocks with their line spans, from markdown-it-py's tokens, and back to tidy Markdown."""
+"""Parse Markdown into blocks with their line spans, and write blocks back as tidy Markdown."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -48,7 +48,7 @@ def _parser(unneeded: tuple[str, ...], comments: bool) -> "MarkdownIt":
 
 
 def _unneeded(text: str) -> tuple[str, ...]:
-    """The parser tries each rule on each line, so those that cannot match anywhere are left out."""
+    """Name the rules that cannot match anywhere in a text. The parser would try each on every line."""
     has_rule = RULE_END.search(text)
     needed = {
         "table": "|" in text,
@@ -100,14 +100,14 @@ def _closed(token: "Token", children: list[Block]) -> Block:
 
 
 def fenced(code: str, info: str = "") -> str:
-    """A code block whose fence nothing inside can close."""
+    """Wrap code in a fence that nothing inside it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", code))])
     body = code.rstrip("\n")
     return f"{fence}{info.strip().replace('`', '')}\n{body}\n{fence}"
 
 
 def to_markdown(blocks: Sequence[Block]) -> str:
-    """The blocks as Markdown that stands anywhere: fences are closed, and headings are bold lines."""
+    """Write blocks as Markdown that can stand anywhere: fences are closed, and headings are bold lines."""
     if len(blocks) < 2:
         return _markdown(blocks[0]) if blocks else ""
     parts: list[str] = []

@@ -1,4 +1,4 @@
-"""Notes are data: their text must not act as markup or as a command wherever it is shown."""
+"""Escape a note's text, so that it acts as neither markup nor a command wherever it is shown."""
 
 import re
 
@@ -11,12 +11,12 @@ BLOCK_MARK = r"^(\s*(?:(?:[-*+>]|\d+[.)])\s+)*)(#{1,6}(?=\s|$)|[=-]+\s*$|\[[^\]]
 
 
 def for_canon(markdown: str) -> str:
-    """Markdown that opens no comment, tag, heading or image, and defines no link. Code stays as it is."""
+    """Escape Markdown so that it opens no comment, tag, heading or image, and defines no link. Code stays."""
     return "\n".join(outside_fences(markdown.split("\n"), _inert))
 
 
 def for_title(text: str) -> str:
-    """One line that can stand in bold. A word whose stars, underscores or backslash would be markup becomes code."""
+    """Escape one line so that it can stand in bold. A word whose marks would be markup becomes code."""
     return for_canon(outside_code(text, lambda part: re.sub(r"[^\s`]+", _as_code_if_marked, part)))
 
 
@@ -35,13 +35,13 @@ def _without_html(text: str) -> str:
 
 
 def for_github(text: str) -> str:
-    """One line for a pull request or a commit: it mentions nobody, closes no issue and holds no link or HTML."""
+    """Escape one line for a pull request or a commit: no mention, closing keyword, link or HTML is live."""
     text = re.sub(r"(?i)(@(?=\w)|#(?=\d)|\bGH(?=-\d)|:(?=//))", "\\1\u200b", " ".join(text.split()))
     text = text.replace("<!--", "<\u200b!--").replace("-->", "--\u200b>")
     return outside_code(text, lambda part: re.sub(r"([\\`\[\]*|~])", r"\\\1", part).replace("<", "&lt;"))
 
 
 def for_terminal(text: str) -> str:
-    """Text with no escape sequence, and nothing that a CI runner would take for a command."""
+    """Remove escape sequences from text, and anything that a CI runner would take for a command."""
     text = re.sub(CONTROLS, "", text).replace("##[", "## [")
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text) if "::" in text else text

@@ -1,4 +1,4 @@
-"""Which lines are code, and the checks that must skip those lines."""
+"""Tell which lines of Markdown are fenced code, in one pass and without the parser."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -43,6 +43,7 @@ def _fence_indents(lines: Sequence[str]) -> Iterator[int | None]:
 
 
 def prose_lines(text: str) -> list[str]:
+    """Return the lines of a text that are not fenced code."""
     lines = text.split("\n")
     return [line for line, code in zip(lines, code_lines(lines), strict=True) if not code]
 
@@ -53,6 +54,7 @@ def outside_fences(lines: Sequence[str], change: Callable[[str], str]) -> list[s
 
 
 def refuse_conflict_markers(path: str, text: str) -> None:
+    """Raise FileError if the text holds an unresolved merge conflict outside code."""
     if "<<<<<<< " not in text or ">>>>>>> " not in text:
         return
     lines = text.split("\n")

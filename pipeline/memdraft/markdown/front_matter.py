@@ -1,4 +1,4 @@
-"""Front matter as it was typed: every value stays text, and a header that is not YAML is still read."""
+"""Read front matter as it was typed: every value stays text, and a header that is not YAML is still read."""
 
 import re
 from collections.abc import Sequence
@@ -17,12 +17,12 @@ class FrontMatter(NamedTuple):
     """How many lines it takes."""
 
     def text(self, *keys: str) -> str:
-        """The value of the first of these keys that has one."""
+        """Return the value of the first of these keys that has one."""
         return next((", ".join(self.values[key]) for key in keys if self.values.get(key)), "")
 
 
 def header_length(lines: Sequence[str]) -> int:
-    """Lines taken by front matter. A file that merely opens with a `---` rule has none."""
+    """Count the lines that front matter takes. A file that merely opens with a `---` rule has none."""
     start = next((n for n, line in enumerate(lines[:5]) if line.strip("\ufeff \t\r\n")), 0)
     if not lines or lines[start].strip("\ufeff \t\r\n") != "---":
         return 0
@@ -37,11 +37,15 @@ def _looks_like_keys(lines: list[str]) -> bool:
         return not any(line.startswith("#") for line in lines)
     if not (first := KEY.match(top[0])):
         return False
-    known = first[1].lower() in ("title", "name", "description", "date", "type", "kind", "id", "tags", "globs")
-    return known or (first[1][0].islower() and " " not in first[1]) or (len(top) > 1 and all(map(KEY.match, top)))
+    key = first[1]
+    is_known = key.lower() in ("title", "name", "description", "date", "type", "kind", "id", "tags", "globs")
+    is_lower_word = key[0].islower() and " " not in key
+    all_are_keys = len(top) > 1 and all(map(KEY.match, top))
+    return is_known or is_lower_word or all_are_keys
 
 
 def read_front_matter(lines: Sequence[str]) -> FrontMatter:
+    """Read a file's front matter as YAML, or line by line where it is not valid YAML."""
     length = header_length(lines)
     body = [line for line in lines[: max(length - 1, 0)] if line.strip() != "---"]
     if not body:

@@ -1,4 +1,4 @@
-"""Small jobs on one line of Markdown: code spans, bold leads, first clauses, slugs and hashes."""
+"""Work on one line of Markdown: code spans, bold leads, first clauses, slugs and hashes."""
 
 import hashlib
 import re
@@ -31,7 +31,7 @@ def outside_code(text: str, change: Callable[[str], str]) -> str:
 
 
 def unbolded(text: str) -> str:
-    """Only pairs go: the stars of `2**8`, `**kwargs` and `**/dist` stay, in code or out of it."""
+    """Remove bold marks. Only pairs go: the stars of `2**8`, `**kwargs` and `**/dist` stay."""
     if "**" not in text:
         return text
     parts, position = [], 0
@@ -42,23 +42,25 @@ def unbolded(text: str) -> str:
 
 
 def without_code(text: str) -> str:
-    """As long as the text, with letters in place of its code spans."""
+    """Replace each code span with as many letters, so that offsets stay the same."""
     return CODE_SPAN.sub(lambda match: "x" * len(match[0]), text) if "`" in text else text
 
 
 def bold_lead(text: str) -> tuple[str, str] | None:
-    """(lead, rest) when the text opens with a bold label or sentence, and not merely with a stressed word."""
+    """Split text that opens with a bold label or sentence into (lead, rest). A stressed word gives None."""
     match = BOLD_LEAD.match(text) if "**" in text[:6] else None
     if not match or match[1].count("`") % 2:
         return None
     lead, rest = match[1].strip(), text[match.end() :]
-    if match[2] or lead[-1] in ":：.。!?" or not rest or "\n" in match[0] or (rest[0].isupper() and " " in lead):
+    is_punctuated = match[2] or lead[-1] in ":：.。!?"
+    ends_line = not rest or "\n" in match[0]
+    if is_punctuated or ends_line or (rest[0].isupper() and " " in lead):
         return lead.rstrip(":：.。 "), rest
     return None
 
 
 def first_clause(text: str) -> tuple[str, str]:
-    """(title, rest) of one paragraph. No word is lost, and no cut falls inside code, brackets or quotes."""
+    """Split a paragraph into (title, rest). No word is lost, and no cut falls in code, brackets or quotes."""
     head = _masked(text[: 4 * TITLE_WIDTH])
     whole = len(text) <= TITLE_WIDTH * 1.3
     for pattern, shortest, longest in ((CLAUSE_END, 18, 1.3), (SOFT_END, 30, 0 if whole else 1.2)):
@@ -86,7 +88,7 @@ def _width(text: str) -> int:
 
 
 def slug(text: str, words: int = 6, width: int = 48) -> str:
-    """Lower-case words joined by hyphens, safe as a file name. Accents go; other scripts stay."""
+    """Make a safe file name of lower-case words joined by hyphens. Accents go; other scripts stay."""
     text = text[:300].lower().replace("'", "").replace("’", "")
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
@@ -97,7 +99,10 @@ def slug(text: str, words: int = 6, width: int = 48) -> str:
 
 
 def digest(*texts: str) -> str:
-    """A short hash that wrapping, emphasis, a final full stop and case do not change, except as in `-d` and `-D`."""
+    """Hash texts so that wrapping, bold, a final full stop and case (except `-d` and `-D`) do not count.
+
+    Stored ids and ledgers hold this hash, so it must never change.
+    """
     normal = "\n".join("".join(unbolded(text).casefold().split()).rstrip(".。") for text in texts)
     normal += "".join(CAPITAL_FLAG.findall(" ".join(texts)))
     if not normal.isascii():
@@ -106,8 +111,10 @@ def digest(*texts: str) -> str:
 
 
 def memory_id(context: str, fact: str, project: str = "") -> str:
+    """Make a memory's id from a slug and a hash of its fact. Ids are stored, so this must never change."""
     return f"{slug(f'{context} {fact}', words=5, width=40) or 'memory'}-{digest(project + context, fact)}"
 
 
 def counted(count: int, one: str, many: str = "") -> str:
+    """Word a count with its noun, as in "1 entry" or "2 entries"."""
     return f"{count} {one if count == 1 else many or one + 's'}"
