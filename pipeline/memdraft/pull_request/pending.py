@@ -116,7 +116,7 @@ def without_orphans(tree: CommitTree, config: Config) -> CommitTree:
         splice = Splice(document)
         for line, keys in document.orphans:
             if "id" in keys and "decay" in keys:
-                splice.remove(line, line)
+                splice.remove_comment(line)
         if splice.removed:
             edits[path] = None if is_page(config, path) else splice.result()
     return tree.edited(edits)
