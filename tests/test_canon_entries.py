@@ -5,9 +5,12 @@ import sys
 
 import pytest
 
-from helpers import FACTS
+from helpers import FACTS, TODAY
+from memdraft.canon.apply import apply_draft
 from memdraft.canon.document import Document
 from memdraft.canon.splice import Splice
+from memdraft.model import Change, Draft
+from memdraft.project import open_project
 from upkeep import ARCHIVE, CENTS, CLOCK, note
 
 HEAD = "# Facts\n\n## Conventions\n\n"
@@ -89,6 +92,27 @@ def test_a_group_is_one_entry_for_every_operation(repo, group):
     assert [e.visible for e in entries(repo.read(FACTS)) if e.id == entry.id] == [entry.visible]
 
 
+@pytest.mark.parametrize("op", ["move", "replace", "mark"])
+@pytest.mark.parametrize("name", [*SHAPES, *GROUPS])
+def test_an_edit_reaches_the_entry_and_leaves_its_neighbour(repo, name, op):
+    text = SHAPES[name].format(id="money-stored-1") if name in SHAPES else GROUPS[name]
+    repo.write(FACTS, f"{HEAD}{text}\n{OTHER.replace('other', 'next')}".encode())
+    [old] = [entry for entry in entries(repo.read(FACTS)) if entry.id not in ("other", "next")]
+    new, marked = "- [model] **New**\n  <!-- id:new -->", old.changed(ref="7")
+    change, expected = {
+        "move": (Change("move", old.id, FACTS, "Later", old.title, old.text, ""), (old.id, "Later", old.value("ref"))),
+        "mark": (Change("mark", old.id, FACTS, old.section, old.title, marked.text, ""), (old.id, old.section, "7")),
+        "replace": (
+            Change("replace", "new", FACTS, old.section, "New", new, "")._replace(replaces=old.id),
+            ("new", old.section, ""),
+        ),
+    }[op]
+    apply_draft(open_project(repo.root), Draft(TODAY, (change,)))
+    found = [(entry.id, entry.section, entry.value("ref")) for entry in entries(repo.read(FACTS))]
+    assert expected in found and ("next", "Conventions", "0") in found
+    assert [id for id, _, _ in found].count(old.id) == (op != "replace")
+
+
 @pytest.mark.parametrize("text", [*GROUPS.values(), "  - Indented rule\n", "12. Numbered rule\n"])
 def test_a_typed_entry_keeps_a_comment_that_it_is_given(text):
     splice = Splice(Document(FACTS, (HEAD + text).encode()))
@@ -139,7 +163,7 @@ def lines_run(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["  ```\n```\n", "```\n~~~\n", "- a\n  ```\n```\n", "  - [model] b\n    <!-- id:b -->\n"]
+    "unit", ["  ```\n```\n", "```\n~~~\n", "- a\n  ```\n```\n", "  - [model] b\n    <!-- id:b -->\n<!-- id:c -->\n"]
 )
 def test_work_grows_in_step_with_the_document(unit):
     entries("- The parser is loaded\n")

@@ -220,6 +220,7 @@ class _ListReader:
     def _read_item(self, top: Span) -> None:
         comments, orphans = self._assign_comments(top)
         self.contents.orphans.extend(orphans)
+        orphan_lines = {orphan.first for orphan in orphans if not orphan.before.strip()}
         nested = [item for item in _nested(top) if item.first in comments]
         owners = dict.fromkeys(range(top.first, top.last + 1), top.first)
         for item in nested:
@@ -230,7 +231,7 @@ class _ListReader:
             owned.setdefault(first, []).append(number)
         for first, numbers in owned.items():
             comment = comments.get(first)
-            place = self._place(self._trimmed(numbers, comment, orphans), comment, top)
+            place = self._place(self._trimmed(numbers, comment, orphan_lines), comment, top)
             words = len(place.entry.visible.split()) - 1
             if comment or words:
                 self.contents.items.append(place)
@@ -273,11 +274,11 @@ class _ListReader:
         text = "\n".join(self.lines[holder.first - 1 : comment.first - 1]) + comment.before
         return holder if _has_words_of_id(comment.meta, text) else None
 
-    def _trimmed(self, numbers: list[int], comment: Comment | None, orphans: Sequence[Comment]) -> list[int]:
+    def _trimmed(self, numbers: list[int], comment: Comment | None, orphan_lines: set[int]) -> list[int]:
         """Leave out blank lines at the end, and what is left of a deleted entry: an orphan and the text before it."""
-        orphan = next((o for o in orphans if o.first in numbers[1:] and not o.before.strip()), None)
+        orphan = next((number for number in numbers[1:] if number in orphan_lines), 0)
         if orphan:
-            last = comment.last if comment else orphan.first - 1
+            last = comment.last if comment else orphan - 1
             numbers = [number for number in numbers if number <= last]
         while len(numbers) > 1 and not self.lines[numbers[-1] - 1].strip():
             numbers.pop()
