@@ -21,7 +21,7 @@ from memdraft.errors import FileError
 from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.model import Change, Draft, Target
 from memdraft.project import Project
-from memdraft.upkeep.find_entry import Name
+from memdraft.upkeep.find_entry import EntryName
 from memdraft.upkeep.retire_move_restore import plan_move, plan_restoration, plan_retirement
 from messy import ENTRIES, PROSE, SECTIONS, Author
 
@@ -70,7 +70,7 @@ def random_draft(chance, files, step):
         text = f"- [model] **New {step}** — Added. ({TODAY})\n  <!-- ref:0 | id:new-{step} -->"
         return Draft(TODAY, (Change("add", f"new-{step}", *to, f"New {step}", text, ""),)), None, text
     entry = chance.choice(stored if op == "restore" else canon.entries)
-    name = Name(f"{entry.file}:{entry.first}")
+    name = EntryName(f"{entry.file}:{entry.first}")
     if op == "restore":
         return plan_restoration(project, canon, name), None, None
     if op == "retire":
@@ -142,7 +142,7 @@ def test_an_entry_of_a_garbled_document_is_retired_whole_or_refused():
         read_policies(Document(path, files[path]))
         for entry in files.canon.entries[:2]:
             assert all(isinstance(part, str) for part in (entry.id, entry.title, entry.date, entry.body, *entry.scope))
-            name = Name(f"{path}:{entry.first}")
+            name = EntryName(f"{path}:{entry.first}")
             with suppress(FileError):
                 draft = plan_retirement(Project(Path(), files, Config(), TODAY), files.canon, name, "")
                 after = files.after(edited_files(files.canon, draft)).canon
