@@ -188,7 +188,7 @@ def test_a_week(repo):
 
 
 def test_the_commands_in_the_manual_run(repo):
-    commands = doc_commands("docs/agents.md")
+    commands = [*doc_commands("docs/working-memory.md"), *doc_commands("docs/agents.md")]
     assert len(commands) > 10
     for command in commands:
         repo.run(*command)
