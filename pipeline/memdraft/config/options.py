@@ -26,6 +26,8 @@ class Config(NamedTuple):
     destinations: Mapping[str, Json] = {}
     limit: int = 25
     min_confidence: float | None = None
+    semantic: bool = False
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     branch: str = "memdraft/rolling"
     base: str = ""
     remote: str = "origin"
@@ -100,6 +102,10 @@ OPTIONS = (
         "min_confidence",
         SHARE,
         "Memories that score lower wait for `--all`. By default 0.87, or 0.6 if 8 or fewer are kept.",
+    ),
+    Option("semantic.enabled", "semantic", FLAG, "Whether a local encoder helps search and finds related entries."),
+    Option(
+        "semantic.model", "semantic_model", TEXT, "The encoder: a folder, or a hub name with an optional `@revision`."
     ),
     Option("pr.branch", "branch", TEXT, "The branch of the rolling pull request."),
     Option("pr.base", "base", TEXT, "The branch to merge into. By default, the remote's default branch."),
