@@ -20,6 +20,7 @@ FIELD = rf"(?:Why:|How:|_Retired \d{{4}}-|(?:See|Applies to) {CODES}(?= Applies 
 """How a line that memdraft writes below an entry's first line starts."""
 OWN_LINE = re.compile(r"\s*(?:Why:|How:|See `|Applies to `|_Retired )")
 DATE = r"\(\d{4}-\d\d-\d\d\)"
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 NOTHING = re.compile(r"(?!)")
 
 
@@ -90,6 +91,16 @@ class Entry(NamedTuple):
         """Return the globs of the files that it applies to."""
         found = SCOPE.search(self.unwrapped)
         return tuple(span[2] for span in CODE_SPAN.finditer(found[1])) if found else ()
+
+    @property
+    def expires(self) -> str:
+        """Return the last day on which it holds, or "" if its comment gives none."""
+        day = self.meta.get("expires", "")
+        return day if day and ISO_DAY.fullmatch(day) else ""
+
+    def is_expired(self, today: str) -> bool:
+        """Tell whether its last day has passed. An expired entry is not served."""
+        return "" < self.expires < today
 
     def value(self, key: str) -> str:
         """Return the decoded value of a key of its comment, or "" if it has none."""

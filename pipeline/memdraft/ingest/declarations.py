@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from memdraft.errors import FileError, suggestion
 from memdraft.ingest.fields import Fields
 from memdraft.kinds import KINDS, ROUTES
+from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
 from memdraft.markdown.front_matter import FrontMatter, split_commas
 from memdraft.model import MAX_FIELD
@@ -14,11 +15,12 @@ MAX_ID = 256
 SUGGESTED_TYPES = ("user", "feedback", "project", "reference")
 CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
 EVERYTHING = {"*", "**", "**/*", "*.*", "**/*.*"}
+EXPIRES = lazy(r"\bexpires: *([^|>]{1,40}?) *(?:\||-->)")
 
 
 def declarations(path: str, header: FrontMatter, lines: Sequence[str]) -> dict[str, str]:
     values = {key: header.text(key) for key in ("id", "project")}
-    values |= {key: header.text(key).lower() for key in ("status", "source")}
+    values |= {key: header.text(key).lower() for key in ("status", "source", "expires")}
     values |= {"type": header.text("suggestedtype", "type").lower()}
     values |= {"kind": _choice(path, header, lines, "kind", list(KINDS))}
     values |= {"route": _choice(path, header, lines, "route", ROUTES)}
@@ -49,8 +51,13 @@ def marks(lines: Sequence[str]) -> dict[int, dict[str, str]]:
     """What a comment such as `<!-- source:manual | priority:P0 -->` declares of the memory on its line."""
     found = {}
     for number, line in enumerate(lines, 1):
-        if "source:manual" in line and (comment := line.rpartition("<!--")[2]) != line:
+        _, opens, comment = line.rpartition("<!--")
+        if not opens:
+            continue
+        if "source:manual" in comment:
             found[number] = {"source": "manual"} | ({"pin": "yes"} if "priority:P0" in comment else {})
+        if expires := EXPIRES.search(comment):
+            found.setdefault(number, {})["expires"] = expires[1].lower()
     return found
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memdraft.canon.layout import PAGE
 from memdraft.canon.store import Canon
+from memdraft.ingest.expiry import memory_end, why_over
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
@@ -46,6 +47,8 @@ def plan_promotion(
     prior = PriorDecisions(canon, items)
     for item in _still_open(items):
         prior.settle(item)
+        if not item.outcome and (over := why_over(item.memory, project.today)):
+            item.close("discarded", over)
     max_compared = None if limit is None else COMPARED_BEYOND_BUDGET + limit + len(held)
     compared = match(comparison_order(_still_open(items), max_compared), prior, max_compared)
     _check_citations(project, compared)
@@ -122,7 +125,7 @@ def change_for(item: PlanItem, destinations: Destinations, today: str) -> Change
         item.target = destinations.page(item.target, title, item.id)
     op, replaces = ("replace", old.id) if old else ("add", "")
     text = entry_text(item.memory, item.duplicates, today, page=page, replaces=replaces)
-    return Change(op, item.id, *item.target, title, text, _reason(item), replaces)
+    return Change(op, item.id, *item.target, title, text, _reason(item, today), replaces)
 
 
 def ledger_rows_for(item: PlanItem) -> list[LedgerRow]:
@@ -133,7 +136,7 @@ def ledger_rows_for(item: PlanItem) -> list[LedgerRow]:
     return rows
 
 
-def _reason(item: PlanItem) -> str:
+def _reason(item: PlanItem, today: str) -> str:
     """Explain to the reviewer why an item is proposed."""
     reasons = [KINDS[item.memory.kind].meaning]
     if item.replaces:
@@ -142,6 +145,8 @@ def _reason(item: PlanItem) -> str:
     reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.rivals]
     if item.duplicates:
         reasons.append(f"noted {counted(len(item.duplicates) + 1, 'time')}")
+    if end := memory_end(item.memory, today):
+        reasons.append(f"it expires after {end}")
     if item.missing:
         paths = ", ".join(f"`{path}`" for path in item.missing[:3])
         reasons.append(f"it cites {paths}, not found in the repository")

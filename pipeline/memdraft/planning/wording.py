@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memdraft.canon.entry import encoded, with_comment
+from memdraft.ingest.expiry import stored_end
 from memdraft.ingest.headings import is_name, lacks_subject, subject, topic, topic_words
 from memdraft.kinds import KINDS
 from memdraft.lazy_regex import lazy
@@ -93,6 +94,7 @@ def entry_text(
         "added": today,
         "from": ",".join(map(encoded, paths)),
         "pin": "P0" if any(source.origin.says("pin") for source in (memory, *duplicates)) else "",
+        "expires": stored_end(memory, today),
         "replaces": encoded(replaces),
     }
     return with_comment(visible, {key: value for key, value in meta.items() if value})

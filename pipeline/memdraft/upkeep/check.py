@@ -14,6 +14,7 @@ from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
+from memdraft.ingest.expiry import NEVER, declared_end
 from memdraft.ingest.find_notes import problem
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import digest
@@ -41,6 +42,7 @@ class Report(NamedTuple):
 def check(project: Project, reading: NotesRead) -> Report:
     """Return the errors, warnings and unsafe text of a project, by file and line."""
     report = Report(list(reading.problems), list(_over_long(reading)), list(reading.findings))
+    report.warnings.extend(_unreadable_ends(reading, project.today))
     canon = Canon(project.tree, project.config)
     documents, unreadable = _documents(canon)
     for document in documents:
@@ -101,6 +103,14 @@ def _over_long(reading: NotesRead) -> Iterator[Problem]:
             yield Problem(item.candidate.raw_path, item.origin.lines[0], message)
 
 
+def _unreadable_ends(reading: NotesRead, today: str) -> Iterator[Problem]:
+    message = "`expires` names no day, so it is ignored. Write a date like 2026-03-14, or `never`."
+    for item in reading.memories:
+        value = item.origin.says("expires")
+        if value not in ("", NEVER) and item.origin.lines and not declared_end(value, item.origin.date, today):
+            yield Problem(item.candidate.raw_path, item.origin.lines[0], message)
+
+
 def _malformed(document: Document) -> Iterator[Problem]:
     for number, (line, code) in enumerate(zip(document.lines, document.code, strict=True), 1):
         if not code and OPENS_COMMENT.match(line) and number not in document.comments:
@@ -119,6 +129,7 @@ def _bad_keys(entry: Entry) -> Iterator[tuple[str, str]]:
         "last": (entry.value("last") == "none" or as_day(entry.value("last")), "`none` or a date like 2026-03-14"),
         "added": (as_day(entry.value("added")), "a date like 2026-03-14"),
         "decay": (entry.value("decay") in DECAY_STATES, f"one of {', '.join(DECAY_STATES)}"),
+        "expires": (entry.value("expires") == NEVER or as_day(entry.expires), "`never` or a date like 2026-03-14"),
         "id": (entry.value("id"), "a name"),
     }
     return ((key, wanted) for key, (fine, wanted) in rules.items() if key in entry.meta and not fine)

@@ -1,4 +1,4 @@
-"""Plan `decay`: count uses, mark unused entries dormant and then retire them, and retire deleted rules."""
+"""Plan `decay`: count uses, mark unused entries dormant and then retire them, and retire what has ended."""
 
 import datetime
 import math
@@ -10,6 +10,7 @@ from memdraft.canon.entry import Entry, encoded
 from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day, read_uses
 from memdraft.config import Config
+from memdraft.ingest.expiry import UNKNOWN, memory_end, worded_end
 from memdraft.ingest.find_notes import note_places
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow
@@ -63,6 +64,18 @@ def with_uses(entry: Entry, days: Sequence[str], memories: Sequence[Classificati
 def _unarchived(path: str) -> str:
     """Return where a daily note was before `consolidate` archived it."""
     return re.sub(r"(?<![^/])archive/(?=\d{4}-\d\d-\d\d\.md$)", "", path)
+
+
+def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> str:
+    """Return an entry's last day if that has passed, or else "".
+
+    Where its comment does not say, the `expires` of its own note counts, and then its wording.
+    """
+    end = entry.expires
+    if "expires" not in entry.meta:
+        own = [memory for memory in memories if memory.candidate.id == entry.id and memory.origin.says("expires")]
+        end = memory_end(own[0], today) if own else worded_end(entry.fact, as_day(entry.date), today)
+    return end if UNKNOWN < end < today else ""
 
 
 ALWAYS_LOADED = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
@@ -180,8 +193,8 @@ def _is_newly_dormant(entry: Entry, merged: Canon) -> bool:
 def _over_budget(steps: Sequence[Step], limit: int) -> set[str]:
     """Return the ids of the entries whose retirement or dormant mark must wait.
 
-    Deleted rules go first, then the longest unused. Counting a use takes nothing away, so it needs no
-    slot.
+    Expired entries and deleted rules go first, then the longest unused. Counting a use takes nothing
+    away, so it needs no slot.
     """
     removals = [step for step in steps if step.change and step.mark != USES]
     removals.sort(key=lambda step: (step.mark == DORMANT, -step.decay.idle if step.decay else -math.inf))
@@ -216,8 +229,10 @@ class DecayPlanner:
 
     def step(self, entry: Entry, used: Entry) -> Step:
         """Decide what is due for one entry. `used` is the same entry with its new uses added."""
-        if (rule := self._deleted_rule(entry)) and not self._rejection(entry, "retire"):
-            return Step(entry, None, change_of("retire", entry, rule))
+        end = ended_on(entry, self.supporting.get(entry.id, []), self.project.today)
+        reason = f"It held only until {end}." if end else self._deleted_rule(entry)
+        if reason and not self._rejection(entry, "retire"):
+            return Step(entry, None, change_of("retire", entry, reason))
         rejection = self._rejection(entry, "mark")
         if rejection and rejection.digest != USES:
             return Step(entry)

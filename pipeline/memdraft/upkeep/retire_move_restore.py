@@ -9,6 +9,7 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive, is_page
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, MemdraftError
+from memdraft.ingest.expiry import NEVER
 from memdraft.markdown.escape import for_canon
 from memdraft.model import Change, Draft, LedgerRow, Target
 from memdraft.project import Project
@@ -105,6 +106,9 @@ def _in_archives(canon: Canon, name: EntryName) -> list[Entry]:
 
 
 def _woken(entry: Entry, today: str) -> Entry:
+    """Return an entry that comes back as one that is served: neither dormant nor expired."""
+    if entry.is_expired(today):
+        entry = entry.changed(expires=NEVER)
     return entry.changed(decay="active", dormant=None, last=today) if entry.value("decay") == "dormant" else entry
 
 

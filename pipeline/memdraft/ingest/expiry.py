@@ -1,0 +1,184 @@
+"""Work out the last day on which a memory holds, from its `expires:` or from words such as "until 5 March".
+
+A lasting lesson that is taken for a passing one is lost, so wording counts only where the end clearly
+limits the whole claim.
+"""
+
+import calendar
+import datetime
+import re
+
+from memdraft.ingest.citations import MONTHS, first_date
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.inline import CODE_SPAN, bold_lead
+from memdraft.model import Classification, Memory
+
+NEVER = "never"
+"""The value of `expires` that says there is no end, whatever the wording."""
+UNKNOWN = datetime.date.min.isoformat()
+"""The end of "until next Tuesday" in a note with no date. It counts as passed."""
+DAYS_AHEAD_UNDATED = 120
+DAYS_AHEAD_DATED = 300
+"""A date with no year is the coming one if that is at most this far off, and else the one that has passed."""
+MAX_CLAIM = 600
+
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+DAY = r"\d\d?(?:st|nd|rd|th)?\b"
+CALENDAR_DATE = (
+    rf"(?:{WEEKDAY},? )?(?:20\d\d[-/.]\d\d?[-/.]\d\d?"
+    rf"|(?:{DAY} (?:of )?{MONTH}|{MONTH}\.? {DAY}|{MONTH})(?:,? 20\d\d)?)"
+)
+RELATIVE_DATE = rf"tomorrow|tonight|(?:next |this )?{WEEKDAY}|(?:next|this) (?:week|month|year)"
+END = lazy(
+    r"(?i)(?:\b(?:until|till|(?:valid|frozen|paused|freeze|only) (?:through|thru))|\bexpires:)"
+    r" (?:after |at least )?(?:the )?(?:end of )?"
+    rf"(?:(?P<calendar>{CALENDAR_DATE})|(?P<relative>{RELATIVE_DATE}))(?![\w'’-])"
+)
+CLAUSE_END = lazy(
+    r"(?i)\s*(?:$|[.,;:!()—–-]|\d\d?(?::\d\d| ?[ap]m)"
+    r"|(?:at|because|since|as|so|and|or|when|while|due|for|unless|without|inclusive|eod|to|per|by)\b)"
+)
+CLAUSE_BREAK = lazy(r"(?i)[;:(—–]|,? \b(?:so|but)\b|, and\b")
+SENTENCE_BREAK = lazy(r"(?<=[.!?])\s+(?=[A-Z`*])")
+QUOTED = lazy(r'"[^"]*"|“[^”]*”')
+PAST = lazy(
+    r"(?i)\b(?:(?:was|were|had|did)(?:n['’]t)?|used to|ran|took|went|kept|sent|wrote|broke|made|got|came|left|lost"
+    r"|threw|held|knew|saw|(?<!\bbe )(?<!\bis )(?<!\bare )[a-z]+[a-df-z]ed)\b"
+)
+PRESENT = lazy(
+    r"(?i)\b(?:(?:is|are|do|does|has|have)(?:n['’]t)?|must|should|will|won['’]t|can(?:not|['’]t)|stays?|remains?)\b"
+    r"|^\W*(?:please|never|no|avoid|use|keep|hold|skip|wait|leave|pin|run|treat|ignore)\b"
+)
+CLEARLY_PAST = lazy(r"(?i)\b(?:(?:was|were|had|did)(?:n['’]t)?|used to)\b")
+ON_HOLD = lazy(r"(?i)\b(?:paused|blocked|locked|limited|disabled|closed|pinned|postponed|deferred|suspended)\s*$")
+PUT_OFF = lazy(r"(?i)\b(?:postponed|deferred|extended)\s*$")
+RANGE_OF_DATA = lazy(r"(?i)\b(?:covers?|contains?|includes?|spans?|rows|records|data|history|up)\s+(?:\S+\s+){0,2}$")
+RECURRING = lazy(rf"(?i)\b(?:if|when(?:ever)?|once|every|each|always|annually|yearly|weekends?|{WEEKDAY}s)\b")
+SEQUEL = lazy(r"(?i)\b(?:then|after (?:that|which)|afterwards?|thereafter|now|since then)\b")
+INSTRUCTION = lazy(r"(?i)\b(?:do not|don['’]t|no|hold|wait|avoid|frozen|freeze|paused|blocked|down|away)\b")
+
+
+def memory_end(memory: Memory | Classification, today: str) -> str:
+    """Return the last day on which a memory holds, as YYYY-MM-DD, or "" if it has no end."""
+    origin = memory.origin
+    declared = origin.says("expires")
+    if declared == NEVER:
+        return ""
+    end = declared and declared_end(declared, origin.date, today)
+    return end or worded_end(memory.candidate.fact, origin.date, today)
+
+
+def stored_end(memory: Memory | Classification, today: str) -> str:
+    """Return what the comment of a memory's entry keeps as `expires`: a day, "never" or nothing."""
+    return NEVER if memory.origin.says("expires") == NEVER else memory_end(memory, today)
+
+
+def why_over(memory: Memory | Classification, today: str) -> str:
+    """Say why a memory no longer holds, or return "" if it does."""
+    end = memory_end(memory, today)
+    if end == UNKNOWN:
+        return "it holds only until a day that cannot be told, since its note has no date"
+    return f"it held only until {end}" if "" < end < today else ""
+
+
+def declared_end(value: str, written: str, today: str) -> str:
+    """Return the day that a value of `expires` names, or "" if it names none."""
+    if day := first_date(value):
+        return day
+    found = END.fullmatch(f"until {value}")
+    return _resolved(found, written, today) if found else ""
+
+
+def worded_end(fact: str, written: str, today: str) -> str:
+    """Return the end that a fact's words give it, or "". `written` is the note's date, if it has one."""
+    lowered = fact[:MAX_CLAIM].lower()
+    if not any(word in lowered for word in ("til", "thr", "expires:")) or not END.search(" ".join(lowered.split())):
+        return ""
+    sentences = _claim(fact)
+    for number, sentence in enumerate(sentences):
+        found = END.search(sentence)
+        if found and _limits_claim(found, " ".join(sentences[number + 1 :])):
+            return _resolved(found, written, today)
+    return ""
+
+
+def _claim(fact: str) -> list[str]:
+    """Return the sentences that state a fact's claim: a title, and the first, or both of two."""
+    text = " ".join(fact.split())
+    title, text = bold_lead(text) or ("", text)
+    text = QUOTED.sub("X", CODE_SPAN.sub("X", text)).replace("**", "")
+    sentences = SENTENCE_BREAK.split(text)
+    return [title, *(sentences if len(sentences) <= 2 else sentences[:1])]
+
+
+def _limits_claim(found: re.Match[str], following: str) -> bool:
+    """Tell whether an end limits its sentence, and is not history, a range of data or a rule that recurs."""
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    if found[0].lower().startswith("expires:"):
+        return True
+    clause = CLAUSE_BREAK.split(before)[-1]
+    if not clause.strip():  # As in "Until 5 March, use the old registry."
+        clause = CLAUSE_BREAK.split(after)[0].strip(", ") or before
+    elif not CLAUSE_END.match(after) or RANGE_OF_DATA.search(clause):
+        return False
+    if _is_past(clause) or SEQUEL.search(f"{after} {following}"):
+        return False
+    has_year = bool(re.search(r"20\d\d", found[0]))
+    if not has_year and RECURRING.search(before):
+        return False
+    is_bare_weekday = (found["relative"] or "").lower() in WEEKDAYS
+    return not is_bare_weekday or bool(INSTRUCTION.search(clause))
+
+
+def _is_past(clause: str) -> bool:
+    if CLEARLY_PAST.search(clause):
+        return not PUT_OFF.search(clause)
+    return bool(PAST.search(clause)) and not (PRESENT.search(clause) or ON_HOLD.search(clause))
+
+
+def _resolved(found: re.Match[str], written: str, today: str) -> str:
+    """Return the day that a match of END names, or "" if there is no such day."""
+    try:
+        if found["calendar"]:
+            ahead = DAYS_AHEAD_DATED if written else DAYS_AHEAD_UNDATED
+            return _calendar_day(found["calendar"].lower(), datetime.date.fromisoformat(written or today), ahead)
+        if not written:
+            return UNKNOWN
+        return _relative_day(found["relative"].lower(), datetime.date.fromisoformat(written)).isoformat()
+    except (ValueError, OverflowError):
+        return ""
+
+
+def _calendar_day(text: str, start: datetime.date, ahead: int) -> str:
+    """Resolve "2026-03-05", "5 March" or "March 2026". A month alone lasts to its end."""
+    name = re.search(rf"\b{MONTH}", text)
+    if not name:
+        return first_date(text)
+    month = MONTHS.index(name[0][:3]) + 1
+    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    day = next((number for number in numbers if number < 100), 0)
+    year = next((number for number in numbers if number >= 100), 0)
+    if not year:
+        latest = start + datetime.timedelta(ahead)
+        year = latest.year - ((month, day) > (latest.month, latest.day))
+    return datetime.date(year, month, day or calendar.monthrange(year, month)[1]).isoformat()
+
+
+def _relative_day(text: str, start: datetime.date) -> datetime.date:
+    """Resolve "tomorrow", "next Tuesday" or "next month". A week, month or year lasts to its end."""
+    unit, step = text.rpartition(" ")[2], int(text.startswith("next "))
+    if unit in WEEKDAYS:
+        return start + datetime.timedelta((WEEKDAYS.index(unit) - start.weekday() - 1) % 7 + 1)
+    if unit == "week":
+        return start + datetime.timedelta(6 - start.weekday() + 7 * step)
+    if unit == "month":
+        year, month = divmod(start.year * 12 + start.month + step, 12)
+        return datetime.date(year, month + 1, 1) - datetime.timedelta(1)
+    if unit == "year":
+        return datetime.date(start.year + step, 12, 31)
+    return start + datetime.timedelta(unit == "tomorrow")
