@@ -9,6 +9,7 @@ The Markdown parser says which lines each block takes. This module says which bl
 | hand-typed fields of a record, or a lead-in and its list | one |
 | hand-typed bullets that show the format of an entry | none |
 | a page | one: the whole file |
+| the block that `memdraft export` wrote | none |
 """
 
 import re
@@ -21,6 +22,7 @@ from memdraft.canon import records
 from memdraft.canon.comments import Comment, find_comments
 from memdraft.canon.entry import BULLETS, Entry
 from memdraft.files.encoding import decode_exact, split_lines
+from memdraft.markdown.export_marks import BEGIN, block_lines
 from memdraft.markdown.fences import code_lines, refuse_conflict_markers, with_aligned_fences
 from memdraft.markdown.front_matter import header_length
 from memdraft.markdown.spans import SPAN_CACHE, Span
@@ -208,6 +210,9 @@ class _ListReader:
     def _read_heading(self, span: Span) -> None:
         lines = [line.strip() for line in self.lines[span.first - 1 : span.last]]
         text = _atx_heading(lines[0]) if len(lines) == 1 else " ".join(lines[:-1])
+        if lines == [BEGIN]:  # An export ends the section above it, and what follows the export has none.
+            self.section = ""
+            self.contents.headings.append((span.first, ""))
         if not text:
             return
         self.section = text
@@ -368,6 +373,8 @@ def _parser_input(document: Document) -> str:
         else:
             first, stand_in = comment.first, " " * max(3, len(comment.before.expandtabs(4))) + "<!-- -->"
         lines[first - 1 : comment.last] = [stand_in] * (comment.last - first + 1)
+    for index in (exported := block_lines(document.lines)):
+        lines[index] = "#" if index == exported.start else ""
     header = header_length(document.lines)
     return "\n" * header + "\n".join(lines[header:])
 

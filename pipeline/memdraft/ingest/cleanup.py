@@ -3,6 +3,7 @@
 import re
 
 from memdraft.lazy_regex import lazy
+from memdraft.markdown.export_marks import without_exports
 from memdraft.markdown.fences import code_lines, outside_fences
 from memdraft.markdown.inline import CODE_SPAN, outside_code, without_code
 
@@ -18,7 +19,7 @@ OTHER_BULLET = lazy(r"^(\s*)[•·▪●◦–][ \t]+")
 def cleaned(lines: list[str]) -> list[str]:
     text = "\n".join(lines)
     if "<!--" in text:
-        lines = PROTOCOL.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
+        lines = PROTOCOL.sub(lambda match: "\n" * match[0].count("\n"), without_exports(text)).split("\n")
         lines = _without_comments(_without_own_entries(lines))
     if "<rule>" in text:
         lines = _rule_tags_as_fences(lines)

@@ -118,3 +118,9 @@ def memory_id(context: str, fact: str, project: str = "") -> str:
 def counted(count: int, one: str, many: str = "") -> str:
     """Word a count with its noun, as in "1 entry" or "2 entries"."""
     return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def tokens(text: str) -> int:
+    """Estimate the tokens in a text: four ASCII characters make one, and so does any other character."""
+    plain = len(text.encode("ascii", "ignore"))
+    return -(-plain // 4) + len(text) - plain

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdraft.canon.usage_log import log_uses
 from memdraft.markdown.escape import for_canon
-from memdraft.markdown.inline import counted
+from memdraft.markdown.inline import counted, tokens
 from memdraft.model import Json, Problem, present
 from memdraft.notes.paths import active_path, daily_path
 from memdraft.project import Project, now
@@ -129,12 +129,6 @@ def _item_json(item: Item) -> Json:
 
 SHORTEST_CUT = 10
 MORE = " […]"
-
-
-def tokens(text: str) -> int:
-    """Estimate the tokens in a text: four ASCII characters make one, and so does any other character."""
-    plain = len(text.encode("ascii", "ignore"))
-    return -(-plain // 4) + len(text) - plain
 
 
 # Each turn lets a section grow to a share of the room, so that one long section cannot starve those that matter too.
