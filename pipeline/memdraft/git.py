@@ -2,6 +2,7 @@
 
     ask_git           one read-only question, such as a status or a list of renames
     repository_name   the name that every clone and worktree agrees on
+    checked_out, default_branch, git_folders   what git's own files say, with no process
     open_repository   a `Git` for longer work: fetching, reading objects, committing and pushing
 
 Every call has a time limit and never prompts. `Git` starts its processes through GitPython. A
@@ -69,7 +70,7 @@ def safe_message(output: str) -> str:
 
 def repository_name(root: Path, remote: str, timeout: int) -> str:
     """Return the name in the remote's URL, or else the name of the main worktree's folder."""
-    own, shared = _git_folders(root)
+    own, shared = git_folders(root)
     # Naming the file makes git read it even in a checkout that belongs to another user, as in a container.
     urls = ask_git(root, timeout, "config", "--file", str(shared / "config"), "--get-all", f"remote.{remote}.url")
     first_url = (urls or "").partition("\n")[0].rstrip("/")
@@ -82,7 +83,29 @@ def repository_name(root: Path, remote: str, timeout: int) -> str:
     return shared.name.removesuffix(".git")
 
 
-def _git_folders(root: Path) -> tuple[Path, Path]:
+def checked_out(root: Path) -> str:
+    """Return the branch that is checked out. With none, return a linked worktree's name, or else ""."""
+    own, shared = git_folders(root)
+    return _symbolic_ref(own / "HEAD", "refs/heads/") or ("" if own == shared else f"worktree-{own.name}")
+
+
+def default_branch(root: Path, remote: str) -> str:
+    """Return the remote's default branch as this clone last saw it, or "" if it does not know."""
+    folder = f"refs/remotes/{remote}/"
+    return _symbolic_ref(git_folders(root)[1] / folder / "HEAD", folder)
+
+
+def _symbolic_ref(file: Path, prefix: str) -> str:
+    try:
+        name = file.read_bytes().decode("utf-8", "replace").strip().partition(f"ref: {prefix}")[2]
+    except (OSError, ValueError):
+        return ""
+    if name == ".invalid":  # The refs are in a reftable, which only git can read.
+        return (ask_git(file.parent, 10, "branch", "--show-current") or "").strip()
+    return name
+
+
+def git_folders(root: Path) -> tuple[Path, Path]:
     """Return this checkout's git folder, and the one that all linked worktrees share."""
     own = root / ".git"
     try:

@@ -40,10 +40,11 @@ def open_project(start: Path) -> Project:
 
 
 def now() -> datetime.datetime:
-    """Return the time in UTC, or the date or time that MEMDRAFT_TODAY sets."""
+    """Return the local time, or the date or time that MEMDRAFT_TODAY sets, which is UTC unless it has an offset."""
     if not (fixed := os.environ.get("MEMDRAFT_TODAY")):
-        return datetime.datetime.now(datetime.UTC)
+        return datetime.datetime.now().astimezone()
     try:
-        return datetime.datetime.fromisoformat(fixed).replace(tzinfo=datetime.UTC)
+        moment = datetime.datetime.fromisoformat(fixed)
     except ValueError:
         raise ConfigError(f"MEMDRAFT_TODAY is {fixed!r}. Set it to a date such as 2026-03-14, or unset it.") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)

@@ -1,15 +1,18 @@
 """Write a memory as a bullet of a working note, and read such bullets back."""
 
+import datetime
 import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from memdraft.canon.document import Document
 from memdraft.canon.entry import decoded, encoded
+from memdraft.errors import FileError
 from memdraft.files.encoding import decode
+from memdraft.ingest.find_notes import MAX_FILE
 from memdraft.markdown.escape import for_canon
 from memdraft.markdown.fences import code_lines
-from memdraft.project import now
+from memdraft.project import Project, now
 from memdraft.screen import screen
 
 STAMP = re.compile(r"\[?(\d{4}-\d\d-\d\d(?: \d\d:\d\d)?)\]?:?(?:\s+|$)")
@@ -25,15 +28,30 @@ class Bullet(NamedTuple):
     last: int
     section: str
     stamp: str
-    """When it was written, if it says: a date, or a date and a time in UTC."""
+    """When it was written, if it says: a date, or a date and a time on the writer's clock."""
     text: str
     """Without its marker, stamp and comment."""
     marks: dict[str, str]
     """The keys of its comment."""
 
+    @property
+    def moment(self) -> str:
+        """Return its stamp in UTC, by which notes from different time zones are put in order."""
+        if "tz" not in self.marks:
+            return self.stamp
+        try:
+            return in_utc(datetime.datetime.fromisoformat(self.stamp + self.marks["tz"]))
+        except (ValueError, OverflowError):
+            return self.stamp
+
+
+def in_utc(moment: datetime.datetime) -> str:
+    """Return a time as a stamp in UTC."""
+    return moment.astimezone(datetime.UTC).strftime("%Y-%m-%d %H:%M")
+
 
 def stamp_now() -> str:
-    """Return the current UTC time as a bullet's stamp, `YYYY-MM-DD HH:MM`."""
+    """Return the local time as a bullet's stamp, `YYYY-MM-DD HH:MM`."""
     return now().strftime("%Y-%m-%d %H:%M")
 
 
@@ -49,6 +67,7 @@ def bullet_text(text: str, why: str, how: str, marks: Mapping[str, str]) -> str:
             value_lines = _escaped_lines(value)
             first, *rest = ["", *value_lines] if BLOCK.match(value) else value_lines
             lines += [f"- {label}: {first}".rstrip(), *map(_indented, rest)]
+    marks = {**marks, "tz": now().strftime("%z") if now().utcoffset() else ""}
     comment = " | ".join(f"{key}:{encoded(value)}" for key, value in marks.items() if value)
     return "\n".join([f"- [{stamp_now()}]{opening} <!-- {comment} -->", *map(_indented, lines)])
 
@@ -79,6 +98,14 @@ def read_bullets(path: str, data: bytes, allow: Collection[str]) -> list[Bullet]
     document, unsafe = safe_document(path, data, allow)
     safe = (entry for entry in document.bullets if unsafe.isdisjoint(range(entry.first, entry.last + 1)))
     return [Bullet(path, entry.first, entry.last, entry.section, *_parts(entry.visible)) for entry in safe]
+
+
+def readable_bullets(project: Project, path: str) -> list[Bullet]:
+    """Return the bullets of a note in the project. An unreadable note has none; `read_notes` reports it."""
+    try:
+        return read_bullets(path, project.tree.read(path, MAX_FILE) or b"", project.config.allow)
+    except FileError:
+        return []
 
 
 def _parts(visible: str) -> tuple[str, str, dict[str, str]]:

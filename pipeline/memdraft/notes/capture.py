@@ -8,11 +8,11 @@ from memdraft.config.load import load_json
 from memdraft.errors import FileError
 from memdraft.files.writing import locked
 from memdraft.model import Json
-from memdraft.notes.bullets import stamp_now
+from memdraft.notes.bullets import in_utc
 from memdraft.notes.keyed import all_entries, next_number, parent_for
 from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.local_records import TOOL_RESULT, add_record, records_path
-from memdraft.project import Project
+from memdraft.project import Project, now
 from memdraft.screen import screen
 
 STDIN = "standard input"
@@ -83,5 +83,5 @@ def store_result(project: Project, rules: KeyedRules, key: str, text: str) -> in
     with locked(project.root):
         entries = all_entries(project)
         parent = parent_for(entries, key, TOOL_RESULT, rules)
-        record = {"at": stamp_now(), "n": next_number(entries), "key": key, "parent": parent}
+        record = {"at": in_utc(now()), "n": next_number(entries), "key": key, "parent": parent}
         return add_record(project, TOOL_RESULT, record | {"text": _cut(text, WIDTH)})

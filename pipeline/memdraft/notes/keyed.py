@@ -17,6 +17,7 @@ class KeyedValue(NamedTuple):
     """Holds one value of a key. These tuples sort from oldest to newest."""
 
     at: str
+    """When it was written, in UTC."""
     number: int
     """Orders the values of one minute."""
     key: str
@@ -31,11 +32,12 @@ class KeyedValue(NamedTuple):
     current: bool = True
     in_notes: bool = False
     """Whether it is still among the notes, and not in the history or a captured result."""
+    local_day: str = ""
 
     @property
     def date(self) -> str:
-        """Return the day on which the value was written."""
-        return self.at[:10]
+        """Return the day on which the value was written, by its writer's clock."""
+        return self.local_day or self.at[:10]
 
 
 def keyed_history(project: Project) -> list[KeyedValue]:
@@ -63,7 +65,7 @@ def _bullets(project: Project, path: str) -> list[Bullet]:
 def _keyed(bullet: Bullet, role: str, rules: KeyedRules) -> KeyedValue:
     marks, number = bullet.marks, bullet.marks.get("n", "")[:12]
     return KeyedValue(
-        at=bullet.stamp or (date_of(bullet.path) if role in ("daily", "archived") else ""),
+        at=bullet.moment or date_of(bullet.path),
         number=int(number) if number.isdecimal() else 0,
         key=marks["key"],
         value=bullet.text,
@@ -75,6 +77,7 @@ def _keyed(bullet: Bullet, role: str, rules: KeyedRules) -> KeyedValue:
         priority=marks.get("priority", ""),
         current=role != "history",
         in_notes=role != "history",
+        local_day=bullet.stamp[:10],
     )
 
 
@@ -117,7 +120,7 @@ def parent_for(entries: Sequence[KeyedValue], key: str, type: str, rules: KeyedR
 def resume_chain(entries: Sequence[KeyedValue], rules: KeyedRules) -> list[KeyedValue]:
     """Return the entry to resume from, followed by its parents up to the root."""
     newest_first = [entry for entry in reversed(entries) if entry.current]
-    unfinished = [entry for entry in newest_first if not (entry.type == "status" and rules.is_done(entry.value))]
+    unfinished = [entry for entry in newest_first if not rules.is_finished(entry.value)]
     start = next((entry for type in rules.resume for entry in unfinished if entry.type == type), None)
     if start is None:
         return []

@@ -51,6 +51,18 @@ RESOLVED = {
     "markers": f"resolved, fixed, closed, no longer, not an issue, works now, {GIVEN_UP}".split(", "),
     "not": "reopened, not fixed, not resolved, still failing, still broken, regressed".split(", "),
 }
+WORK_STATE_TYPES = ("prompt", "purpose", "progress", "status", "result", "action", "thinking", "tool_result")
+HEDGE = re.compile(
+    r"(?i)\b(?:be|not|never|yet|half|almost|nearly|mostly|partly|partially|once|when|until|if|but|except|next|still"
+    r"|remain(?:s|ing)?|left|to go|so far|(\d+) ?(?:of|/) ?(?!\1\b)\d+|\d?\d ?%)(?!\w)|n['’]t"
+)
+PART_OF_WORK = re.compile(r"(?i)\b(?:(?:step|phase|part|stage|batch|milestone)s? \d|(?:first|second) (?:step|phase|part))")
+NOTHING_LEFT = re.compile(r"(?i)\b(?:nothing|none|no \w+) (?:is )?(?:left|remains?|remaining)\b|won['’]t fix")
+ENDED = re.compile(
+    r"(?i)\b(?:pass(?:es|ing)?|green|live|ok|works|thanks|see|built|written|sent"
+    r"|(?!(?:start|block|plann|need|queu|schedul|defer|postpon|paus|skipp|open|un)\w*ed\b)\w{2,}ed)\b"
+)
+CLAUSE_BREAK = re.compile(r"[,;.!]\s+|\s[—–-]\s|\n")
 MATCHERS = ("prefix", "equals", "contains")
 
 
@@ -75,6 +87,21 @@ class KeyedRules(NamedTuple):
     def is_done(self, text: str) -> bool:
         """Tell whether a status says that the work is done."""
         return _has_marker_and_no_denial(self.status_done, text)
+
+    def is_finished(self, text: str) -> bool:
+        """Tell whether a text says that all of the work is done, unlike "step 1 done" or "API done, UI to follow"."""
+        if not self.is_done(text):
+            return False
+        text = NOTHING_LEFT.sub("ended", text)
+        is_partial = PART_OF_WORK.search(text) and not re.search(r"(?i)\b(?:all|last|final|ended)\b", text)
+        if is_partial or HEDGE.search(text):
+            return False
+        clauses = [clause for clause in CLAUSE_BREAK.split(text) if re.search(r"[^\W\d]{3}", clause)]
+        return all(self.is_done(clause) or ENDED.search(clause) for clause in clauses)
+
+    def is_work_state(self, type: str) -> bool:
+        """Tell whether entries of a type say where a task stands, and so are no lesson for the canon."""
+        return type in WORK_STATE_TYPES or type in self.resume
 
     def is_resolved(self, text: str) -> bool:
         """Tell whether an error's text says that it is resolved."""

@@ -1,11 +1,24 @@
-"""Name the files of working memory, and tell which role a file has."""
+"""Name the files of working memory, and tell which role a file has.
+
+A branch other than the default one writes to files of its own, such as `2026-03-20.fix-login.md`,
+so that merging branches never meets two changes to one file.
+"""
 
 import re
 
 from memdraft.config import Config
+from memdraft.markdown.inline import digest
+from memdraft.project import Project
 
 CONTINUITY = ".memdraft/continuity"
 TEMPLATES = ".memdraft/templates"
+USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
+MAX_BRANCH = 40
+DATE = r"\d{4}-\d\d-\d\d"
+ROLES = re.compile(
+    rf"(?:(?P<active>active-context)|(?P<daily>{DATE})|archive/(?P<archived>{DATE})"
+    r"|archive/(?P<history>[a-z]+-\d{4}-\d\d))(?:\.[a-z0-9-]+)?\.md"
+)
 
 
 def in_notes(config: Config, name: str) -> str:
@@ -14,35 +27,65 @@ def in_notes(config: Config, name: str) -> str:
     return f"{folder}/{name}" if folder and name else folder or name
 
 
-def active_path(config: Config) -> str:
-    """Return the path of the active context."""
-    return in_notes(config, "active-context.md")
+def own_branch(project: Project) -> str:
+    """Return the name that this checkout adds to the files that it writes, or "" on the default branch."""
+    from memdraft.git import checked_out, default_branch
+    from memdraft.screen import screen
+
+    branch, config = checked_out(project.root), project.config
+    if branch in ("", config.base, default_branch(project.root, config.remote), *USUAL_DEFAULT_BRANCHES):
+        return ""
+    name = "-".join(re.findall(r"[a-z0-9]+", branch.lower()))
+    if screen(f"{branch}\n{name}").hits:
+        return digest(branch)
+    if branch.isascii() and 0 < len(name) <= MAX_BRANCH:
+        return name
+    return f"{name[:MAX_BRANCH]}-{digest(branch)}".lstrip("-")
 
 
-def daily_path(config: Config, date: str) -> str:
+def _file(config: Config, name: str, branch: str) -> str:
+    return in_notes(config, f"{name}.{branch}.md" if branch else f"{name}.md")
+
+
+def active_path(config: Config, branch: str = "") -> str:
+    """Return the path of the active context, or of a branch's part of it."""
+    return _file(config, "active-context", branch)
+
+
+def daily_path(config: Config, date: str, branch: str = "") -> str:
     """Return the path of a day's note."""
-    return in_notes(config, f"{date}.md")
+    return _file(config, date, branch)
 
 
-def archived_path(config: Config, date: str) -> str:
+def archived_path(config: Config, date: str, branch: str = "") -> str:
     """Return the path that a day's note is archived to."""
-    return in_notes(config, f"archive/{date}.md")
+    return _file(config, f"archive/{date}", branch)
 
 
-def history_path(config: Config, date: str) -> str:
-    """Return the path of the file for the keyed values replaced or pruned in a date's month."""
-    return in_notes(config, f"archive/keyed-{date[:7]}.md")
+def history_path(config: Config, reason: str, date: str, branch: str = "") -> str:
+    """Return the path of the file for the notes that were taken out for one reason in a date's month."""
+    return _file(config, f"archive/{reason}-{date[:7]}", branch)
 
 
 def role_of(config: Config, path: str) -> str:
     """Return a file's role: "active", "daily", "archived", "history", or "" for any other file."""
     folder = in_notes(config, "x")[:-1]
-    name = path[len(folder) :] if path.startswith(folder) else ""
-    roles = r"(?P<active>active-context)|(?P<daily>\d{4}-\d\d-\d\d)|archive/(?P<archived>\d{4}-\d\d-\d\d)"
-    found = re.fullmatch(rf"(?:{roles}|archive/(?P<history>keyed-\d{{4}}-\d\d))\.md", name)
+    found = ROLES.fullmatch(path[len(folder) :]) if path.startswith(folder) else None
     return found.lastgroup or "" if found else ""
 
 
+def working_files(project: Project) -> list[str]:
+    """List the active context and the daily notes, of every branch that has been merged into this one."""
+    paths = project.tree.files(in_notes(project.config, ""))
+    return [path for path in paths if role_of(project.config, path) in ("active", "daily")]
+
+
 def date_of(path: str) -> str:
-    """Return the date in a daily note's file name."""
-    return path[-13:-3]
+    """Return the date in the name of a daily note, or "" for another file."""
+    found = re.match(DATE, path.rpartition("/")[2])
+    return found[0] if found else ""
+
+
+def branch_of(path: str) -> str:
+    """Return the branch in the name of a working file, or "" for a file of the default branch."""
+    return path.rpartition("/")[2].removesuffix(".md").partition(".")[2]

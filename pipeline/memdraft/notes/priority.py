@@ -1,7 +1,10 @@
 """Decide how urgent a memory is, from its words and its kind."""
 
+import datetime
 import re
 from collections.abc import Iterable
+
+from memdraft.ingest.expiry import UNKNOWN, declared_end
 
 PRIORITIES = ("P0", "P1", "P2", "P3")
 IN_ACTIVE_CONTEXT = ("P0", "P1")
@@ -15,6 +18,7 @@ COMMITMENT = re.compile(
     r"|\b(?:I|we)(?: have|'ve)? (?:promised|committed to|owe)\b|^\W*(?:promised|commitment:)"
     rf"|\b(?:I|we)(?:'ll| will)\b[^.]{{0,80}}\b{DAY}|\b(?:must|need to|have to|has to)\b[^.]{{0,80}}\bbefore {DAY}"
 )
+RECURRING = re.compile(r"(?i)\b(?:every|each|always|never|daily|weekly|monthly|quarterly|yearly|annually)\b")
 TO_DO = re.compile(r"(?i)\[ \] |\W*(?:todo|to do|follow[ -]up|next step|action item)\W*:")
 CHECKED = re.compile(r"(?i)\[x\] |~~[^~]+~~|✅|done:")
 CHANGE = re.compile(
@@ -56,3 +60,29 @@ def says_p0(headings: Iterable[str], text: str) -> bool:
 def is_open_commitment(text: str) -> bool:
     """Tell whether a text is a to-do or a promise that has not been ticked off."""
     return not CHECKED.match(text) and bool(TO_DO.match(text) or COMMITMENT.search(text))
+
+
+def due_date(text: str, written: str, today: str) -> str:
+    """Return the last day that a commitment names, counted from the day it was written, or ""."""
+    found = COMMITMENT.search(text)
+    if not found or RECURRING.search(text):
+        return ""
+    days = [_day_meant(day[0].lower(), written, today) for day in re.finditer(rf"(?i)\b{DAY}", text[found.start() :])]
+    return max(days) if days and all(days) and UNKNOWN not in days else ""
+
+
+def _day_meant(words: str, written: str, today: str) -> str:
+    if words == "eod" or words.endswith(" day"):
+        return written
+    words = re.sub(r"^(?:the )?end of (?:the )?", "this ", words)
+    if written and words.startswith("next ") and words.endswith("day"):
+        written = days_after(written, 6)  # It may mean this week's or next week's, so take the later.
+    return declared_end(words, written, today)
+
+
+def days_after(day: str, count: int) -> str:
+    """Return the day that is `count` days after another, or before it if negative, or "" if there is none."""
+    try:
+        return (datetime.date.fromisoformat(day) + datetime.timedelta(count)).isoformat()
+    except (ValueError, OverflowError):
+        return ""

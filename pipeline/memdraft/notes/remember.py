@@ -120,7 +120,7 @@ def _move_old_values(
     project: Project, edits: NoteEdits, entries: Sequence[KeyedValue], request: MemoryInput, rules: KeyedRules
 ) -> Json:
     """Move the key's old value, and the oldest low-signal entries beyond the limit, to the history."""
-    history = history_path(project.config, project.today)
+    history = history_path(project.config, "keyed", project.today)
     live = [entry for entry in entries if entry.in_notes]
     replaced = [entry for entry in live if entry.key.lower() == request.key.lower()]
     low_signal = [entry for entry in live if entry.type in rules.low_signal and entry not in replaced]

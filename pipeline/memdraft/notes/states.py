@@ -1,0 +1,230 @@
+"""Tell which working notes are live, and why each of the others is not.
+
+    merged      the canon says it
+    retired     the canon said it, and a person retired the entry
+    rejected    a person said no to it
+    overturned  a later note replaces or contradicts it, or its key has a newer value
+    finished    it is ticked, or it is work that is done or an error that is resolved
+    expired     its deadline or its `expires` has passed
+    stale       it is a status line that is over `working.dailyDays` old
+
+The brief shows only live notes, and `consolidate` moves the others to the archive. The last two
+states depend on the day, so a note carries the day on which it lapses, and can be cached.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memdraft.canon.store import Canon
+from memdraft.errors import FileError
+from memdraft.ingest.expiry import NEVER, memory_end
+from memdraft.markdown.inline import digest
+from memdraft.model import Classification
+from memdraft.notes.bullets import Bullet, readable_bullets
+from memdraft.notes.keyed import keyed_history
+from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
+from memdraft.notes.paths import date_of, role_of, working_files
+from memdraft.notes.priority import CHECKED, TO_DO, days_after, due_date, is_open_commitment, says_p0
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import plan_promotion
+from memdraft.project import Project
+from memdraft.reading import read_notes
+
+LIVE = "live"
+PASSING_KINDS = ("status", "log", "snapshot")
+STATUS_FIELD = re.compile(r"(?im)^\W*(?:status|state)\W*:[*\s]*(.+)$")
+
+
+class WorkingNote(NamedTuple):
+    """Holds one bullet, paragraph or record of the active context or a daily note, with its state."""
+
+    bullet: Bullet
+    """Its place and text. For a paragraph or a record, these are those of its memory."""
+    memories: tuple[Classification, ...]
+    state: str = LIVE
+    """Its state whatever the day."""
+    last_day: str = ""
+    """The last day on which it is live, if there is one."""
+    lapses_as: str = ""
+    """Its state after that day: "expired" or "stale"."""
+
+    def state_on(self, day: str) -> str:
+        """Return "live", or the reason why the note is not live on a day."""
+        return self.lapses_as if self.state == LIVE and "" < self.last_day < day else self.state
+
+    @property
+    def ids(self) -> list[str]:
+        """Return the ids of its memories."""
+        return [memory.candidate.id for memory in self.memories]
+
+    @property
+    def date(self) -> str:
+        """Return the day on which it was written, or "" if nothing says so."""
+        dates = (memory.origin.date for memory in self.memories)
+        return self.bullet.stamp[:10] or date_of(self.bullet.path) or next(dates, "")
+
+    @property
+    def age_order(self) -> tuple[str, str, int]:
+        """Return a key that sorts notes from oldest to newest."""
+        return self.bullet.moment or self.date, self.bullet.path, self.bullet.first
+
+    @property
+    def is_pinned(self) -> bool:
+        """Tell whether it is P0, by its comment, its words or its heading."""
+        declared = any(memory.origin.says("pin") for memory in self.memories)
+        return declared or self.bullet.marks.get("priority") == "P0" or says_p0([self.bullet.section], self.bullet.text)
+
+    @property
+    def has_lesson(self) -> bool:
+        """Tell whether it holds a memory of a kind that is proposed."""
+        return any(memory.route != "discard" for memory in self.memories)
+
+
+def working_notes(project: Project, memories: Sequence[Classification] | None = None) -> list[WorkingNote]:
+    """Return everything in the active context and the daily notes, each with its state.
+
+    `memories` are those of all the notes, for a caller that has read them already. Unsafe text and
+    unreadable files are left out.
+    """
+    if memories is None:
+        memories = read_notes(project, store=False).memories
+    by_path: dict[str, list[Classification]] = defaultdict(list)
+    for memory in memories:
+        if role_of(project.config, memory.candidate.raw_path) in ("active", "daily"):
+            by_path[memory.candidate.raw_path].append(memory)
+    notes = [note for path in working_files(project) for note in _notes_of(project, path, by_path[path])]
+    judge = _Judge(project, notes)
+    return [judge.judged(note) for note in notes]
+
+
+def _notes_of(project: Project, path: str, memories: Sequence[Classification]) -> list[WorkingNote]:
+    """Divide a file into its top-level bullets and its other memories, in the order of their lines."""
+    bullets = readable_bullets(project, path)
+    holder = {line: bullet.first for bullet in bullets for line in range(bullet.first, bullet.last + 1)}
+    own_standing = {bullet.first for bullet in bullets if _stands_alone(bullet)}
+    inside: dict[int, list[Classification]] = defaultdict(list)
+    notes = []
+    for memory in memories:
+        first, last = memory.origin.lines or (0, 0)
+        if first in holder and holder[first] == holder.get(last):
+            inside[holder[first]].append(memory)
+        elif not memory.origin.unsafe and own_standing.isdisjoint(range(first, last + 1)):
+            section = "".join(memory.origin.headings[-1:])
+            notes.append(WorkingNote(Bullet(path, first, last, section, "", memory.candidate.text, {}), (memory,)))
+    kept = [bullet for bullet in bullets if bullet.first in inside or bullet.first in own_standing]
+    notes += [WorkingNote(bullet, tuple(inside[bullet.first])) for bullet in kept]
+    return sorted(notes, key=lambda note: note.bullet.first)
+
+
+def _stands_alone(bullet: Bullet) -> bool:
+    """Tell whether a bullet is a note of its own, even if it was read as part of a longer memory."""
+    return bool(bullet.marks or bullet.stamp or CHECKED.match(bullet.text) or bullet.text.startswith("[ ] "))
+
+
+class _Judge:
+    """Gives each note its state, from the canon, the ledger and the other notes."""
+
+    def __init__(self, project: Project, notes: Sequence[WorkingNote]) -> None:
+        self.project, self.rules = project, load_keyed_rules(project)
+        self.items = {id(item.memory): item for item in _planned(project, notes)}
+        self.note_of = {id(memory): note for note in notes for memory in note.memories}
+        values = keyed_history(project)
+        self.old_values = {(value.path, value.line) for value in values if not value.current}
+        self.last_keyed = max((value.date for value in values if value.current), default="")
+        oldest_first = sorted(notes, key=lambda note: note.age_order)
+        self.ticked = {text_key(note.bullet): note.date for note in oldest_first if CHECKED.match(note.bullet.text)}
+        self.replaced = {note.bullet.marks.get("replaces"): note.age_order[0] for note in oldest_first}
+
+    def judged(self, note: WorkingNote) -> WorkingNote:
+        """Return a note with its state and the day on which it lapses."""
+        last_day, lapses_as = self._lapse(note)
+        return note._replace(state=self._state(note), last_day=last_day, lapses_as=lapses_as)
+
+    def _state(self, note: WorkingNote) -> str:
+        items = [self.items[id(memory)] for memory in note.memories if id(memory) in self.items]
+        answers = [_answer(item) for item in items]
+        if answers and all(answers):
+            return answers[0]
+        if self._is_overturned(note, items):
+            return "overturned"
+        return "finished" if self._is_finished(note) else LIVE
+
+    def _is_overturned(self, note: WorkingNote, items: Sequence[PlanItem]) -> bool:
+        if (note.bullet.path, note.bullet.first) in self.old_values:
+            return True
+        others = [name for name in note.ids if name != note.bullet.marks.get("replaces")]
+        if any(self.replaced.get(name, "") > note.age_order[0] for name in others):
+            return True
+        return bool(items and note.date) and all(any(self._later_rivals(note, item)) for item in items)
+
+    def _later_rivals(self, note: WorkingNote, item: PlanItem) -> Iterator[bool]:
+        """Yield for each memory that contradicts this one whether it is known to be newer than all its repeats."""
+        repeats = [self.note_of[id(memory)] for memory in item.duplicates]
+        newest = max([note, *repeats], key=lambda repeat: repeat.age_order)
+        for rival in item.rivals:
+            other = self.note_of[id(rival.memory)]
+            in_order = bool(newest.bullet.stamp) and other.bullet.path == newest.bullet.path
+            yield other.age_order > newest.age_order if in_order else other.age_order[0] > newest.age_order[0]
+
+    def _is_finished(self, note: WorkingNote) -> bool:
+        text = note.bullet.text
+        if CHECKED.match(text):
+            return True
+        if is_open_commitment(text):
+            return bool(note.date) and self.ticked.get(text_key(note.bullet), "") >= note.date
+        type = _type_of(note, self.rules)
+        if type == "error":
+            return self.rules.is_resolved(text)
+        if not note.has_lesson and (status := STATUS_FIELD.search(text)):
+            return self.rules.is_finished(status[1])
+        is_work = type in self.rules.resume or any(memory.kind in ("status", "log") for memory in note.memories)
+        return is_work and self.rules.is_finished(text)
+
+    def _lapse(self, note: WorkingNote) -> tuple[str, str]:
+        """Return the last day on which a note is live and its state afterwards, or two empty strings."""
+        text = note.bullet.text
+        ends = [memory_end(memory, self.project.today) for memory in note.memories]
+        if ends and all(ends):
+            return max(ends), "expired"
+        if note.bullet.marks.get("expires") == NEVER:
+            return "", ""
+        if (note.is_pinned or not note.has_lesson) and (due := due_date(text, note.date, self.project.today)):
+            return due, "expired"
+        if not note.date or note.is_pinned or note.has_lesson or is_open_commitment(text) or TO_DO.match(text):
+            return "", ""
+        type = _type_of(note, self.rules)
+        if type and type != "error" and not self.rules.is_work_state(type):
+            return "", ""
+        if not type and not any(memory.kind in PASSING_KINDS for memory in note.memories):
+            return "", ""
+        # A goal and its purpose last for as long as the work under them goes on.
+        start = max(note.date, self.last_keyed) if type in ("prompt", "purpose") else note.date
+        return days_after(start, self.project.config.daily_days), "stale"
+
+
+def _planned(project: Project, notes: Sequence[WorkingNote]) -> list[PlanItem]:
+    """Compare the notes' lessons with the canon, the ledger and each other, as `promote` does."""
+    lessons = [memory for note in notes for memory in note.memories if memory.route != "discard"]
+    try:
+        return plan_promotion(project, Canon(project.tree, project.config), lessons, 0).items if lessons else []
+    except FileError:  # The canon's own readers report it.
+        return []
+
+
+def _answer(item: PlanItem) -> str:
+    """Return "merged", "retired" or "rejected" if a person has decided on a memory, and else ""."""
+    if item.outcome == "rejected":
+        return "retired" if "retired" in item.remark else "rejected"
+    return "merged" if item.outcome == "known" else ""
+
+
+def _type_of(note: WorkingNote, rules: KeyedRules) -> str:
+    marks = note.bullet.marks
+    return marks.get("type") or (rules.type_of(marks["key"]) if marks.get("key") else "")
+
+
+def text_key(bullet: Bullet) -> str:
+    """Hash a bullet's text without its checkbox, so that its open and ticked forms match."""
+    return digest(re.sub(r"(?i)^(?:\[[ x]\] |todo:|done:|✅)|~~", "", bullet.text))
