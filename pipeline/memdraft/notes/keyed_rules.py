@@ -56,7 +56,9 @@ HEDGE = re.compile(
     r"(?i)\b(?:be|not|never|yet|half|almost|nearly|mostly|partly|partially|once|when|until|if|but|except|next|still"
     r"|remain(?:s|ing)?|left|to go|so far|(\d+) ?(?:of|/) ?(?!\1\b)\d+|\d?\d ?%)(?!\w)|n['’]t"
 )
-PART_OF_WORK = re.compile(r"(?i)\b(?:(?:step|phase|part|stage|batch|milestone)s? \d|(?:first|second) (?:step|phase|part))")
+PART_OF_WORK = re.compile(
+    r"(?i)\b(?:(?:step|phase|part|stage|batch|milestone)s? \d|(?:first|second) (?:step|phase|part))"
+)
 NOTHING_LEFT = re.compile(r"(?i)\b(?:nothing|none|no \w+) (?:is )?(?:left|remains?|remaining)\b|won['’]t fix")
 ENDED = re.compile(
     r"(?i)\b(?:pass(?:es|ing)?|green|live|ok|works|thanks|see|built|written|sent"
