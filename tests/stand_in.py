@@ -13,6 +13,8 @@ import pytest
 from helpers import CHECKOUT, FACTS, Repo
 
 BRANCH = "memdraft/rolling"
+PERSON = {"__typename": "User", "login": "talbot"}
+BOT = {"__typename": "Bot", "login": "github-actions"}
 
 
 def needs(tool):
@@ -40,6 +42,7 @@ class Hub:
 
     def __init__(self, folder):
         self.folder, self.pulls, self.clones, self.failure, self.comments = folder, [], 0, "", []
+        self.closers, self.reviews = {}, []
         self.bare = Repo(folder / "shop.git")
         self.bare.root.mkdir()
         self.bare.git("init", "-q", "--bare", "-b", "main")
@@ -96,12 +99,18 @@ class Hub:
         reviewer.git("commit", "-q", *(flags or ("-m", "Review")))
         reviewer.git("push", "-q", "--force", "origin", BRANCH)
 
-    def close(self, state="CLOSED", delete=False):
+    def close(self, state="CLOSED", delete=False, by=PERSON):
         pull = self.open
+        self.closers[pull["number"]] = by
         pull.update(state=state, headRefOid=self.tip())
         self.bare.git("update-ref", f"refs/pull/{pull['number']}/head", self.tip())
         if delete:
             self.bare.git("update-ref", "-d", f"refs/heads/{BRANCH}")
+
+    def give_review(self, state, writer=True, association="CONTRIBUTOR"):
+        """A workflow's token sees even a member as a contributor, if the membership is private."""
+        self.reviews += [{"state": state}] if writer else []
+        self.open.setdefault("latestReviews", []).append({"state": state, "authorAssociation": association})
 
     def lose_branch(self):
         """As a remote that keeps no `refs/pull/`, once the branch is deleted."""
@@ -114,6 +123,10 @@ class Hub:
         self.open["body"] = re.sub(r" ?<!--.*?-->", "", self.open["body"])
 
     def merge(self, how="squash", delete=False):
+        self.merge_branch(how)
+        self.close("MERGED", delete)
+
+    def merge_branch(self, how):
         self.dev.git("fetch", "-q", "origin", BRANCH)
         if how == "rebase":
             self.dev.git("checkout", "-q", "-B", "replayed", "FETCH_HEAD")
@@ -122,12 +135,11 @@ class Hub:
         else:
             self.dev.git("merge", "-q", "--no-commit", "--squash" if how == "squash" else "--no-ff", "FETCH_HEAD")
         self.push()
-        self.close("MERGED", delete)
 
     def rows(self):
         return [{**pull, "headRefOid": pull.get("headRefOid") or self.tip()} for pull in reversed(self.pulls)]
 
-    def create(self, title, body, draft):
+    def create(self, title, body, draft, base):
         if self.open:
             raise ValueError("A pull request already exists for o:memdraft/rolling.")
         if self.failure:
@@ -135,25 +147,32 @@ class Hub:
         assert self.tip() and len(body) <= 65536
         number = len(self.pulls) + 1
         names = {"id": f"PR{number}", "number": number, "url": f"https://github.com/o/r/pull/{number}"}
-        refs = {"headRefName": BRANCH, "baseRefName": "main", "isCrossRepository": False}
+        refs = {"headRefName": BRANCH, "baseRefName": base, "isCrossRepository": False}
         self.pulls.append({**names, **refs, "state": "OPEN", "title": title, "body": body, "isDraft": draft})
         return self.pulls[-1]
 
     def gh(self, command, body):
         """What gh would print."""
+        fields = dict(word.split("=", 1) for word in command if "=" in word)
+        if command[2] == "graphql":
+            return json.dumps({"data": self.graphql(re.search(r"query (\w+)", fields["query"])[1], fields)})
         if command[1] == "api":
             assert len(body) <= 65536
-            title = next(word for word in command if word.startswith("title="))[6:]
-            self.pulls[int(command[4].rpartition("/")[2]) - 1].update(title=title, body=body)
+            self.patch(command[4], fields | {"body": body})
         elif command[2] == "create":
-            return self.create(command[command.index("--title") + 1], body, "--draft" in command)["url"]
+            title, base = (command[command.index(option) + 1] for option in ("--title", "--base"))
+            return self.create(title, body, "--draft" in command, base)["url"]
         elif command[2] == "close":
             self.comments.append(command[-1])
-            self.close()
+            self.close(by=BOT)
         else:
             assert command[2] == "list"
             return json.dumps(self.rows())
         return ""
+
+    def patch(self, path, fields):
+        pull = self.pulls[int(path.rpartition("/")[2]) - 1]
+        pull.update(title=fields["title"], body=fields["body"], baseRefName=fields.get("base", pull["baseRefName"]))
 
     def answer_in_process(self, monkeypatch):
         real = subprocess.run
@@ -171,15 +190,24 @@ class Hub:
     def graphql(self, name, variables):
         if name in ("PullRequestList", "PullRequestForBranch"):
             rows = [row for row in self.rows() if name == "PullRequestList" or row["state"] == "OPEN"]
+            rows = [row | {"latestReviews": {"nodes": row.get("latestReviews", [])}} for row in rows]
             return {"repository": {"pullRequests": {"totalCount": len(rows), "nodes": rows, "pageInfo": {}}}}
+        if name == "Closers":
+            assert variables["branch"] == BRANCH
+            closed = [pull["number"] for pull in self.pulls if pull["state"] == "CLOSED"]
+            rows = [{"number": n, "timelineItems": {"nodes": [{"actor": self.closers.get(n, PERSON)}]}} for n in closed]
+            return {"repository": {"pullRequests": {"nodes": rows}}}
+        if name == "WritersReviews":
+            assert int(variables["number"]) == self.open["number"]
+            return {"repository": {"pullRequest": {"latestOpinionatedReviews": {"nodes": self.reviews}}}}
         if name == "RepositoryInfo":
             about = {"id": "R", "name": "r", "owner": {"login": "o"}, "viewerPermission": "WRITE"}
             return {"repository": {**about, "defaultBranchRef": {"name": "main"}}}
         if name == "PullRequestByNumber":
-            return {"repository": {"pullRequest": self.pulls[variables["pr_number"] - 1]}}
+            return {"repository": {"pullRequest": self.pulls[variables["pr_number"] - 1] | {"latestReviews": None}}}
         given = variables["input"]
         if name == "PullRequestCreate":
-            pull = self.create(given["title"], given["body"], given["draft"])
+            pull = self.create(given["title"], given["body"], given["draft"], given["baseRefName"])
             return {"createPullRequest": {"pullRequest": {"id": pull["id"], "url": pull["url"]}}}
         assert name in ("CommentCreate", "PullRequestClose")
         self.comments.append(given["body"]) if name == "CommentCreate" else self.close()
@@ -199,7 +227,8 @@ class Hub:
                     self.reply({"data": None, "errors": [{"message": str(error), "path": ["createPullRequest"]}]})
 
             def do_PATCH(self):
-                hub.pulls[int(self.path.removeprefix("/repos/o/r/pulls/")) - 1].update(self.read())
+                assert self.path.startswith("/repos/o/r/pulls/")
+                hub.patch(self.path, self.read())
                 self.reply({})
 
             def read(self):
@@ -217,9 +246,36 @@ class Hub:
         return socketserver.ThreadingUnixStreamServer(socket, Handler)
 
 
+class PlainHost(Hub):
+    """A host under `pr.forge: git`. The branch stands for the request, and deleting it for closing that."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.push(memdraft="")
+
+    def push(self, *added, **files):
+        if "memdraft" in files:
+            files["memdraft"] += "pr:\n  forge: git\n"
+        super().push(*added, **files)
+
+    def gh(self, command, body):
+        pytest.fail("gh was started")
+
+    def close(self, state="CLOSED", delete=True):
+        if delete or state == "CLOSED":
+            self.bare.git("update-ref", "-d", f"refs/heads/{BRANCH}")
+
+
 def without(name):
     """An edit that deletes an entry with its comment."""
     return lambda text: re.sub(rf"(?m)^- .*`{name}_part`.*\n(?:  .*\n)*", "", text)
+
+
+@pytest.fixture
+def plain_host(tmp_path, monkeypatch):
+    hub = PlainHost(tmp_path)
+    hub.answer_in_process(monkeypatch)
+    return hub
 
 
 @pytest.fixture

@@ -12,9 +12,8 @@ import pytest
 import yaml
 
 from helpers import CHECKOUT, doc_commands
-from memdraft.forge.github import repository_of
 from memdraft.setup import github_workflow as workflow
-from stand_in import Hub, hub, needs, note  # noqa: F401
+from stand_in import BOT, Hub, hub, needs, note  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -49,11 +48,22 @@ def test_the_real_gh_creates_updates_and_closes(live, monkeypatch):
     assert run() == "created" and live.open["isDraft"]
     live.push("birch")
     assert run() == "updated" and live.offered() == {"ash", "birch"} and "2 entries" in live.open["title"]
-    live.open["latestReviews"] = {"nodes": [{"state": "APPROVED"}]}
+    live.give_review("APPROVED")
     live.push("cedar")
     assert run() == "updated" and live.offered() == {"ash", "birch"}
     live.untick("_part")
     assert run() == "closed" and not live.open and "nothing is left" in live.comments[0]
+
+
+def test_the_real_gh_reads_who_closed_and_changes_the_base(live):
+    live.push("ash")
+    live.dev.run("promote", "--pr")
+    live.close(by=BOT)
+    assert not live.dev.run("promote", "--pr").stderr and live.offered() == {"ash"}
+    live.bare.git("branch", "develop", "main")
+    live.push(memdraft="pr:\n  base: develop\n")
+    live.dev.run("promote", "--pr")
+    assert live.open["baseRefName"] == "develop"
 
 
 def test_without_gh(tmp_path, monkeypatch):
@@ -113,21 +123,6 @@ def test_init_warns_of_an_unknown_address_and_of_ignored_notes(repo, monkeypatch
     repo.write(".gitignore", ".agent-memory/\n")
     output = repo.run("init", "--github").output
     assert workflow.PLACEHOLDER in output and "git ignores .agent-memory" in output
-
-
-@pytest.mark.parametrize(
-    ("url", "repository"),
-    [
-        ("git@github.com:o/r.git", "github.com/o/r"),
-        ("git@work:o/r.js", "github.com/o/r.js"),
-        ("ssh://git@ssh.github.com:443/o/r", "github.com/o/r"),
-        ("https://x:y@git.example.com/o/r/", "git.example.com/o/r"),
-        ("file:///o/r", ""),
-        ("C:o/r", ""),
-    ],
-)
-def test_the_repository_comes_from_the_remote(url, repository):
-    assert repository_of(url) == repository
 
 
 def test_the_pre_commit_hook_runs(repo):

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from helpers import CHECKOUT, FACTS, Repo
+from helpers import CHECKOUT, Repo
 from memdraft.forge.hosts import FORGES
 from memdraft.forge.protocol import PullRequest
-from stand_in import Hub, names, note, rule, without
+from stand_in import Hub, names, note, rule
 
 
 class InMemory:
@@ -18,10 +18,6 @@ class InMemory:
 
     def __init__(self, project, remote_url):
         self.warnings = []
-
-    @staticmethod
-    def recognizes(remote_url):
-        return remote_url.startswith("file:")
 
     def list_requests(self):
         return self.requests[::-1]
@@ -53,14 +49,6 @@ class InMemory:
         cls.requests[number - 1] = cls.requests[number - 1]._replace(**fields)
 
 
-class WithoutRequests(InMemory):
-    def list_requests(self):
-        return []
-
-    def create(self, operation):
-        return "https://forge.example/requests/new"
-
-
 @pytest.fixture
 def remote(tmp_path):
     InMemory.requests, InMemory.comments = [], []
@@ -68,7 +56,7 @@ def remote(tmp_path):
 
 
 def test_a_second_forge_opens_updates_and_closes(remote, monkeypatch):
-    monkeypatch.setitem(FORGES, "trial", InMemory)
+    monkeypatch.setitem(FORGES, "github", InMemory)
     remote.push("ash")
     assert [command.split()[:2] for command in remote.run("--dry-run")["pr"]["commands"]] == [["git", "push"]]
     assert not InMemory.requests
@@ -88,16 +76,6 @@ def test_a_second_forge_opens_updates_and_closes(remote, monkeypatch):
     remote.push("cedar")
     assert remote.run()["pr"]["number"] == 2
     assert names(remote.show()) == {"cedar"}
-
-
-def test_a_forge_without_requests_still_keeps_the_branch(remote, monkeypatch):
-    monkeypatch.setitem(FORGES, "trial", WithoutRequests)
-    remote.push("ash", "birch")
-    assert remote.run()["pr"]["url"] == "https://forge.example/requests/new"
-    remote.review(FACTS, without("ash"))
-    remote.push("cedar")
-    remote.run()
-    assert names(remote.show()) == {"birch", "cedar"}
 
 
 @pytest.mark.parametrize(

@@ -233,7 +233,7 @@ def test_closing_rejects_and_holds_the_queue(hub, delete):
     assert hub.offered() == {"cedar"}
 
 
-@pytest.mark.parametrize("answer", [{"isDraft": False}, {"latestReviews": [{"state": "APPROVED"}]}])
+@pytest.mark.parametrize("answer", [{"isDraft": False}, {"reviewDecision": "APPROVED"}])
 def test_nothing_is_added_once_ready_or_approved(hub, answer):
     opened(hub, "ash")
     hub.open.update(answer)
@@ -554,7 +554,7 @@ def test_a_failure_names_the_cure_and_running_again_finishes(hub, failure, cure)
 @pytest.mark.parametrize(("hook", "cure"), [("exit 1", "contents: write"), ("exec sleep 3", "pr.timeout")])
 def test_a_push_that_is_refused_or_hangs(hub, hook, cure):
     hub.push("ash", memdraft="pr:\n  timeout: 2\n")
-    hub.dev.write(".git/hooks/pre-push", f"#!/bin/sh\n{hook}\n").chmod(0o755)
+    hub.bare.write("hooks/pre-receive", f"#!/bin/sh\n{hook}\n").chmod(0o755)
     assert cure in hub.dev.run("promote", "--pr", code=1).stderr and not hub.tip()
 
 

@@ -15,7 +15,8 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,10 +26,17 @@ from memdraft.screen import screen
 
 ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 """Never ask for a password, and never refresh the index as a side effect of reading."""
+OLDEST_GIT = (2, 29)
+"""The first version whose fetch can leave FETCH_HEAD alone."""
+RETRY_PAUSES = (1.0, 3.0)
+SERVER_FAULT = (
+    r"(?i)(?:HTTP|returned error:|status code:) 50[0234]\b|connection reset|unexpected EOF|early EOF"
+    r"|i/o timeout|TLS handshake timeout|something went wrong while executing your query"
+)
 
 
 class GitResult(NamedTuple):
-    """The exit code and output of one git command."""
+    """The exit code and output of one command of git or gh."""
 
     code: int
     out: bytes
@@ -61,6 +69,22 @@ def _wait_for(process: Any, subcommand: str, input: bytes, timeout: int) -> GitR
 def timeout_error(command: str, seconds: int) -> MemdraftError:
     """Return the error for an outside command that ran past `pr.timeout`."""
     return MemdraftError(f"`{command}` gave no answer in {seconds} s. Run again, or raise pr.timeout.")
+
+
+def with_retries(command: Callable[[], GitResult]) -> GitResult:
+    """Run a command that is safe to repeat, and again after a pause if the server had a passing fault."""
+    result = command()
+    for pause in RETRY_PAUSES:
+        if not is_server_fault(result):
+            break
+        time.sleep(pause)
+        result = command()
+    return result
+
+
+def is_server_fault(result: GitResult) -> bool:
+    """Return whether a command failed for a reason that usually passes, such as HTTP 502."""
+    return bool(result.code and re.search(SERVER_FAULT, result.err))
 
 
 def safe_message(output: str) -> str:
@@ -147,6 +171,13 @@ class Git:
         """Run a command and return its output, or an empty string if it fails."""
         result = self.run(*arguments)
         return "" if result.code else result.out.decode("utf-8", "replace").strip()
+
+    def check_version(self) -> None:
+        """Raise an error that names the version needed, if this git is older."""
+        found = re.search(r"(\d+)\.(\d+)", self.output("version"))
+        if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
+            needed = ".".join(map(str, OLDEST_GIT))
+            raise MemdraftError(f"pull requests need git {needed} or later, and this is {found[0]}. Upgrade git.")
 
     def remote_url(self, remote: str) -> str:
         """Return a remote's URL, or an empty string if there is no such remote."""
@@ -235,6 +266,7 @@ def open_repository(root: Path, timeout: int, *, read_only: bool = False) -> Ite
     with tempfile.TemporaryDirectory(prefix="memdraft-", ignore_cleanup_errors=True) as scratch:
         git = Git(root, timeout, Path(scratch))
         try:
+            git.check_version()
             if read_only:
                 git.fetch_into_scratch()
             yield git

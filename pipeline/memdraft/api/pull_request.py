@@ -26,8 +26,10 @@ class Published(NamedTuple):
     """What a run did to the pull request, or what a dry run would do."""
 
     action: str
-    """created, updated, unchanged, closed or none"""
+    """created, updated, unchanged, closed or none; under `pr.forge: git`, pushed, emptied, unchanged or none"""
     url: str
+    branch: str
+    base: str
     title: str
     body: str
     changes: list[Change]
@@ -87,6 +89,8 @@ def _published(result: Result, warnings: list[str]) -> Published:
     return Published(
         action=result.action,
         url=result.url,
+        branch=update.remote_state.config.branch,
+        base=update.remote_state.base_name,
         title=result.title,
         body=result.body,
         changes=result.changes,

@@ -19,8 +19,14 @@ DONE = {
     "updated": "Updated {}",
     "unchanged": "Nothing new for {}",
     "closed": "Closed {}, as nothing is left in it.",
+}
+DONE_ON_BRANCH = {
+    "pushed": "Pushed the branch {branch}. {how}",
+    "unchanged": "Nothing new for the branch {branch}. {how}",
+    "emptied": "Emptied the branch {branch}, as nothing is left in it. Close any request that is open for it.",
     "none": "Nothing to propose.",
 }
+HOW_TO_OPEN = "Unless a request is open for it, open one into {base} on your git host, with the title and body above."
 STATES = {"deleted": "deleted from the canon", "shown": "shown, to be placed by hand", "rejected": "turned down"}
 
 
@@ -38,15 +44,27 @@ def print_published(published: api.Published, *, as_json: bool, dry_run: bool = 
 
 def add_job_summary(published: api.Published) -> None:
     """Add the outcome and the pull request's body to the CI job's summary, if there is one."""
-    add_to_summary(f"{_outcome(published)}\n\n{published.body if published.url else ''}")
+    if _is_for_a_person_to_open(published):
+        add_to_summary(f"# {published.title}\n\n{published.body}\n{_outcome(published)}")
+    else:
+        add_to_summary(f"{_outcome(published)}\n\n{published.body if published.url else ''}")
+
+
+def _is_for_a_person_to_open(published: api.Published) -> bool:
+    return not published.url and published.action in ("pushed", "unchanged")
 
 
 def _outcome(published: api.Published) -> str:
-    return DONE[published.action].format(published.url)
+    if published.url or published.action == "created":
+        return DONE[published.action].format(published.url)
+    how = HOW_TO_OPEN.format(base=published.base)
+    return DONE_ON_BRANCH[published.action].format(branch=published.branch, how=how)
 
 
 def _print_report(published: api.Published) -> None:
-    if changes := published.changes:
+    if _is_for_a_person_to_open(published):
+        say(f"# {published.title}\n\n{published.body}")
+    elif changes := published.changes:
         say(f"{counted(len(changes), 'change')} under review:\n{receipts(changes)}\n")
     for label, ids in (("Turned down", published.refused), ("Withdrawn", published.withdrawn)):
         if ids:

@@ -86,11 +86,18 @@ def _doc_bridge_values(tree: Tree) -> Json:
         return {}
     settings, data = found
     shared = {
-        "memory": _lookup(data, "memory"),
-        "intelligence": {"memory": _lookup(data, "intelligence.memory")},
+        "memory": _without_unused(_lookup(data, "memory")),
+        "intelligence": {"memory": _without_unused(_lookup(data, "intelligence.memory"))},
         "index": {"knowledgeEntities": {"enabled": _lookup(data, "index.knowledgeEntities.enabled")}},
     }
     return _values(settings, shared)
+
+
+def _without_unused(memory: Any) -> Any:
+    """Drop `classify` and `promote`, which doc-bridge accepts among its memory settings and does not act on."""
+    if not isinstance(memory, dict):
+        return memory
+    return {key: value for key, value in memory.items() if key not in ("classify", "promote")}
 
 
 def _rules_file(tree: Tree, config_file: str, path: str) -> Any:

@@ -28,6 +28,7 @@ class Config(NamedTuple):
     min_confidence: float | None = None
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    forge: str = "github"
     branch: str = "memdraft/rolling"
     base: str = ""
     remote: str = "origin"
@@ -106,6 +107,12 @@ OPTIONS = (
     Option("semantic.enabled", "semantic", FLAG, "Whether a local encoder helps search and finds related entries."),
     Option(
         "semantic.model", "semantic_model", TEXT, "The encoder: a folder, or a hub name with an optional `@revision`."
+    ),
+    Option(
+        "pr.forge",
+        "forge",
+        {"enum": ["github", "git"]},
+        "`github`, or `git` to keep only the branch, on any host, and open the request yourself.",
     ),
     Option("pr.branch", "branch", TEXT, "The branch of the rolling pull request."),
     Option("pr.base", "base", TEXT, "The branch to merge into. By default, the remote's default branch."),

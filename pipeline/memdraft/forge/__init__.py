@@ -3,5 +3,6 @@
 protocol         the operations that every forge offers
 hosts            the dictionary of forges. A new host is one file, and one line there
 github           GitHub, through the gh command
+remote_url       the host and repository that a remote's URL names
 github_actions   annotations and the job summary, for a run in GitHub Actions
 """

@@ -1,4 +1,4 @@
-"""List the forges that memdraft knows, and choose the one for a git remote."""
+"""List the forges that memdraft knows, and open the one that `pr.forge` names."""
 
 from memdraft.forge.github import GitHub
 from memdraft.forge.protocol import Forge
@@ -7,13 +7,9 @@ from memdraft.project import Project
 FORGES: dict[str, type[Forge]] = {
     "github": GitHub,
 }
-DEFAULT = "github"
-"""A GitHub Enterprise host can have any name, so a remote that no forge recognizes is taken for one."""
 
 
-def open_forge(project: Project, remote_url: str) -> Forge:
-    """Return the first forge that recognizes the remote's URL, or else the default."""
-    for forge in FORGES.values():
-        if forge.recognizes(remote_url):
-            return forge(project, remote_url)
-    return FORGES[DEFAULT](project, remote_url)
+def open_forge(project: Project, remote_url: str) -> Forge | None:
+    """Return the project's forge, or None under `pr.forge: git`, where only the branch is kept."""
+    name = project.config.forge
+    return None if name == "git" else FORGES[name](project, remote_url)

@@ -18,6 +18,10 @@ class PullRequest(NamedTuple):
     """The hash of its last commit, if the forge knows it."""
     draft: bool
     approved: bool
+    """Whether someone with write access approves it, and none of them asks for changes."""
+    base: str = ""
+    """The branch that it would be merged into, if the forge says."""
+    closed_by_bot: bool = False
 
 
 class CreateRequest(NamedTuple):
@@ -34,6 +38,8 @@ class UpdateRequest(NamedTuple):
     number: int
     title: str
     body: str
+    base: str = ""
+    """The branch to point it at, if that changes."""
 
 
 class CloseRequest(NamedTuple):
@@ -52,19 +58,12 @@ class Forge(Protocol):
 
     An operation raises `ConcurrentUpdate` if someone else got there first, and `MemdraftError` for
     any other failure.
-
-    A host with no API for requests lists none, so it is never asked to update or close one. Its
-    `create` returns the page on which a person can open the request.
     """
 
     warnings: list[str]
     """What the user should know about the listing, such as that it lacks reviews."""
 
     def __init__(self, project: Project, remote_url: str) -> None: ...
-
-    @staticmethod
-    def recognizes(remote_url: str) -> bool:
-        """Return whether a git remote with this URL is on this host."""
 
     def list_requests(self) -> list[PullRequest]:
         """List the open, closed and merged pull requests from the rolling branch, newest first."""

@@ -13,5 +13,6 @@ Start in `publish`. One run of `--pr` takes these steps, and `update` does the p
 
 The steps share `proposal` (one change under review), `pending` (all of them, with their ledger
 rows), `commit_trailers` (how a commit stores that list), `commit_tree` (a commit's files) and
-`remote` (fetch and push). `reopen` takes back a rejection.
+`remote` (fetch and push). `git_only` tells what became of the branch where there is no forge
+to ask. `reopen` takes back a rejection.
 """

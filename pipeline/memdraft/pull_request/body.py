@@ -9,7 +9,7 @@ from memdraft.markdown.inline import counted, unbolded
 from memdraft.model import Change, Classification
 from memdraft.planning.items import PlanItem, tally
 from memdraft.planning.promotion import Plan
-from memdraft.pull_request.body_marks import Marker, box_line
+from memdraft.pull_request.body_marks import NOTHING, VERBS, Marker, box_line
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, proposals_of
 
 MAX_BODY = 65_536
@@ -22,6 +22,11 @@ INSTRUCTIONS = (
     "**To say no** to an entry, untick it here or delete it on the branch; to all of them, close this pull request.\n"
     "None of those is proposed again, unless you run `memdraft reopen`. Your edits on the branch are kept."
 )
+BRANCH_INSTRUCTIONS = (
+    "memdraft drafted this from the agents' notes and the canon. **To accept** it, merge the branch.\n\n"
+    "**To say no** to an entry, delete it on the branch; to all of them, delete the branch.\n"
+    "None of those is proposed again, unless you run `memdraft reopen`. Your edits on the branch are kept."
+)
 
 
 def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
@@ -31,10 +36,13 @@ def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
 
 
 class Body:
-    """The text that presents proposals to a reviewer. Links to notes start with `root`."""
+    """The text that presents proposals to a reviewer. Links to notes start with `root`, if there is one.
 
-    def __init__(self, proposals: Sequence[Proposal], items: Sequence[PlanItem], root: str) -> None:
-        self.items, self.root = items, root
+    Without `boxes` the entries are a plain list, for a host on which memdraft cannot read the request.
+    """
+
+    def __init__(self, proposals: Sequence[Proposal], items: Sequence[PlanItem], root: str, boxes: bool = True) -> None:
+        self.items, self.root, self.boxes = items, root, boxes
         self.rules = [proposal for proposal in proposals if proposal.op == SHOW]
         self.changes = {proposal.id: proposal for proposal in proposals if proposal.op != SHOW}
         ids = {proposal.id for proposal in proposals}
@@ -55,8 +63,9 @@ class Body:
 
     def text(self, marker: Marker, notice: str = "") -> str:
         """Return the whole body: the marker, the instructions, any notice, and the proposals."""
-        opening = INSTRUCTIONS if self.changes or self.rules else "Nothing to propose."
-        paragraphs = filter(None, [str(marker), opening, notice])
+        instructions = INSTRUCTIONS if self.boxes else BRANCH_INSTRUCTIONS
+        opening = instructions if self.changes or self.rules else NOTHING
+        paragraphs = filter(None, [str(marker) if self.boxes else "", opening, notice])
         return self._with_proposals("\n\n".join(paragraphs) + "\n")
 
     def preview(self) -> str:
@@ -118,7 +127,8 @@ class Body:
         change = proposal.change
         about = (_line(why_proposed(change)) + self._note_link(proposal)).strip()
         below = " · ".join(filter(None, [about, *_below_first_line(change.text)]))
-        box = box_line(change.op, change.id, label_of(change.title, change.text))
+        label = label_of(change.title, change.text)
+        box = box_line(change.op, change.id, label) if self.boxes else f"- {VERBS.get(change.op, '')}{label}"
         return f"{box}\n  {below}" if below else box
 
     def _note_link(self, proposal: Proposal) -> str:
@@ -138,7 +148,8 @@ class Body:
         label, anchor = f"{first}", f"L{first}"
         if last > first:
             label, anchor = f"{first}-{last}", f"L{first}-L{last}"
-        return f"[{_code(f'{path}:{label}')}]({self.root}/{quote(path)}?plain=1#{anchor})"
+        place = _code(f"{path}:{label}")
+        return f"[{place}]({self.root}/{quote(path)}?plain=1#{anchor})" if self.root else place
 
 
 def _fitted(rows: list[tuple[str, str]], room: int, unit: tuple[str, str]) -> str:

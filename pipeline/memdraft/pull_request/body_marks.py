@@ -10,6 +10,8 @@ BOX_MARK = r"(.*)<!-- memdraft:(\w+):(\S+) -->"
 HASHES = r"([0-9a-f,]+)"
 MARKER = rf"<!-- memdraft:rolling v1(?: seen:([0-9a-f]{{40,64}}))?(?: waiting:{HASHES})?(?: refused:{HASHES})? -->"
 MAX_HASHES = 500
+NOTHING = "Nothing to propose."
+"""The line that opens the body of a request with nothing left in it."""
 VERBS = {"retire": "Retire ", "move": "Move here: ", "restore": "Restore ", "mark": "Mark ", "add": ""}
 
 

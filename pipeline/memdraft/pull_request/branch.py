@@ -12,7 +12,7 @@ from memdraft.files.writing import is_safe_path
 from memdraft.git import Git
 from memdraft.kinds import KINDS
 from memdraft.model import Change
-from memdraft.pull_request.commit_trailers import Trailers, is_untouched, read_trailers
+from memdraft.pull_request.commit_trailers import Trailers, is_untouched, read_trailers, recorded_base
 from memdraft.pull_request.commit_tree import CommitTree
 from memdraft.pull_request.pending import Pending, Rows
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose, seal_of
@@ -30,22 +30,31 @@ class Branch:
     """A rolling branch at one commit.
 
     `start` and `tip` are the files where it left the base and where it ends. `start_canon` and
-    `tip_canon` are the canon at each.
+    `tip_canon` are the canon at each. `other_start` is where it left another base that it may have been made for.
     """
 
-    def __init__(self, base: CommitTree, start: str, tip: str) -> None:
+    def __init__(self, base: CommitTree, start: str, tip: str, other_start: str = "") -> None:
         git = base.git
+        commits = _commits_between(git, start, tip)
+        made_on = _recorded_base(commits) or other_start
+        self.is_on_other_base = any(commit.hash == made_on for commit in commits)
+        """Whether it sits on commits that the base lacks, as after a change of `pr.base` or a rewritten history."""
+        if self.is_on_other_base:
+            start, commits = made_on, _commits_between(git, made_on, tip)
+
         self.start = base if start == base.commit else CommitTree(git, start)
         self.tip = CommitTree(git, tip)
         self.config: Config = load_config(self.start)
         self.start_canon = Canon(self.start, self.config)
         self.tip_canon = Canon(self.tip, self.config)
 
-        commits = _commits_between(git, start, tip)
         self.has_reviewer_commits = not all(is_untouched(commit.message, commit.tree) for commit in commits)
         own_commit, stored = _last_with_trailers(commits)
         self.stored_trailers: Trailers | None = stored
         """The list of changes in memdraft's last commit; None if no commit has one."""
+        hashes = [commit.hash for commit in commits]
+        self.latest_commits = hashes[: hashes.index(own_commit) + 1] if own_commit else hashes
+        """memdraft's last commit and those after it, newest first."""
         self.proposed_canon = self.tip_canon
         """The canon as memdraft last left it."""
         if own_commit not in ("", tip):
@@ -129,6 +138,11 @@ def _commits_between(git: Git, start: str, tip: str) -> list[Commit]:
     options = ("-z", "--topo-order", "--no-show-signature", "--format=%H %T %B")
     log = git.output("log", *options, tip, f"^{start}", "--")
     return [Commit(*row.split(" ", 2)) for row in log.split("\0") if row]
+
+
+def _recorded_base(commits: list[Commit]) -> str:
+    """Return the base commit that memdraft's last commit was planned on, or an empty string if it does not say."""
+    return next((recorded_base(commit.message) for commit in commits if read_trailers(commit.message)), "")
 
 
 def _last_with_trailers(commits: list[Commit]) -> tuple[str, Trailers | None]:

@@ -33,9 +33,15 @@ class Trailers(NamedTuple):
         return "".join(f"Memdraft-{name}: {_inert(row)}\n" for name, row in rows)
 
 
-def commit_message(title: str, trailers: Trailers, tree: str) -> str:
-    """Return a commit message that lists the changes and names the commit's own tree."""
-    return f"{title}\n\n{trailers.text()}Memdraft-Tree: {tree}\n"
+def commit_message(title: str, trailers: Trailers, tree: str, base: str) -> str:
+    """Return a commit message that lists the changes, and names the base commit and the commit's own tree."""
+    return f"{title}\n\n{trailers.text()}Memdraft-Base: {base}\nMemdraft-Tree: {tree}\n"
+
+
+def recorded_base(message: str) -> str:
+    """Return the base commit that a commit was planned on, or an empty string if its message does not say."""
+    found: list[str] = re.findall(r"(?m)^Memdraft-Base: ([0-9a-f]{40,64})$", message)
+    return found[-1] if found else ""
 
 
 def is_untouched(message: str, tree: str) -> bool:

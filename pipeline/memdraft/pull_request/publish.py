@@ -12,6 +12,7 @@ from memdraft.project import Project
 from memdraft.pull_request.body import Body
 from memdraft.pull_request.body_marks import Marker, is_same_body, marker_of
 from memdraft.pull_request.commit_trailers import commit_message
+from memdraft.pull_request.git_only import record_ref
 from memdraft.pull_request.proposal import SHOW, Proposal
 from memdraft.pull_request.remote import Remote
 from memdraft.pull_request.remote_state import RemoteState
@@ -31,7 +32,10 @@ class Result(NamedTuple):
 
     update: Update
     action: str
-    """created, updated, closed, unchanged, or none where there is no request and no need of one"""
+    """created, updated, closed, unchanged, or none where there is no request and no need of one.
+
+    With no forge it is pushed, emptied, unchanged or none.
+    """
     url: str
     title: str
     body: str
@@ -49,7 +53,7 @@ class Result(NamedTuple):
         """Return the commands that a dry run shows: the push, and then the forge's."""
         state = self.update.remote_state
         push = state.remote.push_command(state.config.branch, state.tip, "COMMIT") if self.pushed else []
-        commands = [push, *map(state.forge.command_for, self.operations)]
+        commands = [push, *map(state.forge.command_for, self.operations)] if state.forge else [push]
         return [command for command in commands if command]
 
 
@@ -68,6 +72,8 @@ def publish(project: Project, git: Git, options: PublishOptions) -> Result:
                 return result
             tip = _push(result.update) if result.pushed else state.tip
             pushed |= result.pushed
+            if not state.forge:
+                _record_tip(state, tip)
             url = _perform_operations(result, tip)
             return result._replace(url=url, pushed=pushed)
         except ConcurrentUpdate:
@@ -80,6 +86,10 @@ def _plan(update: Update) -> Result:
     state, needs_push = update.remote_state, update.needs_push
     request = state.open_request
     title, body = _title_and_body(update)
+    if not state.forge and update.is_empty:
+        return Result(update, "emptied" if needs_push else "none", "", title, body, needs_push, [])
+    if not state.forge:
+        return Result(update, "pushed" if needs_push else "unchanged", "", title, body, needs_push, [])
     if not request and update.is_empty:
         return Result(update, "none", "", title, body, needs_push, [])
     if not request:
@@ -88,7 +98,10 @@ def _plan(update: Update) -> Result:
     if request.title and not request.title.startswith("memdraft: "):
         title = request.title  # A person wrote it.
     operations: list[Operation] = []
-    if title != request.title or not is_same_body(body, request.body):
+    if state.needs_retarget:
+        operations.append(UpdateRequest(request.number, title, body, state.base_name))
+        state.warnings.append(f"the request moves from '{request.base}' to '{state.base_name}', as pr.base decides.")
+    elif title != request.title or not is_same_body(body, request.body):
         operations.append(UpdateRequest(request.number, title, body))
     if update.is_empty:
         operations.append(CloseRequest(request.number, CLOSING_COMMENT))
@@ -100,7 +113,8 @@ def _plan(update: Update) -> Result:
 
 def _title_and_body(update: Update) -> tuple[str, str]:
     state = update.remote_state
-    body = Body(_screened_proposals(update), update.items, state.forge.files_url(state.base.commit))
+    root = state.forge.files_url(state.base.commit) if state.forge else ""
+    body = Body(_screened_proposals(update), update.items, root, boxes=state.forge is not None)
     notice = f"This pull request is {state.locked}, so new entries wait for the next." if state.locked else ""
     return body.title(), body.text(_marker(update), notice)
 
@@ -136,19 +150,30 @@ def _push(update: Update) -> str:
     state = update.remote_state
     tree = update.tree.write_tree(state.base)
     title = Body(list(update.pending.proposals.values()), [], "").title()
-    message = commit_message(title, update.pending.trailers, tree)
+    message = commit_message(title, update.pending.trailers, tree, state.base.commit)
     commit = state.remote.commit(tree, _parents(update), message)
     state.check_unchanged(state.tip)
     state.remote.push(state.config.branch, state.tip, commit)
     return commit
 
 
+def _record_tip(state: RemoteState, tip: str) -> None:
+    """Keep the branch's last commit under a ref of its own, so that a later run can read it once it is deleted."""
+    ref = record_ref(state.config.branch)
+    if tip in ("", state.recorded_tip):
+        return
+    if refusal := state.remote.set_ref(ref, tip):
+        risk = "If the branch is deleted unmerged, its entries are proposed again, those that were turned down too."
+        state.warnings.append(f"the remote refused the ref {ref}: {refusal}\n{risk}")
+
+
 def _parents(update: Update) -> list[str]:
     """Choose the new commit's parents: the base alone, or the branch too once a person has committed."""
     state = update.remote_state
-    base, tip = state.base, state.tip
+    base = state.base
     if not (update.branch and update.branch.has_reviewer_commits):
         return [base.commit]
+    tip = update.branch.tip.commit
     if state.git.is_ancestor(base.commit, tip):
         return [tip]
     merged = plain_merge(update.branch, base, update.tree)
@@ -161,8 +186,9 @@ def _parents(update: Update) -> list[str]:
 def _perform_operations(result: Result, tip: str) -> str:
     """Have the forge open, edit or close the pull request, and return its URL."""
     state, url = result.update.remote_state, result.url
-    if result.operations:
-        state.check_unchanged(tip)  # Rewriting the body would lose a box that was unticked meanwhile.
+    if not state.forge or not result.operations:
+        return url
+    state.check_unchanged(tip)  # Rewriting the body would lose a box that was unticked meanwhile.
     for operation in result.operations:
         match operation:
             case CreateRequest():

@@ -1,7 +1,8 @@
 """Take out of the pending changes all that people have rejected.
 
 A person rejects a change by deleting it on the branch, by unticking its box, or by closing the pull
-request. What the base branch has decided since overrides all three.
+request. What the base branch has decided since overrides all three. A bot's close rejects nothing.
+With no forge, deleting the branch stands for closing the request.
 """
 
 from collections.abc import Iterator, Sequence
@@ -37,7 +38,31 @@ def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
         _follow_base(pending, branch, state.canon)
     if state.finished_requests and pending.after < state.finished_requests[0].number:
         _add_finished_requests(pending, state)
+    if deleted := state.deleted_branch():
+        _refuse_deleted_branch(pending, deleted, state.canon)
     return pending
+
+
+def _refuse_deleted_branch(pending: Pending, branch: Branch, base: Canon) -> None:
+    """Reject all that a deleted branch held, but for what has reached the base."""
+    held = branch.pending(0)
+    for proposal in list(held.proposals.values()):
+        if _is_settled(proposal, branch, base) or _is_in_place(proposal, base):
+            held.drop(proposal)
+        else:
+            held.refuse(proposal, 0)
+            pending.refused.append(proposal)
+    pending.rows |= _undecided_rows(held, branch, base)
+
+
+def _is_in_place(proposal: Proposal, base: Canon) -> bool:
+    """Return whether the base shows the result of a move or a mark, which leave no ledger row to go by."""
+    entry, change = base.by_id.get(proposal.id), proposal.change
+    if entry and proposal.op == "move":
+        return (entry.file, entry.section) == (change.file, change.section)
+    if entry and proposal.op == "mark":
+        return entry.value("decay") == entry_from_text(change.text).value("decay")
+    return False
 
 
 def _refuse_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
@@ -111,8 +136,9 @@ def _add_finished_requests(pending: Pending, state: RemoteState) -> None:
 
 
 def held_back(state: RemoteState, items: Sequence[Classification]) -> set[str]:
-    """Return the ids of the memories that were queued when a pull request was closed unmerged."""
+    """Return the ids of the memories that were queued when a person closed a pull request unmerged."""
     closed = [request for request in state.finished_requests if request.state == "CLOSED"]
+    closed = [request for request in closed if not request.closed_by_bot]
     waiting: set[str] = set()
     for request in closed:
         waiting.update((marker_of(request.body) or Marker()).waiting)
@@ -146,11 +172,23 @@ def _refusals(state: RemoteState, request: PullRequest, branch: Branch | None) -
 
 
 def _refused_on_branch(state: RemoteState, request: PullRequest, branch: Branch) -> Rows:
-    """Return the ledger rows that reject all that a closed request's branch held."""
+    """Return the ledger rows that reject all that a closed request's branch held.
+
+    If a bot closed it, they reject only what people had deleted or unticked.
+    """
     closed = branch.pending(request.number)
+    if request.closed_by_bot:
+        _refuse_unticked(closed, state, request)
     for proposal in list(closed.proposals.values()):
-        closed.refuse(proposal, request.number)
-    return {key: row for key, row in closed.rows.items() if row and not branch.decided_on_base(state.canon, key)}
+        if request.closed_by_bot:
+            closed.drop(proposal)
+        else:
+            closed.refuse(proposal, request.number)
+    return _undecided_rows(closed, branch, state.canon)
+
+
+def _undecided_rows(pending: Pending, branch: Branch, base: Canon) -> Rows:
+    return {key: row for key, row in pending.rows.items() if row and not branch.decided_on_base(base, key)}
 
 
 def _refused_in_body(state: RemoteState, request: PullRequest) -> Iterator[LedgerRow]:
@@ -173,11 +211,12 @@ def _refused_in_body(state: RemoteState, request: PullRequest) -> Iterator[Ledge
 
 
 def _named_in_body(state: RemoteState, request: PullRequest, memories: dict[str, Classification]) -> list[Key]:
-    """List the changes that a body names, by a box or as rejected earlier."""
+    """List the changes that a closed request's body rejects, by a box or as rejected earlier."""
     labels = {id: _label(item) for id, item in memories.items()} | _labels_in_canon(state)
     refused = set((marker_of(request.body) or Marker()).refused)
     earlier = [(id, "") for id in memories if digest(id) in refused]
-    return earlier + [_key(box.id, box.op) for box in boxes_with_ids(request.body, labels) if box.id]
+    named = [box for box in boxes_with_ids(request.body, labels) if box.id]
+    return earlier + [_key(box.id, box.op) for box in named if not (box.ticked and request.closed_by_bot)]
 
 
 def _retire_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:

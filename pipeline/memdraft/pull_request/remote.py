@@ -5,11 +5,13 @@ import re
 
 from memdraft.errors import ConcurrentUpdate, MemdraftError
 from memdraft.forge.github_actions import bot_identity
-from memdraft.git import Git, GitResult, safe_message
+from memdraft.git import Git, GitResult, is_server_fault, safe_message, with_retries
 
 FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
 DEPTHS = (32, 1024, 2**30)
 """How many more commits a shallow clone fetches at each try."""
+PUSH = ("push", "--porcelain", "--no-follow-tags", "--no-verify")
+"""A pre-push hook would check or format the working tree, which has no part in this commit."""
 DEFAULT_IDENTITY = ("memdraft", "memdraft@localhost")
 
 
@@ -65,7 +67,7 @@ class Remote:
         if self.git.has_commit(commit):
             return True
         depth = ["--depth=1"] if self.git.is_shallow() else []
-        result = self.git.run(*FETCH, *depth, self.name, commit)
+        result = self._run(*FETCH, *depth, self.name, commit)
         is_gone = "not our ref" in result.err or "unadvertised" in result.err
         if result.code and not is_gone:
             raise self._unreachable(result.err)
@@ -94,35 +96,47 @@ class Remote:
             for key in (f"GIT_AUTHOR_{field}", f"GIT_COMMITTER_{field}"):
                 env[key] = os.environ.get(key) or configured or default
         flags = [word for parent in parents for word in ("-p", parent)]
+        if self.git.output_or_empty("config", "--type=bool", "commit.gpgsign") == "true":
+            flags.append("-S")  # Unlike `git commit`, commit-tree does not read that setting.
         return self.git.output("commit-tree", tree, *flags, input=message.encode(), env=env)
 
     def push_command(self, branch: str, old: str, new: str) -> list[str]:
         """Return the git command that `push` runs."""
         ref = branch_ref(branch)
         lease = f"--force-with-lease={ref}:{old}"
-        return ["git", "push", "--porcelain", "--no-follow-tags", lease, self.name, f"{new}:{ref}"]
+        return ["git", *PUSH, lease, self.name, f"{new}:{ref}"]
 
     def push(self, branch: str, old: str, new: str) -> None:
         """Move a remote branch from commit `old` to `new`. Raise `ConcurrentUpdate` if it has left `old`."""
-        result = self.git.run(*self.push_command(branch, old, new)[1:])
+        result = self._run(*self.push_command(branch, old, new)[1:])
         if not result.code:
             return
         if b"(stale info)" in result.out or self.tip_of(branch) != old:
             raise ConcurrentUpdate
+        if is_server_fault(result):
+            raise self._unreachable(result.err)
         raise MemdraftError(
             f"the push to '{branch}' was refused: {_reason_for_refusal(result)}\n"
             "It needs write access (in a workflow, `contents: write`), no rule or hook against force pushes to that "
             "branch, and no branch named like its folder. Mend that or set pr.branch, and run again."
         )
 
+    def set_ref(self, ref: str, commit: str) -> str:
+        """Point a ref of memdraft's own at a commit. Return why the remote refused, or an empty string."""
+        result = self._run(*PUSH, self.name, f"+{commit}:{ref}")
+        return _reason_for_refusal(result) if result.code else ""
+
+    def _run(self, *arguments: str) -> GitResult:
+        return with_retries(lambda: self.git.run(*arguments))
+
     def _ls_remote(self, *arguments: str) -> str:
-        result = self.git.run("ls-remote", *arguments)
+        result = self._run("ls-remote", *arguments)
         if result.code:
             raise self._unreachable(result.err)
         return result.out.decode("utf-8", "replace")
 
     def _fetch(self, *arguments: str) -> None:
-        result = self.git.run(*FETCH, self.name, *arguments)
+        result = self._run(*FETCH, self.name, *arguments)
         if result.code:
             raise self._unreachable(result.err)
 

@@ -7,9 +7,10 @@ from memdraft.errors import ConcurrentUpdate, ConfigError, MemdraftError
 from memdraft.forge.hosts import open_forge
 from memdraft.forge.protocol import PullRequest
 from memdraft.project import Project
-from memdraft.pull_request.body_marks import boxes
+from memdraft.pull_request.body_marks import NOTHING, boxes
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree
+from memdraft.pull_request.git_only import last_merged_commit, record_ref
 from memdraft.pull_request.remote import Remote, branch_ref
 
 RECENT = 10
@@ -31,14 +32,19 @@ class RemoteState:
         self._check_branch_name()
 
         self.forge = open_forge(self.project, remote.url)
+        """None under `pr.forge: git`."""
         self.requests = self._list_requests(forge_required)
         self.open_request = next((request for request in self.requests if request.state == "OPEN"), None)
         self.finished_requests = [request for request in self.requests if request.state != "OPEN"]
         """The closed and the merged, newest first."""
 
         base_ref, rolling_ref = branch_ref(self.base_name), branch_ref(self.config.branch)
-        head_refs = [self.forge.head_ref(request.number) for request in self.finished_requests[:RECENT]]
-        self._refs = remote.refs(base_ref, rolling_ref, *filter(None, head_refs))
+        kept = [self._head_ref(request) for request in self.finished_requests[:RECENT]]
+        if not self.forge:
+            kept.append(record_ref(self.config.branch))
+        self._refs = remote.refs(base_ref, rolling_ref, *filter(None, kept))
+        self.recorded_tip = self._refs.get(record_ref(self.config.branch), "")
+        """With no forge, where the rolling branch was when a run last saw it."""
         self.tip = self._refs.get(rolling_ref, "")
         """The rolling branch's last commit; empty if there is no such branch."""
         if self._refs.get(base_ref) != self.base.commit:
@@ -59,34 +65,74 @@ class RemoteState:
             return "marked ready"
         return ""
 
+    @property
+    def needs_retarget(self) -> bool:
+        """Return whether the open pull request points at another branch than the base."""
+        return bool(self.open_request and self.open_request.base not in ("", self.base_name))
+
     def rolling_branch(self) -> Branch | None:
-        """Read the rolling branch. Return None if there is none, or only what a finished request left."""
-        finished_at = ""
-        if self.finished_requests and not self.open_request:
-            finished_at = self._last_commit(self.finished_requests[0])
-        if self.tip in ("", finished_at):
+        """Read the rolling branch. Return None if there is none, or only what a finished request left.
+
+        A request that a bot closed is not finished: its branch goes on, even if the bot deleted it.
+        """
+        last = self.open_request or next(iter(self.finished_requests), None)
+        if not self.tip:
+            return self.branch_of(last) if last and last.closed_by_bot else None
+        if not self.forge:
+            return self._unmerged_part(self.tip)
+        is_over = last and last.state != "OPEN" and not last.closed_by_bot
+        finished_at = self._last_commit(last) if last and is_over else ""
+        if self.tip == finished_at:
             return None
         start = self.remote.fork_point(self.base.commit, self.tip)
         if finished_at and self.git.is_ancestor(finished_at, self.tip) and not self.git.is_ancestor(finished_at, start):
             start = finished_at  # Someone pushed after the request was over, and only those commits count.
-        return Branch(self.base, start, self.tip)
+        return Branch(self.base, start, self.tip, self._other_start(last, self.tip))
+
+    def deleted_branch(self) -> Branch | None:
+        """Read the rolling branch as it was last seen, if there is no forge and it was deleted unmerged."""
+        if self.tip or not self.recorded_tip:
+            return None
+        return self._unmerged_part(self.recorded_tip)
 
     def branch_of(self, request: PullRequest) -> Branch | None:
         """Read the branch as it was when a request was closed. Return None if the remote has lost it."""
         head = self._last_commit(request)
         if not head or not self.remote.fetch_if_kept(head):
             return None
-        return Branch(self.base, self.remote.fork_point(self.base.commit, head), head)
+        start = self.remote.fork_point(self.base.commit, head)
+        return Branch(self.base, start, head, self._other_start(request, head))
 
     def check_unchanged(self, tip: str) -> None:
         """Raise `ConcurrentUpdate` if a review has changed since this snapshot, or the branch is not at `tip`."""
-        if _review_states(self.forge.list_requests()) != _review_states(self.requests):
+        if self.forge and _review_states(self.forge.list_requests()) != _review_states(self.requests):
             raise ConcurrentUpdate
         if self.remote.tip_of(self.config.branch) != tip:
             raise ConcurrentUpdate
 
+    def _unmerged_part(self, tip: str) -> Branch | None:
+        """Read what a branch holds beyond the commits that the base has merged, by any method."""
+        start = self.remote.fork_point(self.base.commit, tip)
+        if start == tip:
+            return None
+        branch = Branch(self.base, start, tip)
+        merged = last_merged_commit(branch, self.base)
+        if not merged:
+            return branch
+        return None if merged == tip else Branch(self.base, merged, tip)
+
+    def _other_start(self, request: PullRequest | None, tip: str) -> str:
+        """Return the commit at which `tip` left the branch that a request points at, if that is not the base."""
+        if not request or request.base in ("", self.base_name):
+            return ""
+        other = self.remote.tip_of(request.base)
+        return self.remote.fork_point(other, tip) if other and self.remote.fetch_if_kept(other) else ""
+
+    def _head_ref(self, request: PullRequest) -> str:
+        return self.forge.head_ref(request.number) if self.forge else ""
+
     def _last_commit(self, request: PullRequest) -> str:
-        head = self._refs.get(self.forge.head_ref(request.number)) or request.head
+        head = self._refs.get(self._head_ref(request)) or request.head
         return head if re.fullmatch(r"[0-9a-f]{40,64}", head) else ""
 
     def _fetch_base(self, name: str) -> None:
@@ -104,15 +150,19 @@ class RemoteState:
             raise ConfigError(f"pr.branch is '{name}'. Set it to a valid branch name that is not the base's.")
 
     def _list_requests(self, required: bool) -> list[PullRequest]:
+        if not self.forge:
+            return []
         try:
             requests = self.forge.list_requests()
         except MemdraftError as error:
             if required:
                 raise
-            self.warnings.append(f"{error} This goes on as if there were no pull request yet.")
+            self.warnings.append(f"{error}\nThis goes on as if there were no pull request yet.")
             return []
         self.warnings += self.forge.warnings
-        return requests
+        # In CI memdraft is a bot too. It closes a request that people have emptied, and that is their answer.
+        emptied = {request.number for request in requests if NOTHING in request.body.split("\n")}
+        return [request._replace(closed_by_bot=False) if request.number in emptied else request for request in requests]
 
 
 def _review_states(requests: list[PullRequest]) -> list[object]:
@@ -120,5 +170,5 @@ def _review_states(requests: list[PullRequest]) -> list[object]:
     states: list[object] = []
     for request in requests:
         unticked = [box for box in boxes(request.body) if not box.ticked]
-        states.append((request.number, request.state, request.draft, request.approved, unticked))
+        states.append((request.number, request.state, request.draft, request.approved, request.base, unticked))
     return states

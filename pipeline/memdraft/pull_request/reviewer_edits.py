@@ -35,7 +35,7 @@ class ReviewerEdits:
     def _merge(self, path: str, tree: CommitTree, config: Config) -> Blob | None:
         by_entry = _lists_entries(path, tree, config)
         try:
-            return _merge_file(path, (self.expected, self.found, tree), by_entry=by_entry)
+            return merge_file(path, (self.expected, self.found, tree), by_entry=by_entry)
         except Conflict:
             raise conflict_error(path) from None
 
@@ -45,13 +45,13 @@ def plain_merge(branch: Branch, base: CommitTree, settled: CommitTree) -> Commit
     changes: Changes = {}
     for path in branch.tip.since(branch.start):
         try:
-            changes[path] = _merge_file(path, (branch.start, branch.tip, base), by_entry=False)
+            changes[path] = merge_file(path, (branch.start, branch.tip, base), by_entry=False)
         except Conflict:
             changes[path] = settled.blobs.get(path)
     return base.changed(changes)
 
 
-def _merge_file(path: str, trees: tuple[CommitTree, CommitTree, CommitTree], *, by_entry: bool) -> Blob | None:
+def merge_file(path: str, trees: tuple[CommitTree, CommitTree, CommitTree], *, by_entry: bool) -> Blob | None:
     """Merge one file. `trees` are the common ancestor and the two sides."""
     blobs = [side.blobs.get(path) for side in trees]
     tree = trees[-1]

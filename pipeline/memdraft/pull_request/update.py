@@ -11,6 +11,7 @@ from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
 from memdraft.project import Project
+from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree
 from memdraft.pull_request.pending import Pending, replay
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose, propose_item, propose_rule, seal_of
@@ -43,12 +44,15 @@ class Update:
     def __init__(self, state: RemoteState, options: PublishOptions) -> None:
         self.remote_state, self.options = state, options
         self.branch = branch = state.rolling_branch()
+        _check_base(state, branch)
         self.reviewer_edits = ReviewerEdits(branch) if branch and branch.has_reviewer_commits else None
         self.pending = still_pending(state, branch)
         self.local = LocalNotes(state)
         self.reading = self._read()
         if branch:
             withdraw_stale(self.pending, branch, state.config, self.reading)
+        if not state.forge and not self.pending.proposals:
+            self.pending.spent = 0  # The review is over, as when an emptied request is closed.
         if options.build:
             self._add_draft(options.build)
         if options.external:
@@ -76,8 +80,11 @@ class Update:
     def needs_push(self) -> bool:
         """Return whether the branch must change. A newer base alone is no reason, unless both changed one file."""
         state, branch = self.remote_state, self.branch
-        if not branch or (self.is_empty and not state.open_request):
+        is_under_review = state.open_request or not state.forge
+        if not branch or (self.is_empty and not is_under_review):
             return not self.is_empty
+        if branch.is_on_other_base or not state.tip:
+            return True
         if not branch.stored_trailers or branch.stored_trailers.text() != self.pending.trailers.text():
             return True
         on_branch = branch.tip.since(branch.start)
@@ -144,6 +151,20 @@ class Update:
         """Return whether a pending entry with this id came from this very note."""
         row = self.pending.rows.get((item.id, "")) or {}
         return row.get("path") == item.memory.candidate.raw_path
+
+
+def _check_base(state: RemoteState, branch: Branch | None) -> None:
+    """Refuse to move to another base what people have worked on or accepted for the old one."""
+    request, base, name = state.open_request, state.base_name, state.config.branch
+    if request and state.needs_retarget and state.locked:
+        cure = "Merge it, point it at the new base, or set pr.base back. Nothing was pushed."
+        raise MemdraftError(f"{request.url} is {state.locked} for '{request.base}', but the base is '{base}'. {cure}")
+    if branch and branch.is_on_other_base and branch.has_reviewer_commits:
+        rebase = f"git rebase --onto {state.remote.name}/{base} {branch.start.commit[:12]} {name}"
+        raise MemdraftError(
+            f"'{name}' holds a person's commits, on top of history that '{base}' does not have. "
+            f"Move them with `{rebase}` and push, or set pr.base back. Nothing was pushed."
+        )
 
 
 def _free_slots(pending: Pending, limit: int) -> int:

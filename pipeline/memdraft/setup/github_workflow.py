@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from memdraft.forge.github import repository_of
+from memdraft.forge.remote_url import GITHUB, address_of
 from memdraft.git import ask_git
 from memdraft.ingest.find_notes import note_places
 from memdraft.model import Json
@@ -77,8 +77,8 @@ def _action_address(project: Project) -> str:
             return "./" + "/".join(checkout.root.relative_to(project.root).parts)
         url = _ask_git(checkout, "config", "--get", "remote.origin.url")
         commit = commit or _ask_git(checkout, "merge-base", "HEAD", "origin/HEAD")
-    host, _, name = repository_of(url).partition("/")
-    return f"{name}@{commit}" if host == "github.com" and commit else ""
+    host, _, name = address_of(url, project.root).partition("/")
+    return f"{name}@{commit}" if host == GITHUB and commit else ""
 
 
 def installed_from() -> Json:
