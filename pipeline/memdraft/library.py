@@ -104,7 +104,7 @@ def plan(path: str | os.PathLike[str], *, all: bool = False, dry_run: bool = Fal
 def apply(path: str | os.PathLike[str]) -> Applied:
     """Write the last saved draft into the working tree, as `memdraft apply` does. With no draft, nothing changes."""
     with _opened(path) as project:
-        return Applied(changes=_public_changes(changes.apply(project)))
+        return Applied(changes=_public_changes(changes.apply(project).changes))
 
 
 def search(path: str | os.PathLike[str], query: str, *, limit: int = recall.LIMIT) -> SearchResult:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from memdraft.api.export import Exported, export_after_change, exports_key, reaches_no_agent
 from memdraft.api.text_output import screened_diff
 from memdraft.canon.apply import apply_built, apply_current, canon_patch
 from memdraft.canon.edit import edited_files
@@ -26,11 +27,23 @@ class LocalChanges(NamedTuple):
     backups: list[str]
     document: Json
     """What `--json` prints."""
+    exported: Exported | None = None
 
 
-def apply(project: Project) -> tuple[Change, ...]:
-    """Write the current draft into the working tree, and return the changes that were made."""
-    return apply_current(project).changes
+class Applied(NamedTuple):
+    """The changes that `apply` made, and what became of the exports."""
+
+    changes: tuple[Change, ...]
+    exported: Exported | None = None
+    reaches_no_agent: bool = False
+
+
+def apply(project: Project) -> Applied:
+    """Write the current draft and its exports into the working tree."""
+    if not (changes := apply_current(project).changes):
+        return Applied(changes)
+    files = [change.file for change in changes]
+    return Applied(changes, export_after_change(project), reaches_no_agent(project, files))
 
 
 def carry_out(project: Project, build: Callable[[Project, Canon], Draft], mode: Mode) -> "LocalChanges | Published":
@@ -50,7 +63,8 @@ def carry_out(project: Project, build: Callable[[Project, Canon], Draft], mode: 
     diff = screened_diff(project, patch)
     rows = [change.to_json() for change in changes]
     document = {"ok": True, "applied": applied, "changes": rows, "diff": diff, "backups": backups}
-    return LocalChanges(applied, changes, diff, backups, document)
+    exported = export_after_change(project) if applied and changes else None
+    return LocalChanges(applied, changes, diff, backups, document | exports_key(exported), exported)
 
 
 def _screened(project: Project, change: Change) -> Change:

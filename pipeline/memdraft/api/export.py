@@ -1,16 +1,102 @@
-"""Export the merged canon in another tool's format: `playbook pattern`."""
+"""Export the merged canon: to the files that agents load (`export`), and as a bundle (`playbook pattern`)."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from memdraft.canon.store import Canon
-from memdraft.errors import ConfigError
-from memdraft.export import load_format
-from memdraft.files.writing import ignored_folder
-from memdraft.ingest.find_notes import note_places
+from memdraft.errors import ConfigError, FileError
+from memdraft.export.agents import Readers
+from memdraft.export.sync import Exports, plan_exports
+from memdraft.files.writing import ignored_folder, locked, write_files
+from memdraft.ingest.find_notes import note_places, problem
 from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.tree import is_under
+
+BUNDLE = ".memdraft/pattern"
+"""The bundle's default folder, which memdraft makes git ignore."""
+NO_TARGETS = "No agent loads the canon yet. Run `memdraft init --agents`, or set export.targets, to change that."
+
+
+class Exported(NamedTuple):
+    """What a run did to the exports, or found wrong with them."""
+
+    exports: Exports
+    wrote: bool
+
+    @property
+    def ok(self) -> bool:
+        """Tell whether the exports are in step with the canon."""
+        return not self.exports.blocked and (self.wrote or not self.exports.edits)
+
+    @property
+    def written(self) -> list[str]:
+        """List the files that were written."""
+        return sorted(path for path, data in self.exports.edits.items() if self.wrote and data is not None)
+
+    @property
+    def removed(self) -> list[str]:
+        """List the files that were deleted."""
+        return sorted(path for path, data in self.exports.edits.items() if self.wrote and data is None)
+
+    def summary(self) -> list[str]:
+        """Say for each target how many entries it holds, and how many it leaves out and why."""
+        return self.exports.summary()
+
+    def to_json(self) -> Json:
+        """Return the document that `export --json` prints."""
+        drift = [*([] if self.wrote else self.exports.behind), *self.exports.blocked]
+        targets = [
+            {
+                "name": name,
+                "files": [
+                    {"path": page.path, "entries": [item.entry.id for item in page.items]} for page in rendered.pages
+                ],
+                "leftOut": [{"id": item.entry.id, "reason": reason} for item, reason in rendered.left_out.items()],
+            }
+            for name, rendered in self.exports.rendered.items()
+        ]
+        changes = {"written": self.written, "removed": self.removed}
+        return {"ok": self.ok, **changes, "drift": [found.to_json() for found in drift], "targets": targets}
+
+
+def export(project: Project, *, check: bool = False, force: bool = False) -> Exported:
+    """Bring the exports in step with the canon. With `check` only compare, and with `force` write over hand edits."""
+    if check:
+        return Exported(plan_exports(project), wrote=False)
+    with locked(project.root):
+        exports = plan_exports(project, force=force)
+        write_files(project.root, exports.edits)
+        for path in exports.edits:
+            _remove_empty_folder(project.root, path)
+    return Exported(exports, wrote=True)
+
+
+def export_after_change(project: Project) -> Exported:
+    """Bring the exports in step after the canon was written. A failure is reported, as the change itself stands."""
+    try:
+        return export(project)
+    except FileError as error:
+        return Exported(Exports({}, {}, [], [problem(error)]), wrote=False)
+
+
+def exports_key(exported: Exported | None) -> Json:
+    """Return the key that a command's JSON gains when it has brought exports in step."""
+    return {"exports": exported.to_json()} if exported and any(exported.exports) else {}
+
+
+def reaches_no_agent(project: Project, files: list[str]) -> bool:
+    """Tell whether no target is set, and no agent loads one of these files of the canon by itself."""
+    return not project.config.export_targets and not any(map(Readers(project.tree).of_file, files))
+
+
+def _remove_empty_folder(root: Path, path: str) -> None:
+    """Remove the folder of a deleted export, such as a skill's, if nothing else is in it."""
+    with suppress(OSError):
+        if "/" in path:
+            os.rmdir((root / path).parent)
 
 
 class OutputFolder(NamedTuple):
@@ -21,18 +107,13 @@ class OutputFolder(NamedTuple):
     """The path as they typed it, for messages."""
 
 
-def default_folder(format_name: str) -> str:
-    """Return the folder that a format is written to when none is chosen."""
-    return load_format(format_name).FOLDER
+def export_bundle(project: Project, out: OutputFolder | None = None) -> Json:
+    """Write the playbook as an Open Knowledge Format bundle, and return the document that lists its pages."""
+    from memdraft.export import okf
 
-
-def export(project: Project, format_name: str, out: OutputFolder | None = None) -> Json:
-    """Write the canon in one of `export.FORMATS`, and return the document that lists what was written."""
-    exporter = load_format(format_name)
-    files, rows = exporter.render(Canon(project.tree, project.config), project.name)
-    folder = _checked(project, out) if out else ignored_folder(project.root, exporter.FOLDER)
-    exporter.write(folder, files)
-    return {"ok": True, "out": out.typed if out else exporter.FOLDER, "count": len(rows), "files": rows}
+    files, rows = okf.render(Canon(project.tree, project.config), project.name)
+    okf.write(_checked(project, out) if out else ignored_folder(project.root, BUNDLE), files)
+    return {"ok": True, "out": out.typed if out else BUNDLE, "count": len(rows), "files": rows}
 
 
 def _checked(project: Project, out: OutputFolder) -> Path:

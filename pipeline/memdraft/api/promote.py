@@ -64,8 +64,17 @@ def promote(
     edits = edited_files(canon, plan.draft)
     title, body = title_and_body(plan)
     if not dry_run:
-        save_draft(project, plan.draft, edits, body)
+        save_draft(project, plan.draft, _with_exports(project, edits), body)
     return Promotion(project, reading, plan, edits, title, body)
+
+
+def _with_exports(project: Project, edits: Edits) -> Edits:
+    """Add the exports to a draft's files, so that its patch gives all that `apply` would."""
+    if not (edits and project.config.export_targets):
+        return edits
+    from memdraft.export.sync import plan_exports
+
+    return edits | plan_exports(project, edits).edits
 
 
 def promote_to_pull_request(

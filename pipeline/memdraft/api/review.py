@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from memdraft.api.export import Exported, export_after_change, exports_key
 from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories
 from memdraft.canon.apply import apply_draft
 from memdraft.canon.entry import entry_from_text
@@ -54,11 +55,13 @@ class Reviewed(NamedTuple):
     changes: list[Change]
     rejected: list[str]
     skipped: list[str]
+    exported: Exported | None
 
     def to_json(self) -> Json:
         """Return the document that `review --json` prints."""
         changes = [change.to_json() for change in self.changes]
-        return {"ok": not self.reading.problems, "changes": changes, "rejected": self.rejected, "skipped": self.skipped}
+        answers = {"changes": changes, "rejected": self.rejected, "skipped": self.skipped}
+        return {"ok": not self.reading.problems, **answers, **exports_key(self.exported)}
 
 
 def review(
@@ -89,6 +92,7 @@ def review(
             break
     if session.answers:
         apply_draft(project, session.draft)
+    exported = export_after_change(project) if session.changes else None
     answered = {row.id for row in session.answers}
     skipped = [question.item.id for question in questions if question.item.id not in answered]
-    return Reviewed(reading, len(questions), session.changes, session.rejected, skipped)
+    return Reviewed(reading, len(questions), session.changes, session.rejected, skipped, exported)

@@ -51,6 +51,11 @@ class Entry(NamedTuple):
         return _plain(self.visible)
 
     @property
+    def laid_out(self) -> str:
+        """Return its Markdown with a line to each paragraph and field. Its escapes stay, so it can be written out."""
+        return _laid_out(self.visible)
+
+    @property
     def id(self) -> str:
         """Return the id in its comment, or else one that is made from its fact."""
         return self.value("id") or _typed_id(self.visible)

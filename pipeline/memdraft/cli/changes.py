@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memdraft.api import changes as api
+from memdraft.api.export import NO_TARGETS, exports_key
 from memdraft.api.text_output import receipts
+from memdraft.cli.export import print_exported
 from memdraft.cli.options import (
     Handler,
     json_option,
@@ -23,13 +25,16 @@ if TYPE_CHECKING:
 @json_option
 def apply(project: Project, as_json: bool) -> None:
     """Write the draft that `promote` made into the working tree. Edits made to the canon since then are kept."""
-    changes = api.apply(project)
+    changes, exported, reaches_no_agent = api.apply(project)
     if as_json:
-        print_json({"ok": True, "changes": [change.to_json() for change in changes]})
+        print_json({"ok": True, "changes": [change.to_json() for change in changes], **exports_key(exported)})
     elif changes:
         say(f"**Persisted:**\n{receipts(changes)}")
     else:
         say("No entries to apply. `memdraft promote` makes a draft.")
+    print_exported(exported, as_json)
+    if reaches_no_agent and not as_json:
+        say(NO_TARGETS)
 
 
 def mode_options(handler: Handler) -> Handler:
@@ -54,7 +59,8 @@ def print_changes(result: "api.LocalChanges | Published", as_json: bool, if_none
         from memdraft.cli.pull_request import print_published
 
         print_published(result, as_json=as_json)
-    elif as_json:
+        return
+    if as_json:
         print_json(result.document)
     elif result.changes:
         print_diff(result.diff.encode())
@@ -66,3 +72,4 @@ def print_changes(result: "api.LocalChanges | Published", as_json: bool, if_none
             say("Nothing was written. `--apply` writes this, and `--pr` proposes it.")
     else:
         say(if_none)
+    print_exported(result.exported, as_json)

@@ -3,7 +3,7 @@
 import click
 
 from memdraft.api.changes import Mode
-from memdraft.api.export import OutputFolder, default_folder, export
+from memdraft.api.export import BUNDLE, OutputFolder, export_bundle
 from memdraft.api.playbook import draft_playbook
 from memdraft.cli.changes import mode_options, print_changes
 from memdraft.cli.options import (
@@ -14,8 +14,6 @@ from memdraft.cli.options import (
 from memdraft.cli.output import print_json, report_reading, say, show_progress
 from memdraft.markdown.inline import counted
 from memdraft.project import Project
-
-PATTERN = default_folder("okf")
 
 
 @project_command("draft", "memdraft playbook draft", "memdraft playbook draft --json")
@@ -31,14 +29,14 @@ def draft(project: Project, everything: bool, mode: Mode, as_json: bool) -> None
 
 
 @project_command("pattern", "memdraft playbook pattern", "memdraft playbook pattern --out ../shared-playbook")
-@click.option("--out", metavar="DIR", help=f"The bundle's folder. The default, {PATTERN}, is ignored by git.")
+@click.option("--out", metavar="DIR", help=f"The bundle's folder. The default, {BUNDLE}, is ignored by git.")
 @json_option
 def pattern(project: Project, out: str | None, as_json: bool) -> None:
     """Export the merged principles and runbooks.
 
     They are written as an Open Knowledge Format bundle: one Markdown file each, and an index.md.
     """
-    document = export(project, "okf", OutputFolder(typed_path(out), out) if out else None)
+    document = export_bundle(project, OutputFolder(typed_path(out), out) if out else None)
     if as_json:
         print_json(document)
     else:

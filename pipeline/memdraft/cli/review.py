@@ -9,6 +9,7 @@ import click
 
 from memdraft.api import review as api
 from memdraft.api.text_output import receipts
+from memdraft.cli.export import print_exported
 from memdraft.cli.options import (
     external_candidates,
     from_option,
@@ -43,6 +44,7 @@ def review(project: Project, external: str | None, everything: bool, as_json: bo
         say(f"\n{persisted}{counts}")
     else:
         say("Nothing to review.")
+    print_exported(result.exported, as_json)
     report_reading(result.reading)
 
 

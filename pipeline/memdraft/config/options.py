@@ -7,6 +7,7 @@ from memdraft.kinds import KINDS
 from memdraft.model import Json
 from memdraft.sources import ADAPTERS, DEFAULT_ADAPTERS, OWN_NOTES
 
+EXPORT_TARGETS = ("agents-md", "claude", "cursor", "copilot", "skills")
 UNSUPPORTED_ADAPTERS = ("session-export", "bootstrap-delta")
 
 
@@ -29,6 +30,8 @@ class Config(NamedTuple):
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     forge: str = "github"
+    export_targets: Sequence[str] = ()
+    export_budget: int = 1500
     branch: str = "memdraft/rolling"
     base: str = ""
     remote: str = "origin"
@@ -113,6 +116,18 @@ OPTIONS = (
         "forge",
         {"enum": ["github", "git"]},
         "`github`, or `git` to keep only the branch, on any host, and open the request yourself.",
+    ),
+    Option(
+        "export.targets",
+        "export_targets",
+        one_or_more({"enum": list(EXPORT_TARGETS)}),
+        f"Where the canon is exported to: any of {', '.join(f'`{name}`' for name in EXPORT_TARGETS)}.",
+    ),
+    Option(
+        "export.budget",
+        "export_budget",
+        {"type": "integer", "minimum": 200},
+        "How many tokens an export that is always loaded may take.",
     ),
     Option("pr.branch", "branch", TEXT, "The branch of the rolling pull request."),
     Option("pr.base", "base", TEXT, "The branch to merge into. By default, the remote's default branch."),

@@ -16,7 +16,6 @@ from memdraft.planning.playbook import merged_playbook
 from memdraft.screen import screen
 from memdraft.tree import WorkTree
 
-FOLDER = ".memdraft/pattern"
 INDEX = "index.md"
 MARK = "<!-- memdraft:pattern version:1 -->"
 LISTED_PAGE = r"(?m)^- \[(?:\\.|[^\]\\])*\]\(([\w-]+\.md)\)"

@@ -13,6 +13,7 @@ from memdraft.canon.ledger import LEDGER, read_ledger
 from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day
 from memdraft.errors import FileError
+from memdraft.export.sync import drift
 from memdraft.files.encoding import decode
 from memdraft.ingest.expiry import NEVER, declared_end
 from memdraft.ingest.find_notes import problem
@@ -55,7 +56,7 @@ def check(project: Project, reading: NotesRead) -> Report:
     if all(found.path != LEDGER for found in unreadable):
         report.errors.extend(_unreadable_sketches(canon))
     if not unreadable:
-        report.warnings.extend([*dead_citations(project, canon), *_untracked_pages(canon, reading)])
+        report.warnings.extend([*dead_citations(project, canon), *_untracked_pages(canon, reading), *drift(project)])
     return Report(_in_order(report.errors), _in_order(report.warnings), findings)
 
 

@@ -1,0 +1,74 @@
+"""Export the strongest entries that hold everywhere as a block in `AGENTS.md`, with where to find the rest."""
+
+from collections.abc import Sequence
+
+from memdraft.export.agents import AGENTS_MD
+from memdraft.export.entries import Item
+from memdraft.export.seal import block_text, with_block
+from memdraft.export.target import Limit, Page, Rendered, Source, budget, fit, places_of, sections
+
+PLACES = (AGENTS_MD,)
+SIGNS = (AGENTS_MD,)
+CODEX_BYTES = 32 * 1024
+HEADING = "## What this team has learned"
+FOR_SOME_FILES = "for certain files only"
+PAGES = "too long for a list"
+
+
+def render(source: Source) -> Rendered:
+    """Return the block. Every agent that loads `AGENTS.md` gets it, so an entry that one of them has stays out."""
+    general = [item for item in source.bullets if not item.globs]
+    agents = source.readers.of_file(AGENTS_MD)
+    refused = source.refused(general, agents)
+    findable = [item for item in source.items if agents - source.readers.of_entry(item.entry)]
+    pointers = _Pointers(findable)
+
+    def text_of(items: list[Item]) -> str:
+        return "\n\n".join([HEADING, *sections(items, 3), *pointers.paragraphs(items)])
+
+    limits = [budget(source), _codex_limit(source)]
+    candidates = [item for item in general if item not in refused]
+    kept, left_out = fit(candidates, lambda items: block_text(text_of(items)), limits)
+    pages = [Page(AGENTS_MD, text_of(kept), kept)] if findable else []
+    return Rendered(pages, _not_general(source) | refused | left_out)
+
+
+class _Pointers:
+    """Words where the entries are that the block does not hold."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.bullets = [item for item in items if not item.entry.is_page]
+        self.runbooks = places_of(item for item in items if item.entry.is_page and item.is_runbook)
+        self.library = places_of(item for item in items if item.entry.is_page and not item.is_runbook)
+        self.lists = places_of(self.bullets)
+
+    def paragraphs(self, shown: Sequence[Item]) -> list[str]:
+        """Return the closing paragraph, or nothing if the block holds the whole canon.
+
+        It gives no count, which would change the block with every merge.
+        """
+        sentences = []
+        if len(self.bullets) > len(shown):
+            advice = "Before you change a file, search them for its name and its subject."
+            sentences.append(f"More reviewed lessons are in {self.lists}. {advice}")
+        if self.runbooks:
+            sentences.append(f"The steps of recurring tasks are in {self.runbooks}.")
+        if self.library:
+            sentences.append(f"Reference pages are in {self.library}.")
+        return ["\n".join(sentences)] if sentences else []
+
+
+def _codex_limit(source: Source) -> Limit:
+    """Return the room that people's text leaves. Codex cuts the file, and Windows may add a byte a line."""
+
+    def size(text: str) -> int:
+        return len(text.encode()) + text.count("\n") + 4
+
+    others = with_block(source.readers.text(AGENTS_MD) or "", "").replace("\r\n", "\n")
+    return Limit(size, CODEX_BYTES - size(others), "over the 32 KiB of AGENTS.md that Codex reads")
+
+
+def _not_general(source: Source) -> dict[Item, str]:
+    has_skills = "skills" in source.config.export_targets
+    pages = [item for item in source.items if item.entry.is_page and not (has_skills and item.is_runbook)]
+    return {item: FOR_SOME_FILES for item in source.bullets if item.globs} | dict.fromkeys(pages, PAGES)

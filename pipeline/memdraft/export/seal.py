@@ -1,0 +1,83 @@
+"""Lay out an export with its seal, put a block among people's text, and tell whether a person edited either."""
+
+import hashlib
+import re
+
+from memdraft.files.encoding import split_lines
+from memdraft.markdown.export_marks import BEGIN, END, MARK, SEAL, block_lines
+
+NOTICE = "is generated from the canon. Edit the entry there, and run `memdraft export`."
+LAYOUT = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)])(?=\s)|-{3,}|[\s\\*_\"'`\ufeff]"
+"""What a Markdown formatter may change: bullets, numbers, rules, spaces, escapes, stress and quotes."""
+
+
+def file_text(front_matter: str, body: str) -> str:
+    """Return a whole exported file."""
+    header = f"---\n{front_matter}\n---\n\n" if front_matter else ""
+    return f"{header}{_seal(header + body)}\n\n{body}\n"
+
+
+def block_text(body: str) -> str:
+    """Return an exported block, with its marks.
+
+    The seal has a line of its own, so that a merge conflict falls between the marks.
+    """
+    return f"{BEGIN}\n{_seal(body)}\n\n{body}\n\n{END}\n"
+
+
+def _seal(text: str) -> str:
+    return f"{MARK} {content_hash(text)} {NOTICE} -->"
+
+
+def content_hash(text: str) -> str:
+    """Hash what an export says, whatever its marks and however a formatter has laid it out."""
+    words = without_layout(re.sub(rf"(?m)^\ufeff?{MARK}.*", "", text))
+    return hashlib.sha256(words.encode("utf-8", "replace")).hexdigest()[:8]
+
+
+def without_layout(text: str) -> str:
+    """Return text without all that a formatter may change."""
+    return re.sub(LAYOUT, "", text)
+
+
+def stored_hash(text: str) -> str:
+    """Return the hash in an export's seal, or "" if it has none."""
+    found = SEAL.search(text)
+    return found[1] if found else ""
+
+
+def is_hand_edited(text: str) -> bool:
+    """Tell whether a person changed an export. A merge conflict is git's work, and so is safe to write over."""
+    has_conflict = re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text)
+    return not has_conflict and stored_hash(text) != content_hash(text)
+
+
+def block_of(text: str) -> str:
+    """Return the exported block in a file's text with LF line ends, or "" if it has none."""
+    lines = split_lines(text)
+    return "".join(lines[index].rstrip("\r\n").lstrip("\ufeff") + "\n" for index in block_lines(lines))
+
+
+def with_block(text: str, block: str) -> str:
+    """Return a file's text with its block replaced, added at the end, or for "" removed.
+
+    Every other byte stays, and removing a block that was added gives the old file back.
+    """
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = split_lines(text[len(mark) :])
+    ends = [line.endswith("\r\n") for line in lines if line.endswith("\n")]
+    newline = "\r\n" if sum(ends) * 2 > len(ends) else "\n"
+    block = block.replace("\n", newline)
+    is_open = bool(lines) and not lines[-1].endswith(("\n", "\r"))
+    if not (old := block_lines(lines)):
+        if not (lines and block):
+            return text + block
+        return text + (newline * 2 + block.removesuffix(newline) if is_open else newline + block)
+
+    above, below = lines[: old.start], lines[old.stop :]
+    if not block and above and not above[-1].strip() and not "".join(below[:1]).strip():
+        above.pop()
+    head = "".join(above) + block
+    if is_open and not below:
+        head = head.removesuffix("\n").removesuffix("\r")
+    return mark + head + "".join(below)

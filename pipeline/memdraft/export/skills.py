@@ -1,0 +1,68 @@
+"""Export each runbook as an Agent Skill."""
+
+import json
+import re
+import textwrap
+
+from memdraft.export.agents import CLAUDE, CODEX, COPILOT, CURSOR
+from memdraft.export.entries import Item
+from memdraft.export.seal import file_text
+from memdraft.export.target import Page, Rendered, Source
+from memdraft.markdown.escape import without_imports
+from memdraft.markdown.export_marks import is_export
+from memdraft.markdown.inline import digest, slug, tokens, unbolded
+
+FOR_CLAUDE, SHARED = ".claude/skills", ".agents/skills"
+READERS = {FOR_CLAUDE: (CLAUDE, COPILOT, CURSOR), SHARED: (CODEX, COPILOT, CURSOR)}
+PLACES = (FOR_CLAUDE, SHARED)
+SIGNS = (*PLACES, ".codex/skills", ".cursor/skills", ".gemini/skills", ".github/skills")
+MAX_LINES, MAX_TOKENS, MAX_DESCRIPTION = 500, 5000, 1024
+TOO_LONG = f"over the {MAX_LINES} lines or {MAX_TOKENS:,} tokens of a skill"
+BLOCK = r"\n\s*(?:\n|\d+[.)] |[-*+>|#]+ |```|~~~|How:|See `|Applies to `)"
+
+
+def render(source: Source) -> Rendered:
+    """Return a `SKILL.md` for each runbook. They go to one folder only, since some agents read both."""
+    uses_claude = "claude" in source.config.export_targets or source.readers.has_claude_md
+    folder = FOR_CLAUDE if uses_claude else SHARED
+    runbooks = [item for item in source.items if item.is_runbook]
+    left_out = source.refused(runbooks, READERS[folder])
+    pages: dict[str, Page] = {}
+    for item in sorted(runbooks, key=lambda item: (item.entry.value("added"), item.entry.id)):
+        if item in left_out:
+            continue
+        page = _page(item, folder, "")
+        other = source.readers.text(page.path)
+        if page.path in pages or (other is not None and not is_export(other.encode())):
+            page = _page(item, folder, f"-{digest(item.entry.id)}")
+        text = file_text(page.front_matter, page.body)
+        if text.count("\n") >= MAX_LINES or tokens(text) >= MAX_TOKENS:
+            left_out[item] = TOO_LONG
+        else:
+            pages[page.path] = page
+    return Rendered(list(pages.values()), left_out)
+
+
+def _page(item: Item, folder: str, suffix: str) -> Page:
+    words = re.findall("[a-z0-9]+", slug(item.title, words=8))
+    name = "-".join(words) + suffix if words else f"runbook-{digest(item.entry.id)}"
+    title = without_imports(item.title)
+    quoted_name = name if re.fullmatch(r"[a-z].*-.*", name) else json.dumps(name)  # YAML reads `no` or `7` as no text.
+    front_matter = f"name: {quoted_name}\ndescription: {json.dumps(_description(title, item), ensure_ascii=False)}"
+    body = _without_commands(f"# {title}\n\n{item.body}".rstrip())
+    return Page(f"{folder}/{name}/SKILL.md", body, [item], _without_commands(front_matter))
+
+
+def _description(title: str, item: Item) -> str:
+    """Say what the skill is for, which is all that an agent sees until it picks the skill."""
+    opening = unbolded(re.split(BLOCK, f"\n{item.body}")[0]).strip()
+    lead = f"The team's reviewed steps for this task: {title.rstrip('.:')}. Use when you are about to do it."
+    whole = " ".join(f"{lead} {opening}".split())
+    if len(whole) <= MAX_DESCRIPTION and not opening.endswith(":"):
+        return whole
+    return textwrap.shorten(lead, MAX_DESCRIPTION, placeholder=" …")
+
+
+def _without_commands(text: str) -> str:
+    """Break the marks by which Claude Code runs a command while it loads a skill."""
+    return re.sub(r"(?m)(```|~~~)[ \t]*!", r"\1", text).replace("!`", "! `")

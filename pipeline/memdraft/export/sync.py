@@ -1,0 +1,172 @@
+"""Compare the files that agents load with what the canon calls for, and work out the edits. Nothing is written here."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memdraft.canon.edit import Edits
+from memdraft.canon.store import Canon
+from memdraft.errors import FileError
+from memdraft.export import agents_md, claude, copilot, cursor, skills
+from memdraft.export.agents import AGENTS_MD, CLAUDE_MD, Readers, real_path
+from memdraft.export.entries import exportable
+from memdraft.export.hand_edits import describe_edit
+from memdraft.export.seal import block_of, block_text, content_hash, file_text, is_hand_edited, stored_hash, with_block
+from memdraft.export.target import Page, Rendered, Source, Target
+from memdraft.files.encoding import decode_exact, split_lines
+from memdraft.ingest.find_notes import problem
+from memdraft.markdown.export_marks import END, block_lines, is_export
+from memdraft.markdown.fences import code_lines
+from memdraft.markdown.inline import counted
+from memdraft.model import Problem
+from memdraft.project import Project
+from memdraft.repository.cited_paths import PathChecker
+from memdraft.tree import MARKDOWN, Overlay, Tree
+
+TARGETS: dict[str, Target] = {
+    "agents-md": agents_md,
+    "claude": claude,
+    "cursor": cursor,
+    "copilot": copilot,
+    "skills": skills,
+}
+"""The module of each of `export.targets`. A target may look at what those before it hold."""
+CURE = "Run `memdraft export`."
+MISSING = f"this export is missing. {CURE}"
+OLD = f"this export is behind the canon. {CURE}"
+UNWANTED = f"this export is no longer called for. {CURE}"
+
+
+class Exports(NamedTuple):
+    """What the canon calls for, and how the files differ from that."""
+
+    rendered: dict[str, Rendered]
+    edits: Edits
+    """The files to write, or with None to delete, by their paths with links resolved."""
+    behind: list[Problem]
+    """What `edits` would mend."""
+    blocked: list[Problem]
+    """The exports that are left as they are: edited by hand, or not to be read or written."""
+
+    def summary(self) -> list[str]:
+        """Say for each target how many entries it holds, and how many it leaves out and why."""
+        lines = []
+        for name, (pages, left_out) in self.rendered.items():
+            held = counted(sum(len(page.items) for page in pages), "entry", "entries")
+            place = pages[0].path if len(pages) == 1 else counted(len(pages), "file")
+            line = f"{name}: {held} in {place}." if pages else f"{name}: nothing to write."
+            reasons = [f"{count} {reason}" for reason, count in Counter(left_out.values()).most_common()]
+            lines.append(f"{line} Left out: {'; '.join(reasons)}." if reasons else line)
+        return lines
+
+
+def plan_exports(project: Project, pending: Edits | None = None, *, force: bool = False) -> Exports:
+    """Work out the edits that bring the exports in step with the canon, as it will be after `pending`.
+
+    With `force`, hand edits are written over.
+    """
+    tree = project.tree
+    if pending:
+        tree = Overlay(tree, pending | {real_path(tree, path): data for path, data in pending.items()})
+    exports = Exports(_render(project, tree), {}, [], [])
+    wanted = {page.path: page for rendered in exports.rendered.values() for page in rendered.pages}
+    seen: set[str] = set()
+    for path in [*wanted, *exported_paths(tree)]:
+        try:
+            real = real_path(tree, path)
+            if real not in seen:
+                seen.add(real)
+                _compare(exports, tree, path, wanted.get(path), force)
+        except FileError as error:
+            exports.blocked.append(problem(error))
+    return exports
+
+
+def drift(project: Project) -> list[Problem]:
+    """Report each export that is missing, behind the canon, no longer wanted, or edited by hand."""
+    exports = plan_exports(project)
+    return sorted([*exports.behind, *exports.blocked], key=lambda found: found.path)
+
+
+def exported_paths(tree: Tree) -> Iterator[str]:
+    """Yield the files that hold an export, of any target. One that cannot be read is somebody else's."""
+    for place in (place for target in TARGETS.values() for place in target.PLACES):
+        try:
+            paths = [path for path in tree.files(place) if path.endswith(MARKDOWN)]
+        except FileError:
+            continue
+        yield from (path for path in paths if _holds_export(tree, path))
+
+
+def _holds_export(tree: Tree, path: str) -> bool:
+    try:
+        data = tree.read(path) or b""
+        return bool(block_of(decode_exact(path, data)[0])) if path == AGENTS_MD else is_export(data)
+    except FileError:
+        return False
+
+
+def _render(project: Project, tree: Tree) -> dict[str, Rendered]:
+    if not project.config.export_targets:
+        return {}
+    canon = Canon(tree, project.config)
+    source = Source(canon, exportable(canon, PathChecker(project), project.today))
+    for name, target in TARGETS.items():
+        if name in project.config.export_targets:
+            source.rendered[name] = target.render(source)
+    return source.rendered
+
+
+def _compare(exports: Exports, tree: Tree, path: str, page: Page | None, force: bool) -> None:
+    """Record what one file needs. `page` is None for an export that is no longer wanted."""
+    real, is_block = real_path(tree, path), path == AGENTS_MD
+    text, encoding = decode_exact(path, tree.read(real) or b"")
+    found = block_of(text) if is_block else text.replace("\r\n", "\n")
+    wanted = ""
+    if page:
+        wanted = block_text(page.body) if is_block else file_text(page.front_matter, page.body)
+    first_line = _block_start(text) if is_block else 1
+
+    says_the_same = bool(found and wanted) and content_hash(found) == content_hash(wanted)
+    if says_the_same and stored_hash(found) == stored_hash(wanted):
+        return
+    if found and not says_the_same and is_hand_edited(found) and not force:
+        line, message = describe_edit(found, wanted, page.items if page else ())
+        exports.blocked.append(Problem(path, first_line + line, message))
+        return
+
+    if is_block:
+        new = with_block(text, wanted)
+        data = _encoded(path, new, encoding) if new or _is_referred_to(tree) else None
+    else:
+        data = wanted.encode() or None
+    exports.edits[real] = data
+    state = OLD if found else MISSING
+    exports.behind.append(Problem(path, None, state if wanted else UNWANTED))
+
+
+def _block_start(text: str) -> int:
+    """Return the line on which the block starts or would start. Refuse a file in which it has no clear end."""
+    lines = [line.rstrip() for line in split_lines(text)]
+    block = block_lines(lines)
+    if block and lines[block[-1]] != END:
+        raise FileError(AGENTS_MD, f"the exported block is never closed. Put {END} after it.", block.start + 1)
+    code = code_lines([*lines, "", "# end"])
+    if not block and code[-1]:
+        line = max((number for number, inside in enumerate(code, 2) if not inside), default=1)
+        raise FileError(AGENTS_MD, "this code fence is never closed, so no export can follow it. Close it.", line)
+    return (block.start if block else len(lines)) + 1
+
+
+def _encoded(path: str, text: str, encoding: str) -> bytes:
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError:
+        raise FileError(path, "this file's encoding cannot hold the canon's text. Save it as UTF-8.") from None
+
+
+def _is_referred_to(tree: Tree) -> bool:
+    """Tell whether deleting an emptied `AGENTS.md` would leave a link that leads nowhere."""
+    readers = Readers(tree)
+    real = readers.real(AGENTS_MD)
+    return real != AGENTS_MD or any(readers.real(name) == real for name in (*CLAUDE_MD, "GEMINI.md"))
