@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from memdraft.cli.error_boundary import error_boundary
+from memdraft.cli import doc_bridge
+from memdraft.cli.error_boundary import error_boundary, expect_json
 
 MODULES = {
     "init": ("init",),
@@ -78,6 +79,12 @@ class Commands(click.Group):
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         return super().main(args, *rest, **options)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Parse the options before the command's name, and report a wrong one as any other refusal."""
+        expect_json(ctx, args)
+        with error_boundary(ctx):
+            return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         """Return the commands' names."""
         return list(COMMANDS)
@@ -92,6 +99,10 @@ class Commands(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         """Find the command, or suggest the nearest name."""
+        args = doc_bridge.translated(args)
+        expect_json(ctx, args)
+        if args[0] == "memory" and not ctx.resilient_parsing:
+            ctx.fail("Use `memory ingest`, `memory classify` or `memory promote`.")
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             from memdraft.errors import suggestion
 
@@ -106,7 +117,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run the command, and turn any exception into a message."""
-        with error_boundary():
+        with error_boundary(ctx):
             return super().invoke(ctx)
 
 

@@ -3,20 +3,26 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
 
 from memdraft.errors import MemdraftError
 
+OWES_JSON = "memdraft.owes_json"
+"""The key in click's `Context.meta` that is true from `--json` until a document is printed."""
+
 
 @contextmanager
-def error_boundary() -> Iterator[None]:
+def error_boundary(context: click.Context) -> Iterator[None]:
     """Catch what the block raises, print it and exit. MEMDRAFT_DEBUG lets the traceback through."""
     try:
         yield
         sys.stdout.flush()
-    except (click.ClickException, click.exceptions.Exit):
+    except click.exceptions.Exit:
+        raise
+    except click.ClickException as error:
+        _print_refusal(context, error.format_message(), error.exit_code)
         raise
     except (KeyboardInterrupt, click.Abort):
         sys.exit(130)
@@ -29,7 +35,24 @@ def error_boundary() -> Iterator[None]:
         from memdraft.cli.output import warn
 
         warn(f"error: {_message(error)}")
-        sys.exit(error.exit_code if isinstance(error, MemdraftError) else 1)
+        code = error.exit_code if isinstance(error, MemdraftError) else 1
+        _print_refusal(context, _message(error), code)
+        sys.exit(code)
+
+
+def expect_json(context: click.Context, arguments: list[str]) -> None:
+    """Note whether a command line asks for JSON. It is read as it stands, since it may not parse."""
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    context.meta[OWES_JSON] = "--json" in options
+
+
+def _print_refusal(context: click.Context, message: str, code: int) -> None:
+    """Print an error as the run's one JSON document, if one was asked for and none has been printed."""
+    if context.meta.get(OWES_JSON):
+        from memdraft.cli.output import print_json
+
+        with suppress(OSError):  # The message is on stderr too.
+            print_json({"ok": False, "error": {"message": message, "exitCode": code}})
 
 
 def _message(error: Exception) -> str:

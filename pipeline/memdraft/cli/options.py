@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from memdraft.cli import doc_bridge
 from memdraft.project import Project, open_project
 
 if TYPE_CHECKING:
@@ -35,7 +36,10 @@ def project_command(name: str, *examples: str) -> Callable[[Handler], click.Comm
         def run(folder: str | None, **options: Any) -> None:
             # A run builds many small objects and few cycles; looking for cycles would take a third of its time.
             gc.set_threshold(500_000, 50, 100)
-            handler(open_project(start_folder()), **options)
+            project = open_project(start_folder())
+            if name in doc_bridge.MEMORY_COMMANDS:
+                doc_bridge.warn_of_unread_settings(project)
+            handler(project, **options)
 
         epilog = "\n  ".join(["\b\nExamples:", *examples]) if examples else None
         command = click.command(name, help=inspect.getdoc(handler), epilog=epilog)(run)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from memdraft.cli.error_boundary import OWES_JSON
 from memdraft.errors import place
 from memdraft.markdown.escape import for_terminal
 from memdraft.model import Json
@@ -28,6 +29,8 @@ def warn(text: str) -> None:
 
 def print_json(document: Json) -> None:
     """Print a document as ASCII, so that it arrives whole in any locale. A terminal gets it indented."""
+    if context := click.get_current_context(silent=True):
+        context.meta[OWES_JSON] = False
     text = json.dumps(document, indent=2 if sys.stdout.isatty() else None)
     _write(sys.stdout, text.replace("##[", "#\\u0023[") + "\n")
 
