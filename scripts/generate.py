@@ -12,7 +12,7 @@ from memdraft.ingest.declarations import SUGGESTED_TYPES
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
 from memdraft.planning.items import OUTCOME_LABELS
-from memdraft.sources import ADAPTERS, SOURCES
+from memdraft.sources import ADAPTERS, JOURNALS, SOURCES
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 GENERATED = "<!-- Written by scripts/generate.py. -->"
@@ -141,16 +141,12 @@ def _settings_table() -> str:
 
 
 def _sources_table() -> str:
-    rows = ["| source | paths | how to read it | `source` in JSON |", "|---|---|---|---|"]
+    rows = ["| source | paths | adapter | by default | in packages | `source` in JSON |", "|---|---|---|---|---|---|"]
     for source in SOURCES:
         paths = ", ".join(f"`{path}`" for path in source.paths)
-        if source.default:
-            how = f"the adapter `{source.name}`, on by default"
-        elif source.name:
-            how = f"add `{source.name}` to `memory.adapters`"
-        else:
-            how = "add the folder to `memory.ingestDir`"
-        rows.append(f"| {source.display_name} | {paths} | {how} | `{source.value}` |")
+        adapters = ", ".join(f"`{name}`" for name in (source.name, source.default and JOURNALS) if name)
+        marks = " | ".join("yes" if mark else "no" for mark in (source.default, source.in_packages))
+        rows.append(f"| {source.display_name} | {paths} | {adapters} | {marks} | `{source.value}` |")
     return "\n".join(rows)
 
 

@@ -103,7 +103,7 @@ def test_the_examples_in_the_written_configuration_are_valid(repo):
     assert repo.json("promote")["changes"][0]["file"] == "AGENTS.md"
 
 
-def test_init_adds_the_notes_of_other_tools(repo):
+def test_after_init_the_notes_of_other_tools_are_still_read(repo):
     for folder in ("memory-bank", ".serena/memories", ".jules", ".learnings", ".claude/memory", ".agent-memory"):
         repo.write(f"{folder}/a.md", RULE)
     repo.run("init")
@@ -111,11 +111,11 @@ def test_init_adds_the_notes_of_other_tools(repo):
 
 
 def test_init_overwrites_nothing(repo):
-    repo.write("memdraft.json", "{}")
+    repo.write("memdraft.json", named := b'{"memory": {"ingestDir": "notes"}}')
     repo.write(FACTS, "mine\n")
     repo.write(".jules/bolt.md", RULE)
-    assert ".jules/ holds notes that are not read" in repo.run("init").stderr
+    assert ".jules holds notes that are not read" in repo.run("init").stderr
     after = repo.files()
-    assert (after["memdraft.json"], after[FACTS], "memdraft.yaml" in after) == (b"{}", b"mine\n", False)
+    assert (after["memdraft.json"], after[FACTS], "memdraft.yaml" in after) == (named, b"mine\n", False)
     assert repo.json("init")["written"] == []
     assert repo.files() == after

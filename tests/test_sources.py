@@ -26,9 +26,9 @@ def everywhere(repo):
     return repo
 
 
-def test_two_adapters_are_on_by_default_and_ignored_notes_are_read(everywhere):
+def test_journals_and_cursor_rules_are_on_by_default_and_ignored_notes_are_read(everywhere):
     everywhere.write(".gitignore", ".agent-memory/\n")
-    assert sources(everywhere) == dict(list(PLACES.items())[:2])
+    assert sources(everywhere) == dict(list(PLACES.items())[:4])
 
 
 def test_every_adapter_can_be_named(everywhere):
@@ -50,7 +50,7 @@ def test_ingestion_can_be_turned_off(everywhere, setting):
 
 
 def test_the_root_is_found_from_a_subfolder(everywhere):
-    assert everywhere.json("ingest", "-C", everywhere.root / "notes")["count"] == 2
+    assert everywhere.json("ingest", "-C", everywhere.root / "notes")["count"] == 4
 
 
 @pytest.mark.parametrize("link", [".agent-memory/out.md", ".agent-memory/folder", ".cursor/rules"])

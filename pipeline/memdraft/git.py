@@ -3,6 +3,7 @@
     ask_git           one read-only question, such as a status or a list of renames
     repository_name   the name that every clone and worktree agrees on
     checked_out, default_branch, git_folders   what git's own files say, with no process
+    ignored_paths     which of some paths git ignores
     open_repository   a `Git` for longer work: fetching, reading objects, committing and pushing
 
 Every call has a time limit and never prompts. `Git` starts its processes through GitPython. A
@@ -16,7 +17,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,14 +44,14 @@ class GitResult(NamedTuple):
     err: str
 
 
-def ask_git(folder: Path, timeout: int, *arguments: str) -> str | None:
+def ask_git(folder: Path, timeout: int, *arguments: str, input: bytes = b"") -> str | None:
     """Return the output of a read-only git command, or None if git is missing, fails or hangs."""
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(
             ["git", *arguments], cwd=folder, env=os.environ | ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=pipe
         )
-        result = _wait_for(process, arguments[0], b"", timeout)
+        result = _wait_for(process, arguments[0], input, timeout)
     except (OSError, MemdraftError):
         return None
     return None if result.code else result.out.decode("utf-8", "surrogateescape")
@@ -127,6 +128,21 @@ def _symbolic_ref(file: Path, prefix: str) -> str:
     if name == ".invalid":  # The refs are in a reftable, which only git can read.
         return (ask_git(file.parent, 10, "branch", "--show-current") or "").strip()
     return name
+
+
+def ignored_paths(root: Path, timeout: int, paths: Collection[str]) -> set[str]:
+    """Return those of these paths that git ignores. A tracked file is never ignored."""
+    asked = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)  # `./` keeps a leading `:` literal.
+    answer = ask_git(root, timeout, "check-ignore", "-z", "--stdin", input=asked) if paths else ""
+    return {path.removeprefix("./") for path in (answer or "").split("\0") if path}
+
+
+def main_worktree(root: Path) -> Path:
+    """Return the checkout that a linked worktree belongs to, or a bare repository's folder, or else `root`."""
+    own, shared = git_folders(root)
+    if own.resolve().parent != shared / "worktrees":
+        return root
+    return shared.parent if shared.name == ".git" else shared
 
 
 def git_folders(root: Path) -> tuple[Path, Path]:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -11,6 +11,9 @@ from memdraft.errors import FileError
 MIB = 1024 * 1024
 MAX_STORED = 256 * MIB
 MARKDOWN = (".md", ".mdc")
+
+Skip = Callable[[str], bool]
+"""Tells by its name whether a file or folder is left out of a listing."""
 
 
 class Tree(Protocol):
@@ -66,14 +69,25 @@ class WorkTree:
         except OSError as error:
             raise FileError(path, f"cannot be read ({error.strerror}). Mend or remove it.") from None
 
-    def files(self, path: str) -> list[str]:
+    def files(self, path: str, skip: Skip | None = None) -> list[str]:
         """List the files at or below a path in sorted order, or the whole tree for "".
 
         A link to a folder outside the repository is listed with a closing `/`, and reading it fails.
         """
-        return sorted(self._walk(path, set())) if os.path.lexists(os.path.join(self.root, path)) else []
+        return sorted(self._walk(path, set(), skip)) if os.path.lexists(os.path.join(self.root, path)) else []
 
-    def _walk(self, path: str, seen: set[str]) -> Iterator[str]:
+    def entries(self, folder: str) -> dict[str, bool]:
+        """Map each name in a folder to whether it is a folder itself, which a link never is."""
+        real = self._real(folder) if folder else self.root
+        if not self._inside(real):
+            return {}
+        try:
+            with os.scandir(real) as entries:
+                return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
+        except OSError:
+            return {}
+
+    def _walk(self, path: str, seen: set[str], skip: Skip | None) -> Iterator[str]:
         real = os.path.realpath(os.path.join(self.root, path))
         if not os.path.isdir(real):
             yield path
@@ -83,10 +97,12 @@ class WorkTree:
             seen.add(real)
             for entry in self._entries(path, real):
                 child = f"{path}/{entry.name}" if path else entry.name
+                if skip and skip(entry.name):
+                    continue
                 if entry.is_file(follow_symlinks=False):
                     yield child
                 elif not (entry.is_symlink() and Path(real).is_relative_to(os.path.realpath(entry))):
-                    yield from self._walk(child, seen)
+                    yield from self._walk(child, seen, skip)
 
     def _entries(self, path: str, real: str) -> list[os.DirEntry[str]]:
         """List a folder with links last, so that a folder that is met twice keeps its own name."""
@@ -125,3 +141,61 @@ class Overlay:
         """
         names = {*self.base.files(path), *(name for name in self.edits if is_under(name, path))}
         return sorted(name for name in names if self.edits.get(name, b"") is not None)
+
+
+class PartialTree:
+    """Wraps a tree so that it lists only some of its files."""
+
+    def __init__(self, base: Tree, paths: Collection[str]) -> None:
+        self.base, self.paths = base, paths
+
+    def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
+        """Read a file from the whole tree."""
+        return self.base.read(path, limit)
+
+    def files(self, path: str) -> list[str]:
+        """List the chosen files under a path."""
+        return [file for file in self.base.files(path) if file in self.paths]
+
+
+def work_tree(tree: Tree) -> WorkTree | None:
+    """Return the folder on disk that a tree is or lies over, or None for a commit."""
+    while isinstance(tree, Overlay | PartialTree):
+        tree = tree.base
+    return tree if isinstance(tree, WorkTree) else None
+
+
+def files_without(tree: Tree, path: str, skip: Skip) -> list[str]:
+    """List the files at or below a path, without the skipped names. On disk, their folders are not entered."""
+    if isinstance(tree, WorkTree):
+        return tree.files(path, skip)
+    if isinstance(tree, PartialTree):
+        return [file for file in files_without(tree.base, path, skip) if file in tree.paths]
+    return [file for file in tree.files(path) if not any(map(skip, filter(None, file[len(path) :].split("/"))))]
+
+
+class Folders:
+    """Lists a tree one folder at a time, so that a search can keep out of most of it."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.on_disk = tree, work_tree(tree)
+        self.listed: dict[str, dict[str, bool]] = {}
+        """The entries of each folder that was listed."""
+
+    def entries(self, folder: str) -> dict[str, bool]:
+        """Map each name in a folder to whether it is a folder itself. Edits laid over a disk do not show."""
+        if self.on_disk and folder not in self.listed:
+            self.listed[folder] = self.on_disk.entries(folder)
+        elif not self.listed:
+            self._list_all()
+        return self.listed.get(folder, {})
+
+    def _list_all(self) -> None:
+        self.listed[""] = {}
+        for path in self.tree.files(""):
+            is_folder = False
+            while path:
+                folder, _, name = path.rpartition("/")
+                is_new = folder not in self.listed
+                self.listed.setdefault(folder, {})[name] = is_folder
+                path, is_folder = (folder if is_new else ""), True

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from memdraft.files.writing import locked, write_files
-from memdraft.ingest.find_notes import note_places
+from memdraft.ingest.find_notes import Note, find_notes, note_places, safe_path
+from memdraft.ingest.unread import unread_places
 from memdraft.model import Json
 from memdraft.project import Project
-from memdraft.setup.starter_config import empty_canon, starter_config, unread_folders
+from memdraft.setup.starter_config import empty_canon, starter_config
+from memdraft.sources import AUTO_MEMORY, JOURNALS
 from memdraft.tree import Overlay
 
 
@@ -24,14 +26,15 @@ class Initialized(NamedTuple):
         return {"ok": True, "written": self.written, "sources": self.sources, "warnings": self.warnings}
 
 
-def init(project: Project, *, github: bool = False, agents: bool = False) -> Initialized:
-    """Write the configuration and the empty canon, and if asked the workflow and the agents' files."""
+def init(project: Project, *, github: bool = False, agents: bool = False, connect: bool = False) -> Initialized:
+    """Write the configuration and the empty canon, and if asked the workflow and the agents' files and settings."""
     instructions = ""
     with locked(project.root):
         files = starter_config(project)
         project = project.at(Overlay(project.tree, dict(files)))
         files |= _missing(project, empty_canon(project.config))
-        warnings = [folder.warning for folder in unread_folders(project)]
+        unread = unread_places(project, (JOURNALS, AUTO_MEMORY.name))
+        warnings = [f"{path} holds notes that are not read. Add {name} to memory.adapters." for path, name in unread]
         if github:
             from memdraft.setup.github_workflow import workflow_files, workflow_warnings
 
@@ -42,9 +45,20 @@ def init(project: Project, *, github: bool = False, agents: bool = False) -> Ini
 
             files |= agent_files(project)
             instructions = SETUP_TEXT
+        if connect:
+            from memdraft.setup.agent_settings import NEXT_STEPS, agent_settings
+
+            files |= agent_settings(project.tree)
+            instructions = NEXT_STEPS
         write_files(project.root, files)
-    sources = [place for _, place in note_places(project.config)]
-    return Initialized(sorted(files), sources, warnings, instructions)
+    return Initialized(sorted(files), _sources(project), warnings, instructions)
+
+
+def _sources(project: Project) -> list[str]:
+    """List the places that the configuration names, and those that a search finds notes in."""
+    named = [place for _, place in note_places(project.config)]
+    found = [note.place for note in find_notes(project.tree, project.config) if isinstance(note, Note)]
+    return list(map(safe_path, dict.fromkeys([*named, *found])))
 
 
 def _missing(project: Project, files: dict[str, bytes]) -> dict[str, bytes]:

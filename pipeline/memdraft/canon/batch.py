@@ -63,8 +63,7 @@ class Batch:
         Index lines and policy rows go first, since a finished step is not applied again. Then come the
         files that gain an entry, the canon before its archives, and last the files that lose one.
         """
-        root = self.canon.config.canon_root
-        update_index_rows(root, self.splice, _live(self.added), _live(self.removed))
+        update_index_rows(self.canon.config, self.splice, _live(self.added), _live(self.removed))
         edits = {path: splice.result() for path, splice in self.splices.items() if splice.has_edits} | self.pages
         gaining = {entry.file for entry in self.added}
         losing = {entry.file for entry in self.removed}

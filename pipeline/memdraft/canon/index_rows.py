@@ -6,17 +6,18 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.layout import RUNBOOKS
 from memdraft.canon.policies import POLICIES, TABLE_HEAD, policy_cells, read_policies
 from memdraft.canon.splice import Splice
+from memdraft.config import Config
 from memdraft.markdown.wrapping import unescaped
 
 Open = Callable[[str], Splice]
 
 
-def update_index_rows(root: str, open_splice: Open, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
+def update_index_rows(config: Config, open_splice: Open, added: Sequence[Entry], removed: Sequence[Entry]) -> None:
     """Add and remove the index lines and policy rows of these entries.
 
     An entry that only moves keeps its policy row, which a person may have edited.
     """
-    folder = f"{root}/{RUNBOOKS}"
+    folder = config.in_canon(RUNBOOKS)
     new, old = _pages_in(folder, added), _pages_in(folder, removed)
     if new or old:
         _update_index(open_splice(f"{folder}/README.md"), new, old)
@@ -25,7 +26,7 @@ def update_index_rows(root: str, open_splice: Open, added: Sequence[Entry], remo
     new = [entry for entry in added if policy_cells(entry) not in unchanged]
     old = [entry for entry in removed if policy_cells(entry) not in unchanged]
     if new or old:
-        _update_policies(open_splice(f"{root}/{POLICIES}"), new, old)
+        _update_policies(open_splice(config.in_canon(POLICIES)), new, old)
 
 
 def _pages_in(folder: str, entries: Sequence[Entry]) -> list[Entry]:

@@ -58,37 +58,49 @@ def destination(config: Config, kind: str, project: str) -> Target | None:
     """
     if own := config.destinations.get(kind):
         return Target(own["file"], " ".join(own["section"].split()))
+    if config.canon_file and kind in CANON:
+        return Target(config.canon_file, CANON[kind][1] or "Runbooks")
     table = CANON
     if config.layout != "canon":
         table = DDD_PROJECT if project else DDD_GENERAL
     if kind not in table:
         return None
     file, section = table[kind]
-    return Target(f"{config.canon_root}/{file.format(project)}", section)
+    return Target(config.in_canon(file.format(project)), section)
 
 
 def layout_files(config: Config, paths: Iterable[str]) -> set[str]:
     """List the documents that entries can go to, for no project and for each project among `paths`."""
-    prefix = f"{config.canon_root}/Projects/"
+    prefix = config.in_canon("Projects/")
     projects = {"", *(path.removeprefix(prefix).partition("/")[0] for path in paths if path.startswith(prefix))}
     targets = (destination(config, kind, project) for kind in CANON for project in projects)
     return {target.file for target in targets if target and target.section != PAGE}
 
 
+def canon_folders(config: Config) -> list[str]:
+    """List where the canon's documents lie: its folder, or at the repository's root the layout's own places."""
+    if config.canon_root:
+        return [config.canon_root]
+    at_top = ["MEMORY.md"] if config.layout == "canon" else [".context", "Projects", LIBRARY]
+    places = ["memory/canon", RUNBOOKS, "memory/policies.md", "guide.md", *at_top]
+    return [*places, *(archive_path(place) for place in places if place.endswith(".md"))]
+
+
 def own_files(config: Config) -> list[str]:
-    """List the files that `canon.destinations` names."""
-    return sorted({destination["file"] for destination in config.destinations.values()})
+    """List the files that `canon.file` and `canon.destinations` name."""
+    files = {config.canon_file, *(destination["file"] for destination in config.destinations.values())}
+    return sorted(files - {""})
 
 
 def own_files_and_archives(config: Config) -> list[str]:
-    """List the files that `canon.destinations` names, each with its archive."""
+    """List the files that `canon.file` and `canon.destinations` name, each with its archive."""
     return [path for file in own_files(config) for path in (file, archive_path(file))]
 
 
 def is_page(config: Config, path: str) -> bool:
     """Tell whether a file is one entry (a runbook or a library page) and not a list of them."""
     folder, _, name = path.rpartition("/")
-    in_folder = folder in (f"{config.canon_root}/{RUNBOOKS}", f"{config.canon_root}/{LIBRARY}")
+    in_folder = folder in (config.in_canon(RUNBOOKS), config.in_canon(LIBRARY))
     return in_folder and name != "README.md" and live_path(path) not in own_files(config)
 
 

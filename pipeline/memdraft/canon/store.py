@@ -6,19 +6,23 @@ from pathlib import Path
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import (
-    LIBRARY,
     RUNBOOKS,
+    canon_folders,
     is_archive,
     is_page,
+    layout_files,
+    live_path,
     own_files,
     own_files_and_archives,
 )
 from memdraft.canon.ledger import Ledger, read_ledger
+from memdraft.canon.policies import POLICIES
 from memdraft.config import Config
 from memdraft.files.writing import is_safe_path
-from memdraft.ingest.find_notes import note_places
+from memdraft.ingest.find_notes import CANON_FOLDERS, note_places
 from memdraft.markdown.spans import SPAN_CACHE
-from memdraft.tree import MARKDOWN, Tree, WorkTree, is_under
+from memdraft.sources import DEPENDENCIES
+from memdraft.tree import MARKDOWN, Tree, WorkTree, files_without, is_under, work_tree
 
 
 class Canon:
@@ -33,18 +37,36 @@ class Canon:
     @cached_property
     def paths(self) -> list[str]:
         """List the canon's documents, archives included."""
-        own = own_files_and_archives(self.config)
-        return sorted({*filter(self._is_document, self.tree.files(self.config.canon_root)), *own})
+        folders = canon_folders(self.config)
+        found = [path for folder in folders for path in files_without(self.tree, folder, DEPENDENCIES.__contains__)]
+        documents = set(filter(self._is_document, found))
+        return sorted((documents - self._ignored(documents)).union(own_files_and_archives(self.config)))
+
+    def _ignored(self, paths: set[str]) -> set[str]:
+        """Return the files that git ignores, which nobody has reviewed.
+
+        What memdraft itself writes stays canon, since its entries would otherwise look deleted.
+        """
+        own = layout_files(self.config, paths)
+        others = {path for path in paths if live_path(path) not in own} - {self.config.in_canon(POLICIES)}
+        if not (others and (on_disk := work_tree(self.tree))):
+            return set()
+        from memdraft.git import ignored_paths
+
+        ignored = ignored_paths(Path(on_disk.root), self.config.timeout, others)
+        pages = (self.read(path) for path in ignored if is_page(self.config, path))
+        return ignored - {entry.file for page in pages if page for entry in page.entries if entry.meta}
 
     def may_hold(self, path: str) -> bool:
         """Tell whether an entry that is put into this file would be read as one."""
-        inside = is_safe_path(path) and is_under(path, self.config.canon_root) and self._is_document(path)
+        inside = is_safe_path(path) and self._is_document(path)
         return path in own_files(self.config) or (inside and not self.holds_notes(path))
 
     def _is_document(self, path: str) -> bool:
-        root = self.config.canon_root
-        others = (f"{root}/{RUNBOOKS}/README.md", f"{root}/TOOLS.md")
-        return path.lower().endswith(MARKDOWN) and path.isprintable() and path not in others
+        config = self.config
+        others = (config.in_canon(f"{RUNBOOKS}/README.md"), config.in_canon("TOOLS.md"))
+        is_markdown = path.lower().endswith(MARKDOWN) and path.isprintable()
+        return is_markdown and path not in others and config.is_in_canon_folder(path)
 
     @cached_property
     def documents(self) -> dict[str, Document]:
@@ -91,7 +113,8 @@ class Canon:
 
     def holds_notes(self, path: str) -> bool:
         """Tell whether a file in the canon's folder is a note, whose bullets are not entries."""
-        root = self.config.canon_root
-        if any(is_under(path, f"{root}/{folder}") for folder in ("memory/canon", RUNBOOKS, LIBRARY)):
+        config = self.config
+        if any(is_under(path, config.in_canon(folder)) for folder in CANON_FOLDERS):
             return False
-        return any(place.startswith(f"{root}/") and is_under(path, place) for _, place in note_places(self.config))
+        places = [place for _, place in note_places(config) if place and place.startswith(config.in_canon(""))]
+        return any(is_under(path, place) for place in places)

@@ -11,13 +11,14 @@ from memdraft.cli.output import print_json, say, warn
 from memdraft.project import Project
 
 
-@project_command("init", "memdraft init", "memdraft init --github --agents")
+@project_command("init", "memdraft init", "memdraft init --github --agents --connect")
 @click.option("--github", is_flag=True, help="Also write the workflow that keeps the pull request.")
 @click.option("--agents", is_flag=True, help="Also add the memory protocol to AGENTS.md, and the templates.")
+@click.option("--connect", is_flag=True, help="Also add the MCP server and the hooks to each agent's settings.")
 @json_option
-def init(project: Project, github: bool, agents: bool, as_json: bool) -> None:
+def init(project: Project, github: bool, agents: bool, connect: bool, as_json: bool) -> None:
     """Write a short configuration and the empty canon. No existing file is overwritten."""
-    result = api.init(project, github=github, agents=agents)
+    result = api.init(project, github=github, agents=agents, connect=connect)
     for warning in result.warnings:
         warn(f"warning: {warning}")
     if as_json:

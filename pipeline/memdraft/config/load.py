@@ -9,6 +9,7 @@ from memdraft.errors import ConfigError, FileError
 from memdraft.files.encoding import decode
 from memdraft.markdown.fences import refuse_conflict_markers
 from memdraft.model import Json
+from memdraft.sources import FOLDER_ADAPTERS
 from memdraft.tree import MIB, Tree
 
 CONFIG_FILES = ("memdraft.yaml", "memdraft.yml", "memdraft.json")
@@ -26,6 +27,8 @@ def load_config(tree: Tree) -> Config:
         values |= {"file": settings.path, **_values(settings, data)}
     if isinstance(values.get("rules"), str):
         values["rules"] = _rules_file(tree, values["file"], values["rules"])
+    if "ingest_dirs" in values:
+        values.setdefault("adapters", FOLDER_ADAPTERS)
     return Config(**values)
 
 

@@ -4,11 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memdraft.kinds import KINDS
+from memdraft.lazy_regex import lazy
 from memdraft.model import Json
-from memdraft.sources import ADAPTERS, DEFAULT_ADAPTERS, OWN_NOTES
+from memdraft.sources import ADAPTERS, DEFAULT_ADAPTERS, JOURNALS, OWN_NOTES
 
 EXPORT_TARGETS = ("agents-md", "claude", "cursor", "copilot", "skills")
 UNSUPPORTED_ADAPTERS = ("session-export", "bootstrap-delta")
+_SHARED_FILES = r"memory/(?:canon|runbooks)/.+|memory/policies\.md|guide(?:-archive)?\.md"
+LAYOUT_FILES = {
+    "canon": lazy(rf"{_SHARED_FILES}|MEMORY(?:-archive)?\.md"),
+    "ddd": lazy(
+        rf"{_SHARED_FILES}|Knowledge/Library/.+|(?:\.context/(?:MEMORY|EVOLUTION)"
+        r"|Projects/[^/]+/(?:TECH|IMPROVEMENT|PROJECT|PRODUCT))(?:-archive)?\.md"
+    ),
+}
+"""The files that `canon.layout` writes to for each layout, with their archives."""
 
 
 class Config(NamedTuple):
@@ -18,11 +28,14 @@ class Config(NamedTuple):
     enabled: bool = True
     adapters: Sequence[str] = DEFAULT_ADAPTERS
     ingest_dirs: Sequence[str] = OWN_NOTES.paths
+    exclude: Sequence[str] = ()
     rules: Sequence[Json] = ()
     disabled_rules: Sequence[str] = ()
     allow: Sequence[str] = ()
     layout: str = "canon"
     canon_root: str = "workspace"
+    """Empty for the repository's root."""
+    canon_file: str = ""
     project: str = ""
     destinations: Mapping[str, Json] = {}
     limit: int = 25
@@ -44,6 +57,22 @@ class Config(NamedTuple):
     keyed_rules: str = ""
     low_signal_limit: int = 200
     daily_days: int = 14
+
+    @property
+    def canon_place(self) -> str:
+        """Return the file, or the folder with a closing `/`, in which a reader should look for the canon."""
+        own_folder = "memory/canon" if self.layout == "canon" else "Projects"
+        return self.canon_file or f"{self.canon_root or own_folder}/"
+
+    def in_canon(self, path: str) -> str:
+        """Return the path, from the repository's root, of something in the canon's folder."""
+        return f"{self.canon_root}/{path}" if self.canon_root else path
+
+    def is_in_canon_folder(self, path: str) -> bool:
+        """Tell whether the canon's folder holds a path. At the repository's root, only the layout's files count."""
+        if self.canon_root:
+            return path.startswith(f"{self.canon_root}/")
+        return bool(LAYOUT_FILES[self.layout].fullmatch(path))
 
 
 class Option(NamedTuple):
@@ -71,23 +100,27 @@ PATH = {**TEXT, "format": "repository-path"}
 COUNT = {"type": "integer", "minimum": 1}
 DAYS = {"type": "integer", "minimum": 0}
 SHARE = {"type": "number", "minimum": 0, "maximum": 1}
+ADAPTER = {"enum": [*ADAPTERS, JOURNALS]}
+MARKDOWN_PATH = {**TEXT, "format": "markdown-path"}
 CONDITIONS = ("text", "heading", "fields", "path", "shape", "unless")
 RULE = table(
     {"name": TEXT, "kind": {"enum": list(KINDS)}, **dict.fromkeys(CONDITIONS, TEXT), "maxWords": COUNT}, "name", "kind"
 )
 RULES = {"type": "array", "items": RULE}
-DESTINATION = table({"file": {**TEXT, "format": "markdown-path"}, "section": TEXT}, "file", "section")
+DESTINATION = table({"file": MARKDOWN_PATH, "section": TEXT}, "file", "section")
 DESTINATIONS = table({name: DESTINATION for name, kind in KINDS.items() if kind.entry_type})
 
 OPTIONS = (
     Option("memory.enabled", "enabled", FLAG, "Whether notes are read at all."),
-    Option("memory.adapters", "adapters", one_or_more({"enum": list(ADAPTERS)}), "Which sources of notes are read."),
+    Option("memory.adapters", "adapters", one_or_more(ADAPTER), "Which sources of notes are read."),
     Option("memory.ingestDir", "ingest_dirs", one_or_more(PATH), "The folder or folders that `playbook-memory` reads."),
+    Option("memory.exclude", "exclude", one_or_more(TEXT), "Globs of notes to leave out, as in `.gitignore`."),
     Option("classify.rules", "rules", {"anyOf": [PATH, RULES]}, "The project's own rules, or a YAML file of them."),
     Option("classify.disable", "disabled_rules", one_or_more(TEXT), "Names of built-in rules to switch off."),
     Option("screen.allow", "allow", one_or_more(TEXT), "Fingerprints of findings that are false alarms."),
     Option("canon.layout", "layout", {"enum": ["canon", "ddd"]}, "How the canon is laid out: `canon` or `ddd`."),
-    Option("canon.root", "canon_root", PATH, "The folder that holds the canon."),
+    Option("canon.root", "canon_root", PATH, "The folder that holds the canon, or `.` for the repository's root."),
+    Option("canon.file", "canon_file", MARKDOWN_PATH, "One file (a path from the root) for entries of every kind."),
     Option(
         "canon.project",
         "project",

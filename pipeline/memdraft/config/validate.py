@@ -75,7 +75,7 @@ class Settings(NamedTuple):
 
     def _path(self, value: str, form: str, keys: Keys) -> str:
         path = posixpath.normpath(value.replace("\\", "/"))
-        if path == "." and keys[-1] == "ingestDir":
+        if path == "." and keys[-1] in ("ingestDir", "root"):
             return ""
         if path == ".":
             raise self._wrong(keys, "must name something below the repository's root, not the root itself")

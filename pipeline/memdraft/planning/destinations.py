@@ -47,7 +47,7 @@ class Destinations:
     @cached_property
     def existing(self) -> dict[str, str]:
         """Map the lower-case name of each folder under `Projects/` to its real name."""
-        prefix = f"{self.project.config.canon_root}/Projects/"
+        prefix = self.project.config.in_canon("Projects/")
         paths = (path[len(prefix) :] for path in self.canon.tree.files(prefix[:-1]))
         folders = [path.partition("/")[0] for path in paths if "/" in path]
         return {name.lower(): name for name in folders}

@@ -37,5 +37,5 @@ def _category(canon: Canon, entry: Entry) -> str:
     """Return "principle" or "runbook", or "" for an entry outside the playbook."""
     if entry.type == "principle" or (entry.file, entry.section) == destination(canon.config, "principle", ""):
         return "principle"
-    among_runbooks = entry.is_page and is_under(entry.file, f"{canon.config.canon_root}/{RUNBOOKS}")
+    among_runbooks = entry.is_page and is_under(entry.file, canon.config.in_canon(RUNBOOKS))
     return "runbook" if among_runbooks or entry.type == "process" else ""

@@ -69,7 +69,8 @@ def merge_file(path: str, trees: tuple[CommitTree, CommitTree, CommitTree], *, b
 def _lists_entries(path: str, tree: CommitTree, config: Config) -> bool:
     """Return whether a file holds a list of canon entries, which can be merged by id."""
     own = [tree.real(name) for name in own_files_and_archives(config)]
-    inside = is_under(path, tree.real(config.canon_root)) and path.lower().endswith(MARKDOWN)
+    in_folder = is_under(path, tree.real(config.canon_root)) if config.canon_root else config.is_in_canon_folder(path)
+    inside = in_folder and path.lower().endswith(MARKDOWN)
     return (inside or path in own) and not is_page(config, path)
 
 

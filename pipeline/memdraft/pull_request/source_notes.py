@@ -66,7 +66,7 @@ def withdraw_stale(pending: Pending, branch: Branch, config: Config, reading: No
 
 def _destination_settings(config: Config) -> object:
     """Return the settings that decide which file an entry goes to."""
-    return config.canon_root, config.layout, config.project, config.destinations
+    return config.canon_root, config.canon_file, config.layout, config.project, config.destinations
 
 
 def _supports(item: Classification, proposal: Proposal, row: Json) -> bool:

@@ -20,6 +20,7 @@ from memdraft.files.writing import CACHE, ignored_folder, locked
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.recall.rows import Progress, Row
+from memdraft.sources import AUTO_MEMORY
 
 Result = TypeVar("Result")
 WAIT_SECONDS = 900
@@ -98,13 +99,20 @@ def _is_fresh(project: Project, database: sqlite3.Connection) -> bool:
     if not database.execute("PRAGMA user_version").fetchone()[0]:
         return False
     paths, known = database.execute("SELECT paths, stamps FROM watched").fetchone()
-    return bool(known == pack_stamps(file_stamps(project.root, os.fsdecode(paths).split("\0"))))
+    return bool(known == pack_stamps(source_stamps(project, os.fsdecode(paths).split("\0"))))
 
 
 Stamp = tuple[int, int, int]
 ABSENT: Stamp = (0, 0, -1)
 SECOND = 10**9
 TICK = 20_000_000
+
+
+def source_stamps(project: Project, paths: Sequence[str]) -> list[Stamp]:
+    """Return the stamps of the index's sources, some of which may stand in for the auto memory."""
+    if AUTO_MEMORY.name in project.config.adapters:
+        paths = list(map(project.on_disk, paths))
+    return file_stamps(project.root, paths)
 
 
 def file_stamps(root: Path, paths: Sequence[str]) -> list[Stamp]:
@@ -132,13 +140,13 @@ def _stamps(paths: Sequence[str], folder: int | None) -> list[Stamp]:
     return found
 
 
-def settled_stamps(root: Path, paths: Sequence[str]) -> dict[str, Stamp | None]:
+def settled_stamps(project: Project, paths: Sequence[str]) -> dict[str, Stamp | None]:
     """Map each path to its stamp, or to None if it changed too recently to trust.
 
     Another write in the same tick of the file system's clock would not show.
     """
     moment = time.time_ns()
-    pairs = zip(paths, file_stamps(root, paths), strict=True)
+    pairs = zip(paths, source_stamps(project, paths), strict=True)
     return {path: stamp if _is_settled(stamp, moment) else None for path, stamp in pairs}
 
 

@@ -13,7 +13,7 @@ from memdraft.classify.classifier import Classifier
 from memdraft.errors import FileError
 from memdraft.ingest.citations import references
 from memdraft.ingest.cleanup import cleaned
-from memdraft.ingest.find_notes import note_places
+from memdraft.ingest.find_notes import is_note
 from memdraft.ingest.headings import subject
 from memdraft.kinds import KINDS
 from memdraft.markdown.front_matter import header_length
@@ -27,7 +27,7 @@ from memdraft.notes.priority import says_p0
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.rows import PINNED, Progress, Row, tags_of
-from memdraft.tree import MAX_STORED, Tree, is_under
+from memdraft.tree import PartialTree
 
 UNKNOWN_VALUE = 0.7
 
@@ -40,9 +40,9 @@ def canon_rows(canon: Canon, path: str) -> list[Row]:
     among_notes = canon.holds_notes(path)
     entries = [entry for entry in document.entries if entry.meta or not among_notes]
     rows = [_entry_row(entry, layer) for entry in entries]
-    if path == f"{config.canon_root}/{POLICIES}":
+    if path == config.in_canon(POLICIES):
         rows += _policy_rows(document)
-    elif not page and not any(place and is_under(path, place) for _, place in note_places(config)):
+    elif not page and not is_note(config, path):
         taken = {number for entry in entries for number in range(entry.first, entry.last + 1)}
         rows += _sections(document, taken | unsafe, layer, "")
     return [row for row in rows if row.text and _is_safe(row, unsafe)]
@@ -123,21 +123,6 @@ def ledger_rows(canon: Canon, path: str) -> list[Row]:
 
 
 LAYER_OF_ROLE = {"active": "active", "archived": "archive", "history": "archive"}
-
-
-class PartialTree:
-    """Wraps a tree so that it lists only some of its files."""
-
-    def __init__(self, tree: Tree, paths: Collection[str]) -> None:
-        self.tree, self.paths = tree, paths
-
-    def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
-        """Read a file from the whole tree."""
-        return self.tree.read(path, limit)
-
-    def files(self, path: str) -> list[str]:
-        """List the chosen files under a path."""
-        return [file for file in self.tree.files(path) if file in self.paths]
 
 
 def note_rows(

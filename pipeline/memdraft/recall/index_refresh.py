@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from memdraft.canon.layout import own_files_and_archives
+from memdraft.canon.layout import canon_folders
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
-from memdraft.ingest.find_notes import note_places, problem
+from memdraft.ingest.find_notes import list_notes, problem
+from memdraft.ingest.places import Search, named_places, searched_sources
 from memdraft.model import Problem
 from memdraft.notes.local_records import HANDOFF, TOOL_RESULT, records_path
 from memdraft.project import Project
@@ -19,7 +20,7 @@ from memdraft.recall.rows import LAYERS, Progress, Row
 from memdraft.recall.synonyms import groups, related
 from memdraft.recall.terms import TOKENIZER, indexed
 from memdraft.screen import screen
-from memdraft.tree import MARKDOWN
+from memdraft.sources import is_auto_memory, is_clutter
 
 SCHEMA = (
     f"CREATE TABLE rows (number INTEGER PRIMARY KEY, {', '.join(Row._fields)})",
@@ -45,8 +46,8 @@ def refresh(project: Project, database: sqlite3.Connection, progress: Progress) 
         for statement in SCHEMA:
             database.execute(statement)
         database.executemany("INSERT INTO groups (rowid, words) VALUES (?, ?)", enumerate(groups(), 1))
-    folders = settled_stamps(project.root, source_folders(project))
-    files = settled_stamps(project.root, source_files(project))
+    folders = settled_stamps(project, source_folders(project))
+    files = settled_stamps(project, source_files(project))
     known = {os.fsdecode(path): stamp for path, stamp in database.execute("SELECT * FROM files")}
     changed = {path for path, stamp in files.items() if not stamp or known.get(path) != pack_stamps([stamp])}
     changed |= _unreadable(database, files)
@@ -112,31 +113,34 @@ def _words(*texts: str) -> list[str]:
     return [*columns, related(" ".join(columns))]
 
 
-def _source_roots(project: Project) -> list[str]:
-    return [project.config.canon_root, *(place for _, place in note_places(project.config))]
-
-
 def _tools_files(project: Project) -> list[str]:
-    return ["TOOLS.md", f"{project.config.canon_root}/TOOLS.md"]
+    return ["TOOLS.md", project.config.in_canon("TOOLS.md")]
+
+
+def _search(project: Project) -> Search:
+    return Search(project.tree, project.config, searched_sources(project.config))
 
 
 def source_folders(project: Project) -> list[str]:
-    """List the folders to watch for new files, including those that do not exist yet."""
-    folders: set[str] = set()
-    for place in _source_roots(project):
-        folders.update(_folders(project, place or ".", set()))
-    return sorted(folders)
+    """List what to watch for new files: folders, including those that do not exist yet, and ignore rules."""
+    search = _search(project)
+    watched = {".", ".gitignore", *filter(None, search.folders.listed)}
+    places = [place.path or "." for place in (*named_places(project.config), *search.places)]
+    for place in (*canon_folders(project.config), *places):
+        watched.update(_folders(project, place, set()))
+    return sorted(watched)
 
 
 def _folders(project: Project, path: str, seen: set[str]) -> Iterator[str]:
     yield path
-    real = os.path.realpath(project.root / path)
-    if real not in seen and real.startswith(str(project.root)):
+    real = os.path.realpath(project.root / project.on_disk(path))
+    if real not in seen and (real.startswith(str(project.root)) or is_auto_memory(path)):
         seen.add(real)
         with suppress(OSError), os.scandir(real) as entries:
-            names = [entry.name for entry in entries if entry.is_dir()]
+            follow = not is_auto_memory(path)
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=follow)]
             for name in names:
-                if name not in (".git", ".memdraft"):
+                if name not in (".git", ".memdraft") and not is_clutter(name):
                     yield from _folders(project, f"{path}/{name}", seen)
 
 
@@ -144,11 +148,10 @@ def source_files(project: Project) -> list[str]:
     """List every file that the index is built from."""
     config = project.config
     paths = [LEDGER, records_path(HANDOFF), records_path(TOOL_RESULT), config.keyed_rules, *_tools_files(project)]
-    paths += own_files_and_archives(config)
-    for place in _source_roots(project):
-        with suppress(FileError):  # Reading the place reports it.
-            listed = (path for path in project.tree.files(place) if not path.startswith(".memdraft/"))
-            paths += [path for path in listed if path.lower().endswith((*MARKDOWN, "/")) or path == place]
+    with suppress(FileError):  # Reading the place reports it.
+        paths += Canon(project.tree, config).paths
+    for _, notes in list_notes(project.tree, config, _search(project)):
+        paths += [] if isinstance(notes, FileError) else notes
     return sorted(set(paths) - {""})
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from memdraft.errors import FileError
+from memdraft.files.globs import covers
 from memdraft.files.writing import is_safe_path
-from memdraft.repository.globs import covers
 from memdraft.tree import MIB, Tree, WorkTree
 
 NEVER_LISTED = frozenset(

@@ -19,7 +19,7 @@ At the start:
 - Follow its policies. Take text marked unreviewed as a hint, not a rule.
 
 When you need a fact, look in this order: `{active}`, `TOOLS.md`, `memdraft search "<words>"`, the canon in
-`{canon}/`. Then ask.
+`{canon}`. Then ask.
 
 While you work:
 
@@ -32,6 +32,8 @@ At the end:
 - Remember what failed and why, if you have not yet.
 - Run `memdraft handoff --goal "<goal>" --next "<next step>"`, with `--open` for each open thread."""
 SETUP_TEXT = """\
+`memdraft init --connect` adds the server and the hooks to each agent's settings. To do it by hand:
+
 Claude Code: add the server, and put the line @AGENTS.md in CLAUDE.md.
 
   claude mcp add --scope project memdraft -- memdraft mcp
@@ -40,7 +42,8 @@ To start each session with a brief and to capture tool results, add this to .cla
 
   {"hooks": {
     "SessionStart": [{"hooks": [{"type": "command", "command": "memdraft brief --changed || exit 0"}]}],
-    "PostToolUse": [{"matcher": "*", "hooks": [{"type": "command", "command": "memdraft remember --hook"}]}]
+    "PostToolUse": [{"matcher": "*", "hooks": [{"type": "command", "command": "memdraft remember --hook"}]}],
+    "PostToolUseFailure": [{"matcher": "*", "hooks": [{"type": "command", "command": "memdraft remember --hook"}]}]
   }}
 
 Cursor reads AGENTS.md by itself. Add the server to .cursor/mcp.json:
@@ -54,13 +57,13 @@ def agent_files(project: Project) -> dict[str, bytes]:
     """Return the missing templates, and AGENTS.md if its protocol is missing or out of date."""
     templates = {
         active_path(project.config): ACTIVE_CONTEXT,
-        f"{project.config.canon_root}/{POLICIES}": POLICY_TABLE,
+        project.config.in_canon(POLICIES): POLICY_TABLE,
         f"{TEMPLATES}/daily-note.md": DAILY_NOTE,
         f"{TEMPLATES}/runbook.md": RUNBOOK,
     }
     files = {path: text.encode() for path, text in templates.items() if project.tree.read(path) is None}
     old = project.tree.read(AGENTS) or b""
-    protocol = PROTOCOL.format(active=active_path(project.config), canon=project.config.canon_root)
+    protocol = PROTOCOL.format(active=active_path(project.config), canon=project.config.canon_place)
     new = _with_protocol(Document(AGENTS, old), f"{BEGIN}\n{protocol}\n{END}")
     return files if new == old else files | {AGENTS: new}
 

@@ -10,16 +10,16 @@ from memdraft.canon.entry import Entry, encoded
 from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day, read_uses
 from memdraft.config import Config
+from memdraft.files.globs import covers
 from memdraft.ingest.expiry import UNKNOWN, memory_end, worded_end
-from memdraft.ingest.find_notes import note_places
+from memdraft.ingest.find_notes import is_note
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow
 from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import PathChecker, citations
-from memdraft.repository.globs import covers
-from memdraft.sources import RULE_SOURCES
+from memdraft.sources import source_of
 from memdraft.tree import is_under
 from memdraft.upkeep.retire_move_restore import change_of, retirement_rows
 
@@ -283,16 +283,16 @@ class DecayPlanner:
 
         A rule that could not be read, or that is untracked, does not count as deleted.
         """
-        source, notes = entry.value("source"), entry.values("from")
-        if source not in RULE_SOURCES or entry.id in self.still_noted:
+        notes = entry.values("from")
+        source = next((known for known in map(source_of, notes) if known and known.follows_deletion), None)
+        if not source or source.value != entry.value("source") or entry.id in self.still_noted:
             return ""
-        places = note_places(self.project.config)
-        rules = [path for path in notes if any(name == source and is_under(path, place) for name, place in places)]
+        rules = [path for path in notes if source_of(path) is source and is_note(self.project.config, path)]
         unread = any(is_under(path, folder.rstrip("/")) for path in notes for folder in self.unread)
         local = any((self.project.root / path).exists() and not self.checker.listing.has(path) for path in rules)
         if unread or local or not rules:
             return ""
-        return f"Its {RULE_SOURCES[source]} rule was deleted from `{rules[0]}`."
+        return f"Its {source.display_name} rule was deleted from `{rules[0]}`."
 
     def _rejection(self, entry: Entry, op: str) -> LedgerRow | None:
         if self.ignore_rejections:

@@ -126,7 +126,8 @@ def _screened(project: Project, text: str, flag: str) -> str:
 
 def _refuse_bad_destination(canon: Canon, entry: Entry, to: Target) -> None:
     if not canon.may_hold(entry.file) or is_archive(entry.file):
-        cure = f"Use a Markdown file under {canon.config.canon_root}/, or one that canon.destinations names."
+        folder = canon.config.canon_root or "memory/canon"
+        cure = f"Use a Markdown file under {folder}/, or one that canon.destinations names."
         raise ConfigError(f"{entry.file} is not a document of the canon. {cure}")
     if entry.is_page != is_page(canon.config, entry.file) or (entry.is_page and to.section):
         raise ConfigError("a runbook or library page moves to another such file, and a bullet to a document's section.")

@@ -1,0 +1,58 @@
+"""Match paths against globs, as rule files and `.gitignore` write them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+MAX_CHOICES = 64
+
+
+def covers(globs: Iterable[str], path: str) -> bool:
+    """Tell whether a list of globs matches a path.
+
+    A glob with no `/` matches at any depth, a folder covers all that is in it, and a later glob that
+    starts with `!` excludes again.
+    """
+    parts, covered = path.removeprefix("./").strip("/").split("/"), False
+    for glob in globs:
+        if covered == glob.startswith("!") and any(_matches(steps, parts) for steps in _patterns(glob.lstrip("!"))):
+            covered = not covered
+    return covered
+
+
+@lru_cache(maxsize=4096)
+def _patterns(glob: str) -> list[list[str]]:
+    choices = (choice.rstrip("/") for choice in _expanded(glob.strip()))
+    anchored = (choice.removeprefix("./") if "/" in choice else f"**/{choice}" for choice in choices if choice)
+    return [choice.lstrip("/").split("/") for choice in anchored]
+
+
+def _expanded(glob: str) -> list[str]:
+    """Expand braces: `*.{ts,tsx}` gives two globs."""
+    done, waiting = list[str](), [glob[:512]]
+    while waiting and len(done) < MAX_CHOICES:
+        text = waiting.pop()
+        if braces := re.search(r"\{([^{}]*)\}", text):
+            waiting += [text[: braces.start()] + part.strip() + text[braces.end() :] for part in braces[1].split(",")]
+        else:
+            done.append(text)
+    return done
+
+
+def _matches(steps: Sequence[str], parts: Sequence[str]) -> bool:
+    """Tell whether a glob's steps match the start of a path, without backtracking."""
+    positions = {0}
+    for step in steps:
+        if step == "**":
+            positions = set(range(min(positions), len(parts) + 1))
+            continue
+        positions = {n + 1 for n in positions if n < len(parts) and _fits(parts[n], step)}
+        if not positions:
+            return False
+    return True
+
+
+def _fits(name: str, step: str) -> bool:
+    """Tell whether one step of a glob matches a name. A folder may be called `[id]`."""
+    return name == step or (("*" in step or "?" in step or "[" in step) and fnmatchcase(name, step))

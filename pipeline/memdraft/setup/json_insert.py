@@ -1,0 +1,57 @@
+"""Add one value to a JSON text, leaving every byte that is already there as it is."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+GAP = re.compile(r"[\s,:]*")
+DECODER = json.JSONDecoder()
+
+
+def with_value(text: str, keys: Sequence[str], value: Any) -> str:
+    """Return valid JSON with a value added under nested keys, which are created where they are missing.
+
+    If all the keys are there, they must lead to a list, and `value` is a list of one item to append.
+    """
+    start = _after_gap(text, 0)
+    for depth, key in enumerate(keys):
+        members = _members(text, start)
+        if key not in members:
+            for inner in reversed(keys[depth + 1 :]):
+                value = {inner: value}
+            return _appended(text, start, f"{json.dumps(key)}: ", value)
+        start = members[key]
+    return _appended(text, start, "", value[0])
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _members(text: str, start: int) -> dict[str, int]:
+    """Map each key of the object at `start` to where its value begins."""
+    members = {}
+    position = _after_gap(text, start + 1)
+    while text[position] != "}":
+        key, position = DECODER.raw_decode(text, position)
+        members[key] = _after_gap(text, position)
+        position = _after_gap(text, DECODER.raw_decode(text, members[key])[1])
+    return members
+
+
+def _appended(text: str, start: int, label: str, value: Any) -> str:
+    """Add a last member to the object or list at `start`, laid out like the text around it."""
+    held, end = DECODER.raw_decode(text, start)
+    before, closing = text[: end - 1].rstrip(), text[end - 1 :]
+    gap = text[len(before) : end - 1]
+    if held and "\n" not in gap:
+        return f"{before}, {label}{json.dumps(value)}{gap}{closing}"
+    newline = "\r\n" if "\r\n" in text else "\n"
+    indented = re.search(r"\n([ \t]+)\S", text)
+    step = indented[1] if indented else "  "
+    line = text[text.rfind("\n", 0, end - 1) + 1 : end]
+    margin = newline + line[: len(line) - len(line.lstrip())]
+    member = (label + json.dumps(value, indent=step)).replace("\n", margin + step)
+    return f"{before}{',' if held else ''}{margin}{step}{member}{gap if held else margin}{closing}"
