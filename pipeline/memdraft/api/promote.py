@@ -11,6 +11,7 @@ from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.ingest.find_notes import note_places
 from memdraft.model import Json
+from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import tally
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.project import Project
@@ -39,6 +40,10 @@ class Promotion(NamedTuple):
     def not_proposed(self) -> str:
         """Count the other memories by outcome, as in "3 waiting, 2 discarded"."""
         return tally(self.plan.items)
+
+    def warnings(self) -> list[str]:
+        """Word what the draft could not take into account, such as entries that are missing."""
+        return draft_warnings(self.project, self.plan.absences)
 
     def places_read(self) -> list[str]:
         """Return the folders and files that were searched for notes."""

@@ -13,6 +13,7 @@ from memdraft.canon.store import Canon
 from memdraft.git import open_repository
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Draft, Json, present
+from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import tally
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
@@ -76,7 +77,8 @@ def publish_memories(
     with open_repository(project.root, project.config.timeout, read_only=dry_run) as git:
         result = publish(project, git, options)
         update = result.update
-        published = _published(result, [*update.remote_state.warnings, *_left_out_warnings(result)])
+        warnings = [*update.remote_state.warnings, *_left_out_warnings(result)]
+        published = _published(result, warnings + draft_warnings(update.remote_state.project, update.absences))
         if as_json:
             plan = Plan(Draft(project.today, tuple(published.changes)), update.items, [], [])
             document = promote_document(update.remote_state.project, update.reading, plan, result.title, result.body)

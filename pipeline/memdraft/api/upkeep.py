@@ -1,15 +1,19 @@
 """Keep the canon's entries current: `retire`, `move`, `restore` and `decay`."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.changes import LocalChanges, Mode, carry_out
 from memdraft.api.memories import NotesRead, Progress, read_memories
+from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
-from memdraft.model import Draft, Json, Target
+from memdraft.errors import MemdraftError
+from memdraft.model import Draft, Json, Target, present
 from memdraft.project import Project
 from memdraft.screen import screen
 from memdraft.upkeep.find_entry import EntryName, heading
+from memdraft.upkeep.missing import named_absences, plan_confirmation, plan_return
 from memdraft.upkeep.retire_move_restore import plan_move, plan_restoration, plan_retirement
 
 if TYPE_CHECKING:
@@ -36,8 +40,15 @@ class DecayReport(NamedTuple):
 
 
 def retire(project: Project, name: EntryName, reason: str, mode: Mode) -> "LocalChanges | Published":
-    """Move one entry to its archive."""
-    return carry_out(project, partial(plan_retirement, name=name, reason=reason), mode)
+    """Move one entry to its archive, or confirm the no to entries that are missing."""
+
+    def build(project: Project, canon: Canon) -> Draft:
+        absences = named_absences(project, canon, name)
+        if absences or name.missing:
+            return plan_confirmation(project, absences)
+        return plan_retirement(project, canon, name, reason)
+
+    return _carry_out_with_answers(project, build, mode)
 
 
 def move(project: Project, name: EntryName, to: Target, mode: Mode) -> "LocalChanges | Published":
@@ -46,8 +57,35 @@ def move(project: Project, name: EntryName, to: Target, mode: Mode) -> "LocalCha
 
 
 def restore(project: Project, name: EntryName, mode: Mode) -> "LocalChanges | Published":
-    """Bring one entry back from its archive."""
-    return carry_out(project, partial(plan_restoration, name=name), mode)
+    """Bring one entry back from its archive, or bring back entries that are missing."""
+
+    def build(project: Project, canon: Canon) -> Draft:
+        absences = named_absences(project, canon, name)
+        if absences or name.missing:
+            return plan_return(project, canon, absences)
+        return plan_restoration(project, canon, name)
+
+    return _carry_out_with_answers(project, build, mode)
+
+
+def _carry_out_with_answers(
+    project: Project, build: Callable[[Project, Canon], Draft], mode: Mode
+) -> "LocalChanges | Published":
+    """Carry out a draft, and add to its document the missing entries that it only rejects or reopens."""
+    answered: dict[str, list[str]] = {}
+
+    def build_and_note(project: Project, canon: Canon) -> Draft:
+        draft = build(project, canon)
+        for state in ("rejected", "reopened"):
+            answered[state] = [row.id for row in draft.answers if row.state == state and not row.op]
+        if mode == "pr" and any(answered.values()) and not draft.changes:
+            raise MemdraftError(f"this changes only {LEDGER}. Run it with --apply, and commit that file.")
+        return draft
+
+    result = carry_out(project, build_and_note, mode)
+    if isinstance(result, LocalChanges):
+        return result._replace(document=result.document | present(**answered))
+    return result
 
 
 def decay(

@@ -91,8 +91,15 @@ def _unanswered(draft: Draft, canon: Canon) -> Draft:
     new = [change.id for change in draft.changes if change.op in ("add", "replace") and change.id != change.replaces]
     answered = {id for id in new if (answer := canon.ledger.get(id)) and answer.state != "reopened"}
     dropped = answered | {change.replaces for change in draft.changes if change.id in answered}
+    dropped |= {row.id for row in draft.answers if row.state == "rejected" and _is_back(canon, row.id)}
     changes = tuple(change for change in draft.changes if change.id not in answered)
     return draft._replace(changes=changes, answers=tuple(a for a in draft.answers if a.id not in dropped))
+
+
+def _is_back(canon: Canon, id: str) -> bool:
+    """Tell whether an entry whose deletion a draft would record has been put back or reopened."""
+    row = canon.ledger.get(id)
+    return id in canon.by_id or bool(row and row.state in ("reopened", "retired"))
 
 
 def _backups(canon: Canon, draft: Draft, edited: Collection[str]) -> dict[str, bytes | None]:

@@ -6,7 +6,7 @@
 | replace | where the new entry goes; the one named by `replaces` is archived | the new entry |
 | retire | where the entry is; it is archived with `reason` | the entry, to be shown |
 | move | the new home; the entry is archived from its old one | the entry, whose `MARKS` are taken |
-| restore | where the entry returns to; it leaves its archive | the entry as it will stand there |
+| restore | where the entry returns to; it leaves its archive, if it is in one | the entry as it will stand there |
 | mark | where the entry is; only its comment changes | the entry, whose `MARKS` are taken |
 
 Entries are found by id and each step is skipped when it is already done. So a draft can be played on a canon that
@@ -94,8 +94,10 @@ class Editor:
             self._archive(entry, f"Moved to {home(new)}.", change.id)
 
     def restore(self, change: Change) -> None:
-        """Move an entry from its archive back into the canon."""
+        """Move an entry from its archive back into the canon, or put back one that is missing."""
         wanted = _entry_of(change)
+        if change.id not in self.live and change.id not in self.stored:
+            self.batch.put(wanted, by_date=True)
         copies = [copy for copy in self.stored.get(change.id, ()) if _same(unarchived(copy), wanted)]
         if copy := next((copy for copy in copies if not was_moved(copy)), None):
             if not any(_same(entry, wanted) for entry in self.live.get(change.id, ())):

@@ -1,12 +1,12 @@
 """Read and write the ledger of people's answers: one JSON line a memory, sorted so that it merges by id."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.markdown.fences import refuse_conflict_markers
-from memdraft.model import Json, LedgerRow
+from memdraft.model import Json, LedgerRow, Problem
 from memdraft.tree import Tree
 
 LEDGER = ".memdraft/ledger.jsonl"
@@ -59,7 +59,7 @@ def read_ledger(tree: Tree) -> Ledger:
     refuse_conflict_markers(LEDGER, text)
     rows: dict[Key, Json] = {}
     for number, line in enumerate(text.split("\n"), 1):
-        row = _row(line, number) if line.strip() else {}
+        row = checked_row(line, number) if line.strip() else {}
         if "id" in row:
             key = row["id"], row.get("op", "")
             if key not in rows or STATES.index(row["state"]) >= STATES.index(rows[key]["state"]):
@@ -67,7 +67,8 @@ def read_ledger(tree: Tree) -> Ledger:
     return Ledger(rows)
 
 
-def _row(line: str, number: int) -> Json:
+def checked_row(line: str, number: int) -> Json:
+    """Read one line of a ledger, and refuse one that is damaged."""
     try:
         row = json.loads(line)
     except (ValueError, RecursionError):
@@ -84,3 +85,17 @@ def _row(line: str, number: int) -> Json:
     if not (typed and row.get("id") and row.get("state") in STATES):
         raise FileError(LEDGER, f"a line needs an id and one of the states {', '.join(STATES)}. {CURE}", number)
     return row
+
+
+def unreadable_sketches(tree: Tree) -> Iterator[Problem]:
+    """Report each sketch that planning has to pass over. The ledger must have been read without error."""
+    from memdraft.similarity import SketchError, from_sketch
+
+    text = decode(LEDGER, tree.read(LEDGER) or b"")
+    for number, line in enumerate(text.split("\n"), 1):
+        row = json.loads(line) if line.strip() else {}
+        if "id" in row and row.get("sketch"):
+            try:
+                from_sketch(row["sketch"])
+            except SketchError as error:
+                yield Problem(LEDGER, number, str(error))

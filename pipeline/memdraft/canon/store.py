@@ -5,6 +5,7 @@ from pathlib import Path
 
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry
+from memdraft.canon.history import History
 from memdraft.canon.layout import (
     RUNBOOKS,
     canon_folders,
@@ -15,12 +16,13 @@ from memdraft.canon.layout import (
     own_files,
     own_files_and_archives,
 )
-from memdraft.canon.ledger import Ledger, read_ledger
+from memdraft.canon.ledger import Key, Ledger, read_ledger
 from memdraft.canon.policies import POLICIES
 from memdraft.config import Config
 from memdraft.files.writing import is_safe_path
 from memdraft.ingest.find_notes import CANON_FOLDERS, note_places
 from memdraft.markdown.spans import SPAN_CACHE
+from memdraft.model import Json
 from memdraft.sources import DEPENDENCIES
 from memdraft.tree import MARKDOWN, Tree, WorkTree, files_without, is_under, work_tree
 
@@ -100,7 +102,16 @@ class Canon:
 
     @cached_property
     def ledger(self) -> Ledger:
-        """Return the ledger of people's answers."""
+        """Return the ledger of people's answers, with those that were given by reverting a draft."""
+        return Ledger(self._stored_ledger.rows | self.reverted)
+
+    @cached_property
+    def reverted(self) -> dict[Key, Json]:
+        """Return the rows that reverts imply and the ledger's file does not have yet."""
+        return History(self.tree, self.config.timeout).reverted_rows(self._stored_ledger)
+
+    @cached_property
+    def _stored_ledger(self) -> Ledger:
         return read_ledger(self.tree)
 
     def _entries(self, archived: bool) -> list[Entry]:

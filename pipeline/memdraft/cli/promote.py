@@ -10,7 +10,7 @@ from memdraft.cli.options import (
     json_option,
     project_command,
 )
-from memdraft.cli.output import print_diff, print_json, report_reading, say, show_progress
+from memdraft.cli.output import print_diff, print_json, report_reading, say, show_progress, warn
 from memdraft.markdown.inline import counted
 from memdraft.project import Project
 
@@ -53,6 +53,8 @@ def promote(
         _print_promotion(promotion)
         if promotion.edits and not dry_run:
             say(f"The draft is in {api.DRAFTS}/. Next: `memdraft apply`, `memdraft review` or `memdraft promote --pr`.")
+    for warning in promotion.warnings():
+        warn(f"warning: {warning}")
     report_reading(promotion.reading)
 
 
@@ -66,6 +68,9 @@ def _print_promotion(promotion: api.Promotion) -> None:
     if plan.shown:
         say("Rules on the agent's conduct, to place by hand (in AGENTS.md, say):")
         say("".join(f"- {memory_title(item.memory)} ({item.memory.place})\n" for item in plan.shown))
+    if noticed := [absence for absence in plan.absences if not absence.is_missing]:
+        say("Taken as a no (`memdraft reopen ID` undoes that):")
+        say("".join(f"- {absence.title} ({absence.id}, {absence.cause})\n" for absence in noticed))
     if counts := promotion.not_proposed():
         has_waiting = any(item.outcome == "queued" for item in plan.items)
         say(f"Not proposed: {counts}." + (" `--all` includes those waiting." if has_waiting else ""))

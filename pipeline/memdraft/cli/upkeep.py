@@ -2,12 +2,12 @@
 
 import functools
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from memdraft.api import upkeep as api
-from memdraft.api.changes import Mode
+from memdraft.api.changes import LocalChanges, Mode
 from memdraft.cli.changes import mode_options, print_changes
 from memdraft.cli.options import (
     Handler,
@@ -19,6 +19,14 @@ from memdraft.cli.output import report_reading, say, show_progress, warn
 from memdraft.model import Target
 from memdraft.project import Project
 
+if TYPE_CHECKING:
+    from memdraft.api.pull_request import Published
+
+ANSWERED = {
+    "rejected": "Turned down for good:",
+    "reopened": "No copy was found, so `memdraft promote` may propose these again from their notes:",
+}
+NONE_MISSING = "No entry is missing."
 NO_USE = "No use has ever been logged here, so nothing is proposed for its age. `search` and `brief` log uses."
 
 
@@ -34,9 +42,12 @@ def name_options(handler: Handler) -> Handler:
     def run(project: Project, given: str, id: str, file: str, section: str, title: str, **options: Any) -> None:
         if given and id:
             raise click.UsageError("Give the id once: as the argument, or with --id.")
-        if not (given or id or title or file):
+        missing = options.pop("missing", False)
+        if missing and (given or id or title or section):
+            raise click.UsageError("--missing takes only --file. Name a single missing entry by its id alone.")
+        if not (given or id or title or file or missing):
             raise click.UsageError("Name the entry by its id, or by --title with --file and --section if need be.")
-        name = api.EntryName(_typed_id(project, given or id), _typed_file(project, file), section, title)
+        name = api.EntryName(_typed_id(project, given or id), _typed_file(project, file), section, title, missing)
         handler(project, name=name, **options)
 
     return run
@@ -55,17 +66,31 @@ def _typed_id(project: Project, text: str) -> str:
     return f"{_typed_file(project, file)}:{line}" if file and line.isdecimal() else text
 
 
+def _print_with_answers(result: "LocalChanges | Published", as_json: bool, if_none: str) -> None:
+    """Print changes, and the answers about missing entries that change only the ledger."""
+    if as_json or not isinstance(result, LocalChanges) or ANSWERED.keys().isdisjoint(result.document):
+        print_changes(result, as_json, if_none)
+        return
+    for state, heading in ANSWERED.items():
+        if ids := result.document.get(state):
+            say("\n- ".join([heading, *ids]))
+    closing = "That is in the ledger." if result.applied else "Nothing was written. `--apply` writes this."
+    print_changes(result, as_json, closing)
+
+
 @project_command(
     "retire",
     'memdraft retire --file facts.md --section Conventions --title "Use tabs"',
     'memdraft retire use-tabs-5d41402a --reason "The formatter decides now." --apply',
 )
 @name_options
+@click.option("--missing", is_flag=True, help="Confirm the no to every missing entry, or with --file to those of one.")
 @click.option("--reason", default="", help="Why it no longer holds. This is kept in the archive.")
 @mode_options
 def retire(project: Project, name: api.EntryName, reason: str, mode: Mode, as_json: bool) -> None:
     """Move one entry to its document's archive, where it stays searchable. It is not proposed again."""
-    print_changes(api.retire(project, name, reason, mode), as_json, "That entry is already in its archive.")
+    if_none = NONE_MISSING if name.missing else "That entry is already in its archive."
+    _print_with_answers(api.retire(project, name, reason, mode), as_json, if_none)
 
 
 @project_command(
@@ -87,10 +112,12 @@ def move(project: Project, name: api.EntryName, to_file: str, to_section: str, m
 
 @project_command("restore", 'memdraft restore --title "Use tabs"', "memdraft restore use-tabs-5d41402a --apply")
 @name_options
+@click.option("--missing", is_flag=True, help="Bring back every missing entry, or with --file those of one.")
 @mode_options
 def restore(project: Project, name: api.EntryName, mode: Mode, as_json: bool) -> None:
-    """Bring one entry back from its archive, to the section that it left."""
-    print_changes(api.restore(project, name, mode), as_json, "That entry is already in the canon.")
+    """Bring one entry back to the section that it left: from its archive, or if it is missing from git."""
+    if_none = NONE_MISSING if name.missing else "That entry is already in the canon."
+    _print_with_answers(api.restore(project, name, mode), as_json, if_none)
 
 
 @project_command("decay", "memdraft decay", "memdraft decay --pr")

@@ -14,6 +14,7 @@ OUTCOME_LABELS = {
     "known": "already in the canon",
     "duplicate": "duplicate",
     "rejected": "turned down before",
+    "missing": "missing from the canon",
     "withheld": "withheld as unsafe",
     "redirected": "about the agent's conduct",
     "skipped": "kept local",

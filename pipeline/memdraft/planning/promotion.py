@@ -9,6 +9,7 @@ from memdraft.ingest.expiry import memory_end, why_over
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
+from memdraft.planning.absences import Absence, find_absences, mark_missing, noticed_rows
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.matching import match
@@ -32,6 +33,8 @@ class Plan(NamedTuple):
     """Those behind `draft.changes`, in the same order."""
     shown: list[PlanItem]
     """Rules on the agent's conduct, for a person to place by hand."""
+    absences: Sequence[Absence] = ()
+    """The entries that are missing, and the deletions and reverts that this draft records."""
 
 
 def plan_promotion(
@@ -68,7 +71,9 @@ def plan_promotion(
     changes = tuple(change_for(item, destinations, project.today) for item in proposed)
     rows = [row for item in proposed for row in ledger_rows_for(item)]
     rows += [item.answer("shown") for item in shown]
-    return Plan(Draft(project.today, changes, tuple(rows)), items, proposed, shown)
+    absences = find_absences(canon, items)
+    mark_missing(items, absences)
+    return Plan(Draft(project.today, changes, (*rows, *noticed_rows(absences))), items, proposed, shown, absences)
 
 
 def open_items(memories: Sequence[Classification], destinations: Destinations) -> list[PlanItem]:

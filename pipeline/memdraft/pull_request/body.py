@@ -7,6 +7,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.markdown.escape import for_github, for_terminal
 from memdraft.markdown.inline import counted, unbolded
 from memdraft.model import Change, Classification
+from memdraft.planning.absences import ANSWERS, Absence
 from memdraft.planning.items import PlanItem, tally
 from memdraft.planning.promotion import Plan
 from memdraft.pull_request.body_marks import NOTHING, VERBS, Marker, box_line
@@ -14,6 +15,7 @@ from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, proposals
 
 MAX_BODY = 65_536
 MAX_DECISIONS = 20_000
+MAX_ABSENCES = 4_000
 ROOM_FOR_NOTICE = 200
 FROM_DRAFTS = "../.."
 """The way from `body.md` to the repository's root."""
@@ -31,7 +33,7 @@ BRANCH_INSTRUCTIONS = (
 
 def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
     """Return the title and body for a plan. Links to notes start with `root`."""
-    body = Body(proposals_of(plan), plan.items, root)
+    body = Body(proposals_of(plan), plan.items, root, absences=plan.absences)
     return body.title(), body.text(Marker())
 
 
@@ -41,8 +43,8 @@ class Body:
     Without `boxes` the entries are a plain list, for a host on which memdraft cannot read the request.
     """
 
-    def __init__(self, proposals: Sequence[Proposal], items: Sequence[PlanItem], root: str, boxes: bool = True) -> None:
-        self.items, self.root, self.boxes = items, root, boxes
+    def __init__(self, proposals: Sequence[Proposal], items: Sequence[PlanItem], root: str, boxes: bool = True, absences: Sequence[Absence] = ()) -> None:
+        self.items, self.root, self.boxes, self.absences = items, root, boxes, absences
         self.rules = [proposal for proposal in proposals if proposal.op == SHOW]
         self.changes = {proposal.id: proposal for proposal in proposals if proposal.op != SHOW}
         ids = {proposal.id for proposal in proposals}
@@ -76,6 +78,7 @@ class Body:
         """Return `head` with the decisions, as many entries as fit, and the count of what is not proposed."""
         rest = tally(self.items)
         foot = f"\n---\nNot proposed: {rest}.\n" if rest else ""
+        foot = _fitted(list(self._absences()), MAX_ABSENCES, ("entry", "entries")) + foot
         head += _fitted(list(self._decisions()), MAX_DECISIONS, ("point", "points"))
         entries = _fitted(list(self._entries()), MAX_BODY - _size(head + foot), ("entry", "entries"))
         return head + entries + foot
@@ -101,6 +104,16 @@ class Body:
             if proposal.missing:
                 paths = ", ".join(_code(path) for path in proposal.missing)
                 yield heading, f"- {title} cites {paths}, which the repository does not have."
+
+    def _absences(self) -> Iterator[tuple[str, str]]:
+        """Yield a heading and a line for the entries that are missing, and for each that a person took out."""
+        if missing := [absence for absence in self.absences if absence.is_missing]:
+            count = counted(len(missing), "merged entry", "merged entries")
+            yield "## Missing", f"{count} cannot be found, and nobody said no. `memdraft status` gives the cure."
+        for absence in self.absences:
+            if not absence.is_missing:
+                undo = _code(f"memdraft reopen {absence.id}")
+                yield "## Taken as a no", f"- {sentence(absence.title)}: {ANSWERS[absence.cause]}. To undo: {undo}"
 
     def _conflicts(self) -> Iterator[list[Proposal]]:
         """Yield each pair of proposals that contradict each other, once."""

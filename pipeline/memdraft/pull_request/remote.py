@@ -73,6 +73,11 @@ class Remote:
             raise self._unreachable(result.err)
         return not result.code
 
+    def deepen(self, commit: str, depth: int) -> None:
+        """Fetch this much of a commit's history into a shallow clone, unless it has that already."""
+        if int(self.git.output("rev-list", "--count", commit)) < depth:
+            self._fetch(f"--depth={depth}", commit)
+
     def fork_point(self, base: str, tip: str) -> str:
         """Return the commit at which `tip` left `base`, fetching as much history as that takes."""
         git = self.git

@@ -2,6 +2,7 @@
 
 import re
 
+from memdraft.canon.history import MAX_COMMITS
 from memdraft.canon.store import Canon
 from memdraft.errors import ConcurrentUpdate, ConfigError, MemdraftError
 from memdraft.forge.hosts import open_forge
@@ -49,6 +50,15 @@ class RemoteState:
         """The rolling branch's last commit; empty if there is no such branch."""
         if self._refs.get(base_ref) != self.base.commit:
             raise ConcurrentUpdate
+        if self._may_have_revert():
+            remote.deepen(self.base.commit, MAX_COMMITS)
+            self.canon = Canon(self.base, self.config)
+
+    def _may_have_revert(self) -> bool:
+        """Tell whether a merged entry has no ledger row, in a clone too shallow to show why."""
+        merged = (request for request in self.finished_requests[:RECENT] if request.state == "MERGED")
+        ids = {box.id for request in merged for box in boxes(request.body) if box.id and box.ticked}
+        return any((id, "") not in self.canon.ledger.rows for id in ids) and self.git.is_shallow()
 
     @property
     def open_number(self) -> int:

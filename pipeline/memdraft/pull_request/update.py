@@ -7,6 +7,7 @@ from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.model import Change, Classification, Draft
+from memdraft.planning.absences import Absence, find_absences, noticed_rows
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
@@ -59,7 +60,16 @@ class Update:
             self.reading = options.external
         self.items = self._add_memories()
         self._mark_pending()
+        self.absences = self._record_absences()
         self.tree = self._build_tree()
+
+    def _record_absences(self) -> list[Absence]:
+        """Find what the base has lost, and record the deletions among it if there is something to review."""
+        base, pending = self.remote_state.canon, self.pending
+        absences = [found for found in find_absences(base, self.items) if found.id not in pending.proposals]
+        if pending.proposals and not self.remote_state.locked:
+            pending.add([], noticed_rows(absences), base.ledger)
+        return absences
 
     def _build_tree(self) -> CommitTree:
         """Return the base's files with the pending changes, the reviewers' edits and the ledger applied."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive, page_name
-from memdraft.canon.ledger import LEDGER, read_ledger
+from memdraft.canon.ledger import LEDGER, read_ledger, unreadable_sketches
 from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day
 from memdraft.errors import FileError
@@ -20,6 +20,9 @@ from memdraft.ingest.find_notes import problem
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import digest
 from memdraft.model import MAX_FACT, Classification, Finding, Problem
+from memdraft.planning.absences import find_absences, missing_groups
+from memdraft.planning.destinations import Destinations
+from memdraft.planning.promotion import open_items
 from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 from memdraft.reading import NotesRead
@@ -54,9 +57,12 @@ def check(project: Project, reading: NotesRead) -> Report:
     findings = list(dict.fromkeys(report.findings))
     report.errors.extend([*unreadable, *_repeated_ids(documents), *map(_unsafe, findings)])
     if all(found.path != LEDGER for found in unreadable):
-        report.errors.extend(_unreadable_sketches(canon))
+        report.errors.extend(unreadable_sketches(canon.tree))
     if not unreadable:
         report.warnings.extend([*dead_citations(project, canon), *_untracked_pages(canon, reading), *drift(project)])
+        items = open_items(reading.memories, Destinations(project, canon))
+        missing = missing_groups(project.config, find_absences(canon, items))
+        report.warnings.extend(group.problem() for group in missing)
     return Report(_in_order(report.errors), _in_order(report.warnings), findings)
 
 
@@ -78,18 +84,6 @@ def _documents(canon: Canon) -> tuple[list[Document], list[Problem]]:
     except FileError as error:
         unreadable.append(problem(error))
     return documents, unreadable
-
-
-def _unreadable_sketches(canon: Canon) -> Iterator[Problem]:
-    """Report each sketch that planning has to pass over. The ledger must have been read without error."""
-    text = decode(LEDGER, canon.tree.read(LEDGER) or b"")
-    for number, line in enumerate(text.split("\n"), 1):
-        row = json.loads(line) if line.strip() else {}
-        if "id" in row and row.get("sketch"):
-            try:
-                from_sketch(row["sketch"])
-            except SketchError as error:
-                yield Problem(LEDGER, number, str(error))
 
 
 def _unsafe(finding: Finding) -> Problem:

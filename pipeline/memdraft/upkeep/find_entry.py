@@ -24,6 +24,8 @@ class EntryName(NamedTuple):
     file: str = ""
     section: str = ""
     title: str = ""
+    missing: bool = False
+    """Whether every missing entry is meant, or with `file` those of one file or folder."""
 
     def fits(self, entry: Entry, stored: Entry | None = None) -> bool:
         """Tell whether an entry matches. `stored` is the same entry as its archive has it."""

@@ -1,0 +1,159 @@
+"""Ask git what became of entries and ledger rows. Without git, or beyond a shallow clone, there is no answer."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memdraft.canon.entry import decoded
+from memdraft.canon.ledger import LEDGER, Key, Ledger, checked_row
+from memdraft.errors import FileError
+from memdraft.lazy_regex import lazy
+from memdraft.model import Json
+from memdraft.tree import Overlay, Tree, WorkTree
+
+MAX_COMMITS = 1000
+MAX_REVERTS = 100
+REVERT = lazy(r"(?i)\b(?:revert\w*|undo|back(?:ed)? out|roll(?:ed)? ?back)\b")
+TRACKED_ID = lazy(r"(?m)(?:<!--|\||^)[ \t]*id:[ \t]*([^|\s][^|\n]*?)[ \t\r]*(?=\||-->|$)")
+PLAIN_LOG = ("log", "--no-merges", "--no-show-signature", "--no-color")
+PLAIN_DIFF = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix", "--root", "--format=%x00%H")
+
+
+class Trace(NamedTuple):
+    """Holds the last thing that a commit other than a merge did to an entry's comment."""
+
+    commit: str
+    file: str
+    event: str
+    """written, removed, or removed with its file"""
+
+
+class FileDiff(NamedTuple):
+    """Holds the lines that one commit added to a file and removed from it."""
+
+    commit: str
+    path: str
+    added: str
+    removed: str
+    deletes_file: bool
+
+
+def tracked_ids(text: str) -> set[str]:
+    """Return the ids in a text's tracking comments, whether or not those are read as entries."""
+    return set(map(decoded, TRACKED_ID.findall(text)))
+
+
+class History:
+    """The commits that lead to a tree: to HEAD for the working tree, or to the commit that a tree was read from."""
+
+    def __init__(self, tree: Tree, timeout: int) -> None:
+        while isinstance(tree, Overlay):
+            tree = tree.base
+        self.tree: Any = tree
+        self.timeout = timeout
+        self.tip: str = getattr(tree, "commit", "HEAD")
+
+    def ask(self, *arguments: str) -> str:
+        """Return the output of a read-only git command, or "" if it fails."""
+        arguments = ("-c", "core.quotePath=false", *arguments)
+        if not isinstance(self.tree, WorkTree):
+            result = self.tree.git.run(*arguments) if hasattr(self.tree, "git") else None
+            return result.out.decode("utf-8", "surrogateescape") if result and not result.code else ""
+        from memdraft.git import ask_git
+
+        return ask_git(Path(self.tree.root), self.timeout, *arguments) or ""
+
+    @property
+    def exists(self) -> bool:
+        """Tell whether the tree belongs to a git repository."""
+        return Path(self.tree.root, ".git").exists() if isinstance(self.tree, WorkTree) else hasattr(self.tree, "git")
+
+    def files_with_comments(self) -> list[str]:
+        """List the text files, tracked or not, that seem to hold a tracking comment."""
+        search = ("-I", "-l", "-z", "--no-color", "-F", "-e", "decay:active", "-e", "decay:dormant")
+        if isinstance(self.tree, WorkTree):
+            found = self.ask("grep", "--untracked" if self.exists else "--no-index", *search)
+        else:
+            found = self.ask("grep", *search, self.tip).replace(f"{self.tip}:", "")
+        return sorted(filter(None, found.split("\0")))
+
+    def traces(self, ids: set[str], paths: Iterable[str]) -> dict[str, Trace]:
+        """Find what last happened to each of these entries in the files under `paths`."""
+        if not self.exists:
+            return {}
+        tips = [self.tip, "MERGE_HEAD"] if self.tip == "HEAD" else [self.tip]
+        options = ("--full-history", "--topo-order", "--ignore-missing", f"-{MAX_COMMITS}")
+        log = self.ask(*PLAIN_LOG, *PLAIN_DIFF, *options, *tips, "--", *(f":(literal){path}" for path in paths))
+        found: dict[str, Trace] = {}
+        for diff in _diffs(log):
+            for id in tracked_ids(diff.removed) & ids:
+                event = "removed with its file" if diff.deletes_file else "removed"
+                found.setdefault(id, Trace(diff.commit, diff.path, event))
+            for id in tracked_ids(diff.added) & ids:
+                if id not in found or found[id].commit == diff.commit:
+                    found[id] = Trace(diff.commit, diff.path, "written")
+        return found
+
+    def read(self, commit: str, path: str) -> bytes:
+        """Return a file as a commit has it, or nothing if it has no such file."""
+        return self.ask("cat-file", "blob", f"{commit}:{path}").encode("utf-8", "surrogateescape")
+
+    def reverted_rows(self, ledger: Ledger) -> dict[Key, Json]:
+        """Return the rejections that reverts imply, since a revert also takes a draft's rows out of the ledger.
+
+        Only a commit whose subject says so is a revert: a person who deletes rows by hand wants them asked
+        again. A row that has changed since the revert is a later answer, and stands.
+        """
+        subjects = self.ask(*PLAIN_LOG, f"-{MAX_COMMITS}", "--format=%H %s", self.tip, "--") if self.exists else ""
+        commits = [line.partition(" ")[0] for line in subjects.split("\n") if REVERT.search(line)]
+        if not commits:
+            return {}
+        log = self.ask(*PLAIN_LOG, *PLAIN_DIFF, "--no-walk=unsorted", *commits[:MAX_REVERTS], "--", LEDGER)
+        implied: dict[Key, Json] = {}
+        seen: set[Key] = set()
+        for diff in _diffs(log):
+            before, after = _rows(diff.removed), _rows(diff.added)
+            for key, row in before.items():
+                unchanged = key not in seen and ledger.rows.get(key) == after.get(key)
+                if unchanged and (rejection := _rejection(row, after.get(key))):
+                    implied[rejection["id"], rejection.get("op", "")] = rejection
+            seen.update(before, after)
+        return {key: row for key, row in implied.items() if key in seen or key not in ledger.rows}
+
+
+def _rejection(row: Json, left: Json | None) -> Json | None:
+    """Return the row that says no to what `row` recorded. `left` is what the revert put in its place."""
+    if row["state"] == "retired":
+        return {"id": row["id"], "state": "rejected", "op": "retire"}
+    if row["state"] == "reopened" or (left and left["state"] not in ("proposed", "reopened")):
+        return None
+    is_rewording = left and left["state"] == "proposed" and not row.get("op")
+    if row["state"] == "proposed" and not is_rewording:
+        return row | {"state": "rejected"}
+    return row if row != left else None  # An answer that the draft only carried still holds.
+
+
+def _rows(lines: str) -> dict[Key, Json]:
+    rows = {}
+    for line in filter(str.strip, lines.split("\n")):
+        try:
+            row = checked_row(line, 0)
+        except FileError:
+            continue
+        if "id" in row:
+            rows[row["id"], row.get("op", "")] = row
+    return rows
+
+
+def _diffs(log: str) -> Iterator[FileDiff]:
+    """Split the output of `git log -p`, keeping its order."""
+    for commit in log.split("\0")[1:]:
+        name, *files = re.split(r"\ndiff --git ", commit)
+        for text in files:
+            header, _, hunks = text.partition("\n@@")
+            paths = [path for path in re.findall(r"(?m)^(?:---|\+\+\+) ([^\t\n]+)", header) if path != "/dev/null"]
+            lines = hunks.split("\n")
+            added, removed = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "+-")
+            if paths:
+                yield FileDiff(name.strip(), paths[0], added, removed, "\ndeleted file mode" in header)
