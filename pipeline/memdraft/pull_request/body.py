@@ -43,7 +43,14 @@ class Body:
     Without `boxes` the entries are a plain list, for a host on which memdraft cannot read the request.
     """
 
-    def __init__(self, proposals: Sequence[Proposal], items: Sequence[PlanItem], root: str, boxes: bool = True, absences: Sequence[Absence] = ()) -> None:
+    def __init__(
+        self,
+        proposals: Sequence[Proposal],
+        items: Sequence[PlanItem],
+        root: str,
+        boxes: bool = True,
+        absences: Sequence[Absence] = (),
+    ) -> None:
         self.items, self.root, self.boxes, self.absences = items, root, boxes, absences
         self.rules = [proposal for proposal in proposals if proposal.op == SHOW]
         self.changes = {proposal.id: proposal for proposal in proposals if proposal.op != SHOW}

@@ -114,7 +114,9 @@ def _plan(update: Update) -> Result:
 def _title_and_body(update: Update) -> tuple[str, str]:
     state = update.remote_state
     root = state.forge.files_url(state.base.commit) if state.forge else ""
-    body = Body(_screened_proposals(update), update.items, root, boxes=state.forge is not None, absences=update.absences)
+    body = Body(
+        _screened_proposals(update), update.items, root, boxes=state.forge is not None, absences=update.absences
+    )
     notice = f"This pull request is {state.locked}, so new entries wait for the next." if state.locked else ""
     return body.title(), body.text(_marker(update), notice)
 

@@ -1,6 +1,5 @@
 """Find the faults that `memdraft check` reports in the notes, the canon and the ledger."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -14,7 +13,6 @@ from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day
 from memdraft.errors import FileError
 from memdraft.export.sync import drift
-from memdraft.files.encoding import decode
 from memdraft.ingest.expiry import NEVER, declared_end
 from memdraft.ingest.find_notes import problem
 from memdraft.kinds import KINDS
@@ -28,7 +26,6 @@ from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import dead_citations
 from memdraft.screen import screen
-from memdraft.similarity import SketchError, from_sketch
 
 ENTRY_TYPES = {kind.entry_type for kind in KINDS.values()} - {""}
 OPENS_COMMENT = re.compile(r"\s*<!--\s*(?:ref|id):")
