@@ -7,6 +7,7 @@ on:
     branches-ignore: [__BRANCH__]
   pull_request:
     types: [opened, synchronize, reopened, edited]
+  merge_group:
   workflow_dispatch:
 
 permissions:
@@ -14,7 +15,7 @@ permissions:
 
 jobs:
   check:
-    if: github.event.action != 'edited'
+    # It has no condition, because a skipped job counts as a pass and would replace a failure.
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
