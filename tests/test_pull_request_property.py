@@ -1,4 +1,4 @@
-"""Random pushes, edits, merges and closes: no work is lost, nothing rejected returns, and one request is open."""
+"""Random pushes, edits, merges, closes and killed runs: no work is lost, and nothing rejected returns."""
 
 import os
 import random
@@ -6,13 +6,16 @@ import random
 import pytest
 
 from helpers import FACTS
-from stand_in import BRANCH, hub, names, without  # noqa: F401
+from memdraft.git import Git
+from stand_in import BOT, BRANCH, hub, names, plain_host, without  # noqa: F401
 
 # ruff: noqa: F811
-SEEDS = int(os.environ.get("PROPERTY_SEEDS", "5"))
+SEEDS = int(os.environ.get("PROPERTY_SEEDS", "4"))
 
 
 class Story:
+    """What people and runs do to a request on GitHub, and what must hold after each run."""
+
     def __init__(self, hub, seed):
         self.hub, self.random = hub, random.Random(seed)
         self.count, self.rejected, self.work, self.merged_work = 0, set(), {}, {}
@@ -21,8 +24,14 @@ class Story:
         self.count += 1
         return f"w{self.count}x"
 
+    def is_open(self):
+        return bool(self.hub.open)
+
+    def under_review(self):
+        return self.hub.offered()
+
     def offered(self):
-        choices = sorted(self.hub.offered() & names(self.hub.show()))
+        choices = sorted(self.under_review() & names(self.hub.show()))
         return self.random.choice(choices) if choices else ""
 
     def refuse(self, name):
@@ -64,7 +73,7 @@ class Story:
             self.work[word] = FACTS, word
 
     def commit(self):
-        if self.hub.open:
+        if self.is_open():
             word = self.fresh()
             self.hub.review(f"{word}.txt", lambda _: word)
             self.work[word] = f"{word}.txt", word
@@ -89,9 +98,34 @@ class Story:
             if self.random.random() < 0.3:
                 self.hub.lose_branch()
 
+    def bot_closes(self):
+        if self.hub.open:
+            self.hub.close(delete=self.random.random() < 0.5, by=BOT)
+
+    def killed_run(self):
+        """Stop a run just before or just after one of its writes to the remote. No handler of memdraft's sees it."""
+        moments = [False] * self.random.randrange(1, 4) + [True]
+
+        def killing(function, is_write):
+            def call(*arguments, **options):
+                if is_write(*arguments) and moments.pop(0):
+                    raise SystemExit(137)
+                result = function(*arguments, **options)
+                if is_write(*arguments) and moments.pop(0):
+                    raise SystemExit(137)
+                return result
+
+            return call
+
+        self.push()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Git, "run", killing(Git.run, lambda _, command, *__: command == "push"))
+            patch.setattr(self.hub, "gh", killing(self.hub.gh, lambda words, _: words[2] not in ("list", "graphql")))
+            self.hub.clone("--depth=1").run("promote", "--pr", code=(0, 137))
+
     def merge(self):
         self.run()
-        if self.hub.open:
+        if self.is_open():
             self.hub.merge(self.random.choice(["squash", "merge"]), delete=self.random.random() < 0.5)
             self.merged_work |= self.work
             self.work = {}
@@ -100,21 +134,53 @@ class Story:
         hub = self.hub
         hub.run(*self.random.choice([(), (), ("--all",)]))  # The queue's hold must not hide a lost rejection.
         assert sum(pull["state"] == "OPEN" for pull in hub.pulls) <= 1
-        assert not self.rejected & (hub.offered() | names(hub.show(ref="main")))
+        assert not self.rejected & (self.under_review() | names(hub.show(ref="main")))
         assert all(word in hub.show(path, "main") for path, word in self.merged_work.values())
-        assert hub.open or not self.work
-        if hub.open:
+        assert self.is_open() or not self.work
+        if self.is_open():
             merged = hub.bare.git("merge-tree", "--write-tree", "main", BRANCH)
             assert all(word in hub.show(path, merged) for path, word in (self.work | self.merged_work).values())
-            assert names(hub.show(ref=merged)) == hub.offered() | names(hub.show(ref="main"))
+            assert names(hub.show(ref=merged)) == self.under_review() | names(hub.show(ref="main"))
+
+
+class GitOnlyStory(Story):
+    """The same under `pr.forge: git`, where there are no boxes and no bots."""
+
+    merged_tip = ""
+
+    def is_open(self):
+        if self.hub.tip() in ("", self.merged_tip):
+            return False
+        return bool(self.hub.bare.git("diff", "--name-only", f"main...{BRANCH}", "--", ":!.memdraft"))
+
+    def under_review(self):
+        if not self.is_open():
+            return set()
+        return names(self.hub.show()) - names(self.hub.show(ref=self.hub.bare.git("merge-base", "main", BRANCH)))
+
+    def untick(self):
+        self.delete()
+
+    def close(self):
+        if self.is_open():
+            self.rejected |= self.under_review()
+            self.hub.close()
+            self.work = {}
+
+    def merge(self):
+        super().merge()
+        self.merged_tip = self.hub.tip()
 
 
 STEPS = "push push drop_note type_on_base delete_on_base edit type_on_branch commit delete untick close merge".split()
+STEPS += ["bot_closes", "killed_run", "killed_run"]
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_random_histories(hub, seed):
-    story = Story(hub, seed)
+@pytest.mark.parametrize(("host", "story_type"), [("hub", Story), ("plain_host", GitOnlyStory)])
+def test_random_histories(request, host, story_type, seed):
+    hub = request.getfixturevalue(host)
+    story = story_type(hub, seed)
     hub.push(memdraft="promote:\n  limit: 4\n")
     story.push()
     for _ in range(8):
@@ -122,4 +188,4 @@ def test_random_histories(hub, seed):
         for step in story.random.choices(STEPS, k=3):
             getattr(story, step)()
     story.run()
-    assert hub.pulls and not hub.run(today="2027-01-01")["pr"]["pushed"]
+    assert not hub.run(today="2027-01-01")["pr"]["pushed"]

@@ -155,7 +155,11 @@ def _push(update: Update) -> str:
     message = commit_message(title, update.pending.trailers, tree, state.base.commit)
     commit = state.remote.commit(tree, _parents(update), message)
     state.check_unchanged(state.tip)
-    state.remote.push(state.config.branch, state.tip, commit)
+    branch = state.config.branch
+    if not state.forge and state.remote.push_with_ref(branch, state.tip, commit, record_ref(branch)):
+        state.recorded_tip = commit
+    else:
+        state.remote.push(branch, state.tip, commit)
     return commit
 
 

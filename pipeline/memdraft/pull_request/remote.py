@@ -126,6 +126,10 @@ class Remote:
             "branch, and no branch named like its folder. Mend that or set pr.branch, and run again."
         )
 
+    def push_with_ref(self, branch: str, old: str, new: str, ref: str) -> bool:
+        """Move a branch and a ref of memdraft's own in one step. Return False, with neither moved, if that fails."""
+        return not self._run(*self.push_command(branch, old, new)[1:], f"+{new}:{ref}", "--atomic").code
+
     def set_ref(self, ref: str, commit: str) -> str:
         """Point a ref of memdraft's own at a commit. Return why the remote refused, or an empty string."""
         result = self._run(*PUSH, self.name, f"+{commit}:{ref}")
