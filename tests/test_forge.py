@@ -1,4 +1,4 @@
-"""A second forge takes one class and one line, and git.py names the repository in any checkout."""
+"""A second forge takes one class, and git.py names the repository in any checkout."""
 
 import re
 
