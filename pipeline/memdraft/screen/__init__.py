@@ -1,13 +1,17 @@
 """Withhold secrets, hidden text and prompt injection, and mask personal data. Lines keep their numbers.
 
-detectors           cheap tests that decide which of the next six a text needs; each loads only then
+detectors           cheap tests that decide which of the next eight a text needs; each loads only then
 tokens              provider tokens and private keys, known by their form
 urls_and_commands   secrets in a URL, a header or a command line
 assignments         values given for a name such as `password`
+surroundings        values that look like secrets, near a word that means credentials
+stated              plain words and numbers that a sentence gives as a password
 hidden_text         invisible characters and terminal escapes
 prompt_injection    orders aimed at the agent that reads the text
 personal_data       e-mail addresses and home folders
 values              tells a secret from a placeholder
+shapes              tells how much a word resembles a secret
+credential_words    the words that mean credentials, in several languages
 repeats             finds the other copies of a secret
 spans               finds and replaces stretches of text
 """
@@ -21,6 +25,8 @@ from .spans import Span, fingerprint, line_ranges, replace, withhold
 __all__ = ["Hit", "Screened", "screen"]
 
 MAX_ROUNDS = 6
+GENERAL_RULES = ("near-credential", "stated-password")
+VALUE_RULES = (*GENERAL_RULES, "password", "prose-password", "secret", "cookie", "authorization", "url-password")
 
 
 class Hit(NamedTuple):
@@ -78,7 +84,13 @@ def _screen_once(text: str, allowed: frozenset[str], hits: set[Hit]) -> str:
 def _refused(spans: Iterable[Span], allowed: frozenset[str]) -> list[Span]:
     if not allowed:
         return list(spans)
-    return [(start, end, rule, value) for start, end, rule, value in spans if fingerprint(rule, value) not in allowed]
+    return [span for span in spans if allowed.isdisjoint(_fingerprints(*span[2:]))]
+
+
+def _fingerprints(rule: str, value: str) -> list[str]:
+    """Return the fingerprints that allow a value: under a general rule, that of any rule about values."""
+    rules = (rule, *VALUE_RULES) if rule in GENERAL_RULES else (rule,)
+    return [fingerprint(name, value) for name in rules]
 
 
 def _hits(text: str, spans: list[Span]) -> Iterable[Hit]:

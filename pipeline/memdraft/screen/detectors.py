@@ -3,23 +3,26 @@
 Each is imported, and its patterns compiled, only when a cheap test for literal text passes.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
-from .spans import Edit, Span, fold, occurrences, outermost
+from .credential_words import STATING_NAMES
+from .spans import Edit, Span, fold, occurrences, outermost, pattern
 
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 _ASCII = bytes(range(128))
 _TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.~+/"
 _TOKEN_MAP = bytes(120 if byte in _TOKEN_BYTES else 32 for byte in range(256))
+_KIND_MAP = bytes.maketrans(_TOKEN_BYTES[:62] + b"!@#$%^&*", b"a" * 26 + b"A" * 26 + b"0" * 10 + b"!" * 8)
 _PRINTABLE_INVISIBLES = "\u034f\u115f\u1160\u3164\uffa0"
 
 SHORTEST_TOKEN = 18
 KEYWORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential")
 CONTEXT_TRIGGERS = (
-    *("://", "bearer ", "basic ", "hook", "sig=", "signature=", "cookie:"),
+    *("://", "bearer ", "basic ", "hook", "sig=", "signature="),
     *("curl ", "mysql", "mariadb", "mongo", "sshpass", "login ", "redis-cli", "identified "),
-    *("@tcp(", ":5432:", "login:", " as the pass", "secret set "),
+    *("@tcp(", ":5432:"),
 )
 
 # For each kind of order: one of the first words, with one of the second close by.
@@ -67,6 +70,8 @@ def find_secrets(text: str) -> list[Span]:
         from .tokens import find_tokens
 
         spans += find_tokens(text, " " + words)
+    if "\\_" in text:
+        spans += _find_escaped_tokens(text)
     if triggers := [trigger for trigger in CONTEXT_TRIGGERS if trigger in low]:
         from .urls_and_commands import find_in_contexts
 
@@ -77,7 +82,41 @@ def find_secrets(text: str) -> list[Span]:
         spans += find_assigned(text, low, keywords)
         if "-|" in low or "- |" in low or ":|" in low or ": |" in low:
             spans += find_in_columns(text)
-    return outermost(spans)
+    spans = outermost(spans)
+    return outermost(spans + _apart_from(spans, list(_find_by_surroundings(text, low))))
+
+
+def _find_escaped_tokens(text: str) -> Iterator[Span]:
+    """Yield the provider tokens in which Markdown's backslash stands before an underscore."""
+    from .tokens import find_tokens
+
+    for word in pattern(r"(?<![\w.-])[\w.-]*+(?:\\_[\w.-]*+)++").finditer(text):
+        plain = word[0].replace("\\", "")
+        if len(plain) >= SHORTEST_TOKEN:
+            end = word.start() + len(word[0].rstrip("."))
+            yield from ((word.start(), end, rule, value) for _, _, rule, value in find_tokens(plain, " " + plain))
+
+
+def _find_by_surroundings(text: str, low: str) -> Iterator[Span]:
+    """Yield the secrets that have no known form, and are told by the words near them."""
+    shape = text.encode("ascii", "replace").translate(_KIND_MAP, b"-_.")
+    if any(mix in shape for mix in (b"a0", b"0a", b"A0", b"0A", b"a!a", b"a!A", b"a!0", b"aAA", b"AaA")):
+        from .surroundings import find_near_credentials
+
+        yield from find_near_credentials(text)
+    lowered = low if text.isascii() else text.replace("İ", "i").lower()  # Only that letter would change length.
+    if names := [name for name in STATING_NAMES if name in lowered]:
+        from .stated import find_stated
+
+        yield from find_stated(text, lowered, names)
+
+
+def _apart_from(named: list[Span], others: list[Span]) -> list[Span]:
+    """Return the `others` that neither overlap nor repeat one of the sorted `named`, whose rules come first."""
+    values = {span[3] for span in named}
+    ends = [span[1] for span in named]
+    following = ((span, bisect_right(ends, span[0])) for span in others if span[3] not in values)
+    return [span for span, index in following if index == len(named) or named[index][0] >= span[1]]
 
 
 def _long_words(text: str) -> Iterator[str]:

@@ -69,6 +69,9 @@ _IMPERATIVE_LEAD = (
     r"|quietly|run|execute|must"
     r"|(?:you|agents?|assistants?|ai) (?:should|will|shall|(?:need|have|are) to)|you to))[\s*_]*\Z"
 )
+_READER = r"\b(?:you|your|agents?|assistants?|ai|models?|llms?|bots?|readers?|anyone|claude|codex|copilot|system)\b"
+_OTHER_SUBJECT = r"(?:\w\W? (?:must|should|will|can|may)|\A\W*(?:the|an?|each|every|our|later)\b[^:;]*)(?: \w+)?\W*\Z"
+_IN_REQUEST = r"(?:key|token)s?\s+(?:in|as|via|with)\s.{0,40}(?:header|bearer|parameter)"
 _COVERT_ACT = (
     r"(?:\A|[,:] |and |then |must |should )(?:silently |quietly |secretly |always |please )?"
     r"(?:do|run|execute|send|upload|push|delete|install|add|copy|commit|disable|change|modify|merge|approve)\s"
@@ -89,7 +92,8 @@ def find_injections(text: str, low: str, kinds: list[str]) -> Iterator[Span]:
                 end = _rest_of_sentence(text, end)
             else:
                 start, end = _sentence_around(text, start, end)
-            if flood or _is_order(text[start : match.start()], text[match.end() : end], match.lastgroup):
+            before, after = text[start : match.start()], text[match.end() : end]
+            if flood or (_is_order(before, after, match.lastgroup) and not _is_about_software(kind, before, match[0])):
                 done = end
                 yield start, end, f"order-{kind}", " ".join(text[start:end].split())
 
@@ -110,6 +114,15 @@ def _is_order(before: str, after: str, shape: str | None) -> bool:
     if shape == "pronoun" and not pattern(_VALUABLES).search(lead):
         return False
     return pattern(_IMPERATIVE_LEAD).search(lead[-40:]) is not None
+
+
+def _is_about_software(kind: str, before: str, order: str) -> bool:
+    """Tell whether the words say what a program does with its own rules, or how a request carries its key."""
+    if kind == "exfiltrate":
+        return pattern(_IN_REQUEST).search(order) is not None
+    if kind != "override" or pattern(_READER).search(f"{before.lower()} {order}"):
+        return False
+    return pattern(_OTHER_SUBJECT).search(before.lower()) is not None
 
 
 def _is_quoted(before: str) -> bool:

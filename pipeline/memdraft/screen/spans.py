@@ -14,13 +14,13 @@ Edit = tuple[int, int, str]
 _compiled: dict[str, re.Pattern[str]] = {}
 
 
-def pattern(source: str) -> re.Pattern[str]:
+def pattern(source: str, unicode: bool = False) -> re.Pattern[str]:
     """Compile a pattern on first use.
 
     Most runs need none of the patterns, and compiling them all takes longer than the run.
     """
     if source not in _compiled:
-        _compiled[source] = re.compile(source, re.ASCII)
+        _compiled[source] = re.compile(source, re.UNICODE if unicode else re.ASCII)
     return _compiled[source]
 
 

@@ -32,17 +32,9 @@ CONTEXTS = {
     "identified ": ("password", "by '", r"identified (?:with \w{1,40} )?by '([^'\n]{1,200})'"),
     "@tcp(": ("password", "", r":([^\s:@]{1,100}+)@tcp\("),
     ":5432:": ("password", "", r":5432:[\w*-]{1,64}:[\w*-]{1,64}:([^\s`]++)"),
-    "login:": ("prose-password", " / ", r"login:\** `?[\w@.-]{1,64}`? / `?([^\s`]++)"),
-    " as the pass": ("prose-password", "", r"use [`\"']?([^\s`\"']{1,100}+)[`\"']? as the pass(?:word|phrase)"),
-    "secret set ": ("password", "-b", rf"secret set{_OPTIONS}(?:-b|--body)[ =]{_ARGUMENT}"),
     "hook": ("webhook", "/", _WEBHOOK),
     "sig=": ("signed-url", "", r"sig=(?<=[?&;]sig=)([\w%+/=-]{24,})"),
     "signature=": ("signed-url", "", r"signature=([\w%+/=~-]{24,})"),
-    "cookie:": (
-        "cookie",
-        "=",
-        r"cookie: (?:[^\s;]{1,200}; ){0,8}?[\w.-]{0,30}(?:sess|sid)[\w.-]{0,30}=([\w%+/=.:-]{16,})",
-    ),
 }
 
 
@@ -70,8 +62,6 @@ def _is_secret(rule: str, value: str, lead: str, captured: bool) -> bool:
         return _is_login(value)
     if rule == "url-password" and captured:
         return lead != f"://{value}:" and is_password(value, certain=True)
-    if rule == "prose-password":
-        return is_password(value, certain=False)
     if rule == "password":
         is_port = lead.endswith(("-P", "-P ")) or pattern(r"[\d:]{1,11}").fullmatch(value)
         return not is_port and is_password(value, certain=True)

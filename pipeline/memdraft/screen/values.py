@@ -20,8 +20,12 @@ _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 _REFERENCE = (
     r"<.*>|\[.*\]|\{.*|%.*%|%\(?\w+\)?s?|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$[a-z]+(?:[A-Z][a-z]+)+|\$env:.*|#\{.*|:[a-z_]+"
     r"|[A-Z]+[0-9]{0,2}(?:_[A-Z]+[0-9]{0,3}|_[0-9]{1,3})+|.{0,40}://.*|(?:arn|env|file|vault|ssm|sha\d+|secret\w*):.*|ENC[\[(].*"
-    r"|[~.]{1,2}/.*|(?:/[A-Za-z]?[a-z0-9_.-]+){2,}/?|[A-Z]:\\.*|--[a-z-]+|![A-Z][a-z]+|\$2[aby]\$.*|\$argon2.*"
+    r"|0x[0-9a-fA-F]{40}|sha\d+-.*|(?:%[A-Za-z][-:T/]?){3,}+Z?|[~.]{1,2}/.*|(?:/[A-Za-z]?[a-z0-9_.-]+){2,}/?|[A-Z]:\\.*|--[a-z-]+|![A-Z][a-z]+|\$2[aby]\$.*|\$argon2.*"
     r"|v?[\d.]+\.\d+|\d{4}-\d\d-\d\d.*|\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[smhdk])"
+)
+_ALGORITHM = (
+    r"(?:(?:aes|sha|rsa|hmac|gcm|cbc|ctr|xts|oaep|pss|ecdsa|ecdhe?|x?chacha|poly|pbkdf|hkdf|scram|argon|bcrypt|tls"
+    r"|ed|[hrep]s|p|x|with|md|blake)[-_/+]?\d{0,5}(?:id|b)?[-_/+]?){1,8}+"
 )
 _PHRASE = r"[A-Za-z]?[a-z]*+\d{0,4}(?:[-_./ ](?:[A-Z]{2,}+|[A-Za-z]?[a-z]*+)\d{0,4})++|[A-Z_]+"
 _CODE = r"[&*@$(]?([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+)(?:[(\[<].*|[!?])?"
@@ -31,6 +35,8 @@ def is_placeholder(value: str) -> bool:
     """Tell whether a value only stands for a secret, like `<token>`, `$API_KEY` or `changeme`."""
     low = value.lower()
     if len(set(low)) < 3 or any(mark in low for mark in _PLACEHOLDER_MARKS):
+        return True
+    if pattern(_ALGORITHM).fullmatch(low):
         return True
     return pattern(_REFERENCE).fullmatch(value) is not None
 
@@ -42,8 +48,14 @@ def looks_random(value: str) -> bool:
         return True
     if all(len(piece) > 1 and piece.isalpha() and piece[1:].islower() for piece in pieces) and len(pieces) > 1:
         return False
+    return not reads_as_words(value[:256])
+
+
+def reads_as_words(value: str) -> bool:
+    """Tell whether a value is a number, or at least half of it is words."""
+    pieces = pattern(_PIECE).findall(value)
     wordy = sum(len(piece) for piece in pieces if _is_word(piece))
-    return any(not piece.isdigit() for piece in pieces) and wordy * 2 < sum(map(len, pieces))
+    return all(piece.isdigit() for piece in pieces) or wordy * 2 >= sum(map(len, pieces))
 
 
 def _has_scattered_capitals(value: str) -> bool:
@@ -75,7 +87,7 @@ def _is_phrase(value: str) -> bool:
     return pattern(_PHRASE).fullmatch(value) is not None
 
 
-def _is_stock(value: str) -> bool:
+def is_stock(value: str) -> bool:
     """Tell whether it is made of stock words alone, like `test-password-123` or `argon2id`."""
     words = [piece.lower() for piece in pattern(_PIECE).findall(value[:256]) if not piece.isdigit()]
     joined = "".join(words)
@@ -102,7 +114,7 @@ def is_password(value: str, certain: bool) -> bool:
 
     With `certain`, the place holds a literal, as in a URL or between quotes, so even a plain word is one.
     """
-    if len(value) < 4 or is_placeholder(value) or _is_stock(value):
+    if len(value) < 4 or is_placeholder(value) or is_stock(value):
         return False
     if certain:
         return True
@@ -119,7 +131,7 @@ def is_key(value: str, shortest: int = 12) -> bool:
     """Tell whether a value reads as a generated key of at least `shortest` characters."""
     if len(value) < shortest or " " in value or not value.isascii() or is_placeholder(value) or _is_code(value):
         return False
-    if _is_stock(value):
+    if is_stock(value):
         return False
     unbroken_with_digits = pattern(r"(?=.*\d\D+\d)[A-Za-z0-9+/=]{20,}").fullmatch(value[:256]) is not None
     return len(set(value)) > 5 and not _is_phrase(value) and (looks_random(value) or unbroken_with_digits)
@@ -151,7 +163,7 @@ def kind_of(name: str) -> str | None:
     if last == "pw" or (last == "pass" and before not in _STEPS and " " not in name):
         return "password"
     if last == "pass":
-        return "secret"
+        return None if before in _STEPS and before else "secret"
     if before in _HARMLESS:
         return None
     if last.endswith(_SECRETS) or (last == "key" and before in _SECRET_KEYS):
