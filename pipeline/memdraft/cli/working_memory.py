@@ -1,14 +1,13 @@
-"""Define `remember`, `handoff` and `consolidate`, which keep an agent's working memory."""
+"""Define `remember`, `forget`, `handoff` and `consolidate`, which keep an agent's working memory."""
 
+import os
+import re
 import sys
 
 import click
 
 from memdraft.api import working_memory as api
-from memdraft.cli.options import (
-    json_option,
-    project_command,
-)
+from memdraft.cli.options import from_root, json_option, project_command, typed_path
 from memdraft.cli.output import print_diff, print_json, report_problems, say
 from memdraft.errors import FileError, place
 from memdraft.files.encoding import decode
@@ -19,6 +18,8 @@ URGENCY = "P0 (critical) and P1 (project state) go to the active context, P2 to 
 ACTIONS = {
     "raise": "raise to the active context: {text}",
     "finish": "finished, so move to {to}: {text}",
+    "clear": "{reason}, so move to {to}: {text}",
+    "remove": "empty, and its branch is gone, so delete it",
     "archive": "archive as {to}",
     "keep": "old, but not archived: {reason}",
 }
@@ -26,35 +27,55 @@ ACTIONS = {
 
 @project_command(
     "remember",
-    'memdraft remember "Never mock the clock in tests/billing" --why "Proration reads it twice"',
-    'memdraft remember "The audit export is due on Friday" --priority P0',
+    'memdraft remember "Never mock the clock" --why "Proration reads it twice" --kind trap --files tests/billing',
+    'memdraft remember "Do not deploy during the audit" --kind convention --expires Friday',
     'memdraft remember "Refund form built, validation next" --key refund_progress',
 )
-@click.argument("text", required=False)
+@click.argument("words", nargs=-1, metavar="[TEXT]")
 @click.option("--why", default="", metavar="TEXT", help="The reason.")
 @click.option("--how", default="", metavar="TEXT", help="How to apply it.")
+@click.option("--kind", default="", metavar="KIND", help="Its kind, such as convention, trap, failure or decision.")
+@click.option("--title", default="", metavar="TEXT", help="The claim in a few words, as its entry's title.")
+@click.option("--files", multiple=True, metavar="PATH...", help="The files, folders or globs that it applies to.")
+@click.option("--expires", default="", metavar="DAY", help="The last day on which it holds, or never.")
+@click.option("--replaces", default="", metavar="NAME", help="The key, id or FILE:LINE of a note or entry to replace.")
 @click.option("--key", default="", metavar="KEY", help="Store it under a key, in place of that key's old value.")
 @click.option("--type", default="", metavar="TYPE", help="The keyed entry's type, such as fact; else the key decides.")
 @click.option("--priority", type=click.Choice(api.PRIORITIES, case_sensitive=False), metavar="P0..P3", help=URGENCY)
-@click.option("--hook", is_flag=True, help="Capture a Claude Code PostToolUse event from standard input.")
+@click.option("--hook", is_flag=True, help="Capture a Claude Code PostToolUse(Failure) event from standard input.")
 @json_option
-def remember(project: Project, hook: bool, as_json: bool, **given: str | None) -> None:
+def remember(
+    project: Project, words: tuple[str, ...], files: tuple[str, ...], hook: bool, as_json: bool, **given: str | None
+) -> None:
     """Write a note, and say where it will be proposed or why it will not. A secret is refused.
 
     With - as TEXT, the text is read from standard input.
     """
-    if hook and any(given.values()):
+    if hook and any([words, files, *given.values()]):
         raise click.UsageError("--hook reads standard input, and takes no text or other option.")
+    if len(words) > 1 and not files:
+        raise click.UsageError("Put the text in quotes, or --files before the paths.")
     if hook:
         document = api.capture_event(project, _standard_input())
     else:
-        if given["text"] == "-":
-            given["text"] = decode(api.STDIN, _standard_input())
-        document = api.remember(project, **{name: value or "" for name, value in given.items()})
+        # The words after the first path of --files arrive with the text, which is the one that has spaces.
+        text = max(words, key=lambda word: (word == "-", word.count(" ")), default="")
+        paths = [_typed(project, path) for path in (*files, *words) if path != text]
+        options = {name: value or "" for name, value in given.items()}
+        options["replaces"] = _typed(project, options["replaces"])
+        text = decode(api.STDIN, _standard_input()) if text == "-" else text
+        document = api.remember(project, text, files=paths, **options)
     if as_json:
         print_json(document)
     elif not hook:
         say(_receipt(document))
+
+
+def _typed(project: Project, name: str) -> str:
+    """Return a path or `FILE:LINE` from the root if it names a file in the start folder, and else as typed."""
+    file = re.sub(r":[\d-]+$", "", name)
+    is_here = file and os.path.exists(typed_path(file)) and ("/" in name or "." in name)
+    return (is_here and from_root(project, typed_path(name))) or name
 
 
 def _standard_input() -> bytes:
@@ -72,9 +93,27 @@ def _receipt(document: Json) -> str:
     lines = [f"{verb} in {document['path']}:{document['line']} ({labels})."]
     if "replaced" in document:
         lines.append(f"It replaces the old value of {document['key']}, which `memdraft facts --history` still shows.")
+    lines += [f"It replaces {_moved_line(moved)}" for moved in document.get("archived", ())]
     if "pruned" in document:
         lines.append(f"Pruned to the history: {', '.join(document['pruned'])}.")
     return "\n".join([*lines, document["answer"]])
+
+
+def _moved_line(moved: Json) -> str:
+    text = moved["text"].partition("\n")[0]
+    return f'"{text}", which moved from {place(moved["path"], moved["line"])} to {moved["to"]}.'
+
+
+@project_command("forget", "memdraft forget refund_progress", "memdraft forget .agent-memory/2026-03-20.md:5")
+@click.argument("name")
+@json_option
+def forget(project: Project, name: str, as_json: bool) -> None:
+    """Move a note to the archive, by its key, its id or FILE:LINE. For an entry of the canon, use retire."""
+    document = api.forget(project, _typed(project, name))
+    if as_json:
+        print_json(document)
+    else:
+        say("\n".join([*(f"Forgot {_moved_line(moved)}" for moved in document["forgotten"]), document["answer"]]))
 
 
 @project_command(
@@ -83,6 +122,7 @@ def _receipt(document: Json) -> str:
 )
 @click.option("--goal", default="", metavar="TEXT", help="What the work is for.")
 @click.option("--open", "threads", multiple=True, metavar="TEXT", help="An open thread. Repeatable.")
+@click.option("--done", multiple=True, metavar="TEXT", help="Words of an earlier thread that is closed. Repeatable.")
 @click.option("--constraint", "constraints", multiple=True, metavar="TEXT", help="A limit to respect. Repeatable.")
 @click.option("--next", "next_step", default="", metavar="TEXT", help="The next step.")
 @click.option("--reflection", default="", metavar="TEXT", help="What to do differently.")
@@ -91,25 +131,30 @@ def handoff(
     project: Project,
     goal: str,
     threads: tuple[str, ...],
+    done: tuple[str, ...],
     constraints: tuple[str, ...],
     next_step: str,
     reflection: str,
     as_json: bool,
 ) -> None:
     """Leave the state of the work for the next brief. It stays on this machine, and is never promoted."""
-    document = api.handoff(project, goal, threads, constraints, next_step, reflection)
+    document = api.handoff(project, goal, threads, constraints, next_step, reflection, done)
     if as_json:
         print_json(document)
     else:
         say("Handed off. The next `memdraft brief` shows it.")
+        if "carried" in document:
+            say("\n- ".join(["Still open from earlier handoffs; --done closes one:", *document["carried"]]))
 
 
 @project_command("consolidate", "memdraft consolidate", "memdraft consolidate --apply")
 @click.option("--apply", is_flag=True, help="Carry it out.")
 @json_option
 def consolidate(project: Project, apply: bool, as_json: bool) -> None:
-    """Show the weekly tidy-up: open commitments rise to the active context, finished items leave it, and old daily
-    notes are archived once their lessons are merged or rejected. P0 stays."""
+    """Show the weekly tidy-up: what is merged, finished, past its date or stale moves to the archive.
+
+    Open commitments rise to the active context, and old daily notes are archived once their lessons are answered.
+    """
     document = api.consolidate(project, apply=apply)
     if as_json:
         print_json(document)

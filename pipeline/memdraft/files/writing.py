@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memdraft.errors import FileError
+from memdraft.errors import FileError, MemdraftError
 
 CACHE = ".memdraft/cache"
+LOCK_FOLDER = ".memdraft/lock"
 LOCK_SECONDS = 120
 
 
@@ -36,13 +37,24 @@ def write_files(root: Path, files: Mapping[str, bytes | None], *, durable: bool 
     Two writers of one file must hold `locked`: the staged copy has a fixed name, so that a killed run leaves no litter.
     """
     places = {path: writable(root, path) for path in files}
+    try:
+        _write(places, files, root / CACHE, durable)
+    except _StagingVanished:
+        _write(places, files, None, durable)
+
+
+class _StagingVanished(Exception):
+    """Signals that someone deleted the cache while a file was staged in it."""
+
+
+def _write(places: Mapping[str, Path], files: Mapping[str, bytes | None], cache: Path | None, durable: bool) -> None:
     staged: dict[str, Path] = {}
     path = ""
     try:
         for path, data in files.items():
             _refuse_read_only(places[path])
             if data is not None:
-                staged[path] = _staging_place(root, places[path])
+                staged[path] = _staging_place(cache, places[path])
                 _stage(places[path], staged[path], data, durable)
         for path in files:
             if path in staged:
@@ -53,6 +65,8 @@ def write_files(root: Path, files: Mapping[str, bytes | None], *, durable: bool 
         for leftover in staged.values():
             with suppress(OSError):
                 leftover.unlink()
+        if cache and isinstance(error, FileNotFoundError):
+            raise _StagingVanished from None
         raise _unwritable(path, error) from None
 
 
@@ -70,11 +84,11 @@ def _refuse_read_only(real: Path) -> None:
         raise PermissionError(errno.EACCES, "its folder is read-only")
 
 
-def _staging_place(root: Path, real: Path) -> Path:
+def _staging_place(cache: Path | None, real: Path) -> Path:
     """Choose where to stage a file: in the cache if it is on the same disk, so that git never sees it."""
     real.parent.mkdir(parents=True, exist_ok=True)
-    cache = root / CACHE
-    if cache.is_dir() and os.path.realpath(cache) == str(cache) and cache.stat().st_dev == real.parent.stat().st_dev:
+    is_usable = cache and cache.is_dir() and os.path.realpath(cache) == str(cache)
+    if cache and is_usable and cache.stat().st_dev == real.parent.stat().st_dev:
         import hashlib
 
         return cache / f"{hashlib.sha256(bytes(real)).hexdigest()[:16]}.memdraft-tmp"
@@ -107,15 +121,37 @@ def ignored_folder(root: Path, path: str) -> Path:
 
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
-    """Hold the repository's write lock, which the system frees if the process dies. It is not re-entrant."""
-    ignored_folder(root, CACHE)
-    with open(writable(root, f"{CACHE}/lock"), "ab") as file:
-        deadline = time.monotonic() + LOCK_SECONDS
-        while not _try_lock(file.fileno()):
-            if time.monotonic() > deadline:
-                raise FileError(f"{CACHE}/lock", "another memdraft is still writing. Let it finish, and run again.")
-            time.sleep(0.01)
+    """Hold the repository's write lock, which the system frees if the process dies. It is not re-entrant.
+
+    The lock is on the root folder itself, because a lock file can be deleted while it is held, and
+    the next writer then locks a new one.
+    """
+    with suppress(FileError):  # Staging works without the cache.
+        ignored_folder(root, CACHE)
+    try:
+        descriptor = _lock(root, os.O_RDONLY)
+    except OSError:  # Windows and some network file systems lock only files.
+        ignored_folder(root, LOCK_FOLDER)
+        descriptor = _lock(writable(root, f"{LOCK_FOLDER}/lock"), os.O_WRONLY | os.O_CREAT)
+    try:
         yield
+    finally:
+        os.close(descriptor)
+
+
+def _lock(path: Path, flags: int) -> int:
+    """Open a file or folder, wait for its lock and return the descriptor that holds it."""
+    descriptor = os.open(path, flags, 0o666)
+    deadline = time.monotonic() + LOCK_SECONDS
+    try:
+        while not _try_lock(descriptor):
+            if time.monotonic() > deadline:
+                raise MemdraftError("another memdraft is still writing here. Let it finish, and run again.")
+            time.sleep(0.01)
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor
 
 
 def _try_lock(descriptor: int) -> bool:

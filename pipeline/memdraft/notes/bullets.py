@@ -12,11 +12,12 @@ from memdraft.files.encoding import decode
 from memdraft.ingest.find_notes import MAX_FILE
 from memdraft.markdown.escape import for_canon
 from memdraft.markdown.fences import code_lines
+from memdraft.markdown.inline import digest
 from memdraft.project import Project, now
 from memdraft.screen import screen
 
 STAMP = re.compile(r"\[?(\d{4}-\d\d-\d\d(?: \d\d:\d\d)?)\]?:?(?:\s+|$)")
-MARKS = re.compile(r"\s*<!-- ((?:source|key|priority):[^<>]*?) -->\s*$")
+MARKS = re.compile(r"\s*<!-- ((?:source|key|priority|kind|expires|replaces|end):[^<>]*?) -->\s*$")
 BLOCK = re.compile(r"\s*(?:```|~~~|[-*+>] |\d+[.)] |\|)")
 
 
@@ -55,10 +56,11 @@ def stamp_now() -> str:
     return now().strftime("%Y-%m-%d %H:%M")
 
 
-def bullet_text(text: str, why: str, how: str, marks: Mapping[str, str]) -> str:
+def bullet_text(text: str, why: str, how: str, marks: Mapping[str, str | tuple[str, ...]]) -> str:
     """Write one memory as a Markdown bullet with a time stamp and a comment of marks.
 
-    The stamp in front also keeps `Fix: ...` from being read as a field of the bullet above.
+    The stamp in front also keeps `Fix: ...` from being read as a field of the bullet above. A bullet of
+    several lines ends with a hash, because git's union merge keeps only one of two equal last lines.
     """
     lines = _escaped_lines(text)
     opening = "" if BLOCK.match(lines[0]) else f" {lines.pop(0)}"
@@ -67,14 +69,26 @@ def bullet_text(text: str, why: str, how: str, marks: Mapping[str, str]) -> str:
             value_lines = _escaped_lines(value)
             first, *rest = ["", *value_lines] if BLOCK.match(value) else value_lines
             lines += [f"- {label}: {first}".rstrip(), *map(_indented, rest)]
+    if lines:
+        lines.append(f"<!-- end:{digest(text)[:6]} -->")
     marks = {**marks, "tz": now().strftime("%z") if now().utcoffset() else ""}
-    comment = " | ".join(f"{key}:{encoded(value)}" for key, value in marks.items() if value)
+    comment = " | ".join(f"{key}:{_mark_text(value)}" for key, value in marks.items() if value)
     return "\n".join([f"- [{stamp_now()}]{opening} <!-- {comment} -->", *map(_indented, lines)])
+
+
+def _mark_text(value: str | tuple[str, ...]) -> str:
+    """Encode a mark's values. A backtick could pair with one in the text, and turn the comment into code."""
+    values = [value] if isinstance(value, str) else value
+    return ", ".join(map(encoded, values)).replace("`", "%60")
 
 
 def _escaped_lines(text: str) -> list[str]:
     """Split text into lines that hold no heading or comment and leave no fence open."""
-    lines = for_canon(text).split("\n")
+    return closed_fences(for_canon(text).split("\n"))
+
+
+def closed_fences(lines: list[str]) -> list[str]:
+    """Return the lines, with a closing fence added if they leave one open."""
     fences = [[mark * length] for length in (3, 4, 40) for mark in "`~"]
     for closing in ([], *fences):
         if not code_lines([*lines, *closing, "  x"])[-1]:

@@ -1,4 +1,4 @@
-"""Capture tool results from Claude Code's PostToolUse hook, as one short line each."""
+"""Capture tool results from Claude Code's PostToolUse and PostToolUseFailure hooks, as one short line each."""
 
 import os
 import re
@@ -29,6 +29,7 @@ FILE_TOOLS = ("write_file", "edit_file", "read_file", "search_local")
 """Their results are the contents of files, which are never stored."""
 SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "path")
 RESULTS = ("stderr", "error", "stdout", "output", "result")
+CAUSE = re.compile(r"(?i)(?:error|exception|fatal|panic)\b[\w ]{0,12}[:\[!]|\bnot found\b|\bdenied\b|\brefused\b")
 WIDTH = 200
 MAX_SCREENED = 100_000
 
@@ -43,8 +44,11 @@ def capture(project: Project, data: bytes) -> Json:
         return {"ok": True, "stored": False}
     subject = _first_text(event.get("tool_input"), SUBJECTS).removeprefix(os.path.join(project.root, ""))
     result = "" if tool in FILE_TOOLS else _first_text(event.get("tool_response"), RESULTS)
+    failed = event.get("hook_event_name") == "PostToolUseFailure" or bool(event.get("error"))
+    if failed:
+        result = _first_text(event.get("error"), ("message",)) or result
     key = f"tool:{tool}"
-    line = store_result(project, rules, key, _summary(project, subject, result) or tool)
+    line = store_result(project, rules, key, _summary(project, subject, result, failed) or tool)
     return {
         "ok": True,
         "stored": True,
@@ -60,8 +64,8 @@ def _first_text(value: Any, keys: tuple[str, ...]) -> str:
     return next((choice.strip() for choice in choices if isinstance(choice, str) and choice.strip()), "")
 
 
-def _summary(project: Project, subject: str, result: str) -> str:
-    """Join the first line of a call and the last line of its result.
+def _summary(project: Project, subject: str, result: str, failed: bool) -> str:
+    """Join the first line of a call and the last line of its result or, if it failed, the line that says why.
 
     Each is screened whole and then cut, since a cut secret would pass the screen.
     """
@@ -69,7 +73,12 @@ def _summary(project: Project, subject: str, result: str) -> str:
     text = f"{subject}\n{result}".encode("utf-8", "replace").decode()
     lines = screen(re.sub(r"\r\n?", "\n", text).rstrip(), project.config.allow).text.split("\n")
     call = _cut(lines[0], WIDTH // 2)
-    outcome = _cut(lines[-1], WIDTH // 2 - 3) if result else ""
+    outcome = lines[-1] if result else ""
+    if failed:
+        output = lines[subject.count("\n") + 1 :]
+        cause = next((line for line in reversed(output) if CAUSE.search(line)), outcome)
+        outcome = f"failed: {cause}".removesuffix(": ")
+    outcome = _cut(outcome, WIDTH - len(call) - len(" → "))
     return " → ".join(filter(None, [call, outcome]))
 
 

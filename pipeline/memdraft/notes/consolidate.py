@@ -1,53 +1,55 @@
-"""Tidy the working notes: raise open commitments, clear finished items and archive old daily notes."""
+"""Tidy the working notes: raise open commitments, and archive what is no longer live and old daily notes."""
 
-import datetime
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from typing import NamedTuple
+from itertools import count
 
 from memdraft.canon.document import Document
-from memdraft.canon.edit import Edits
 from memdraft.canon.splice import Splice
 from memdraft.canon.store import Canon
 from memdraft.files.encoding import decode
 from memdraft.files.patch import file_patch
-from memdraft.files.writing import locked, write_files
+from memdraft.files.writing import locked
+from memdraft.git import ask_git
 from memdraft.markdown.front_matter import header_length
-from memdraft.markdown.inline import counted, digest
-from memdraft.model import Json, Problem
-from memdraft.notes.bullets import Bullet, read_bullets
+from memdraft.markdown.inline import counted
+from memdraft.model import Json
 from memdraft.notes.edits import NoteEdits
-from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
-from memdraft.notes.paths import active_path, archived_path, daily_path, date_of, in_notes, role_of
-from memdraft.notes.priority import CHECKED, TO_DO, is_open_commitment, says_p0
-from memdraft.notes.templates import ARCHIVED
+from memdraft.notes.paths import (
+    active_path,
+    archived_path,
+    branch_of,
+    branch_suffix,
+    daily_path,
+    date_of,
+    role_of,
+    working_files,
+)
+from memdraft.notes.priority import days_after, is_open_commitment
+from memdraft.notes.states import LIVE, WorkingNote, text_key, working_notes
+from memdraft.notes.templates import ARCHIVED, BRANCH_CONTEXT
 from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 from memdraft.reading import NotesRead, read_notes
 from memdraft.screen import screen
 
 
-class Consolidation(NamedTuple):
-    """Holds the planned file edits, the actions that describe them, and any unreadable notes."""
-
-    edits: Edits
-    actions: list[Json]
-    problems: list[Problem]
-
-
 def consolidate(project: Project, apply: bool) -> Json:
     """Plan the tidy-up, write it if `apply` is set, and return its actions and diff as JSON."""
     with locked(project.root) if apply else nullcontext():
-        edits, actions, problems = _plan(project)
+        reading, edits = read_notes(project, store=False), NoteEdits(project)
+        actions = _Tidying(project, reading, edits).plan()
+        files = edits.result()
         moves = {action["path"]: action["to"] for action in actions if action["action"] == "archive"}
-        pairs = sorted((path, moves.get(path, path)) for path in edits.keys() - moves.values())
-        diff = "".join(_patch(project, path, target, edits[target]) for path, target in pairs)
-        if apply:
-            write_files(project.root, edits)
-    listed = [problem.to_json() for problem in problems]
-    return {"ok": not problems, "applied": apply and bool(edits), "actions": actions, "diff": diff, "problems": listed}
+        pairs = sorted((path, moves.get(path, path)) for path in files.keys() - moves.values())
+        diff = "".join(_patch(project, path, target, files[target]) for path, target in pairs)
+        if apply and files:
+            edits.write()
+    problems = [problem.to_json() for problem in reading.problems]
+    applied = apply and bool(files)
+    return {"ok": not problems, "applied": applied, "actions": actions, "diff": diff, "problems": problems}
 
 
 def _patch(project: Project, path: str, target: str, new: bytes | None) -> str:
@@ -57,125 +59,116 @@ def _patch(project: Project, path: str, target: str, new: bytes | None) -> str:
     patch = file_patch(path, *screened).decode()
     if target == path:
         return patch
-    header = f"diff --git a/{path} b/{target}\nrename from {path}\nrename to {target}\n--- a/{path}\n+++ b/{target}\n"
-    return header + patch.split("\n", 3)[3]
+    header = f"diff --git a/{path} b/{target}\nrename from {path}\nrename to {target}\n"
+    return header + (f"--- a/{path}\n+++ b/{target}\n" + patch.split("\n", 3)[3] if patch else "")
 
 
-def _plan(project: Project) -> Consolidation:
-    reading, config = read_notes(project, store=False), project.config
-    broken, active = {problem.path for problem in reading.problems}, active_path(config)
-    if broken & {active, daily_path(config, project.today)}:
-        return Consolidation({}, [], reading.problems)
-    readable = [path for path in project.tree.files(in_notes(config, "")) if path not in broken]
-    paths = [path for path in readable if role_of(config, path) == "daily"]
-    notes, edits = WorkingBullets(project, reading, paths), NoteEdits(project)
-    actions = []
-    for name, bullet, target in (*notes.to_raise(), *notes.to_finish()):
-        edits.move(bullet.path, bullet.first, bullet.last, target)
-        actions.append({"action": name, "path": bullet.path, "line": bullet.first, "to": target, "text": bullet.text})
-    files: Edits = {**edits.result()}
-    actions += _archive_old_notes(project, reading, paths, files)
-    deletions_last = dict(sorted(files.items(), key=lambda pair: pair[1] is None))
-    return Consolidation(deletions_last, actions, reading.problems)
+class _Tidying:
+    """Decides where each working note goes, and records the moves in `edits`."""
 
+    def __init__(self, project: Project, reading: NotesRead, edits: NoteEdits) -> None:
+        self.project, self.reading, self.edits = project, reading, edits
+        self.active = active_path(project.config, edits.branch)
+        self.todays_note = daily_path(project.config, project.today, edits.branch)
+        self.broken = {problem.path for problem in reading.problems}
+        self.paths = [path for path in working_files(project) if path not in self.broken]
 
-class WorkingBullets:
-    """Finds the bullets to move between the active context and the daily notes."""
+    def plan(self) -> list[Json]:
+        """Make the edits, and return an action for each."""
+        if self.broken & {self.active, self.todays_note}:
+            return []
+        notes = working_notes(self.project, self.reading.memories)
+        notes = [note for note in notes if note.bullet.path not in self.broken]
+        oldest = days_after(self.project.today, -self.project.config.daily_days)
+        old = [path for path in self.paths if "" < date_of(path) < oldest]
+        obstacles = self._obstacles(notes) if old else {}
+        leaving = {path for path in old if path not in obstacles}
+        actions = [*self._raise(notes), *self._clear([note for note in notes if note.bullet.path not in leaving])]
+        actions += [self._archive(path) for path in old if path in leaving]
+        actions += [{"action": "keep", "path": path, "reason": obstacles[path]} for path in old if path in obstacles]
+        return [*actions, *self._remove_empty_contexts()]
 
-    def __init__(self, project: Project, reading: NotesRead, paths: Sequence[str]) -> None:
-        self.project, self.rules = project, load_keyed_rules(project)
-        self.active = self._bullets(active_path(project.config))
-        self.daily = [bullet for path in paths for bullet in self._bullets(path)]
-        self.memories = {memory.place: memory for memory in reading.memories}
+    def _is_active(self, note: WorkingNote) -> bool:
+        return role_of(self.project.config, note.bullet.path) == "active"
 
-    def to_raise(self) -> Iterator[tuple[str, Bullet, str]]:
-        """Yield the open commitments and P0 items to move into the active context.
+    def _raise(self, notes: Sequence[WorkingNote]) -> Iterator[Json]:
+        """Move the live commitments and P0 items of daily notes to the active context, unless it has them."""
+        live = [note for note in notes if note.state_on(self.project.today) == LIVE]
+        seen = {text_key(note.bullet) for note in live if self._is_active(note)}
+        for note in live:
+            bullet = note.bullet
+            is_new_commitment = is_open_commitment(bullet.text) and text_key(bullet) not in seen
+            is_urgent = is_new_commitment or bullet.marks.get("priority") == "P0"
+            if is_urgent and note.is_bullet and not self._is_active(note):
+                seen.add(text_key(bullet))
+                self.edits.move(bullet, self.active)
+                yield _action("raise", note, self.active)
 
-        A commitment stays if the active context has it already, or if a note has ticked it off since.
+    def _clear(self, notes: Sequence[WorkingNote]) -> Iterator[Json]:
+        """Archive each note that is not live.
+
+        A finished item may hold a lesson that nobody has seen. That stays among the daily notes, from
+        where it is still proposed.
         """
-        ticked = {_text_key(bullet): _day(bullet) for bullet in self.daily if CHECKED.match(bullet.text)}
-        seen = set(map(_text_key, self.active))
-        for bullet in self.daily:
-            is_open = is_open_commitment(bullet.text) and not self._is_finished(bullet)
-            settled = _text_key(bullet) in seen or ticked.get(_text_key(bullet), "") >= _day(bullet)
-            if (is_open and not settled) or bullet.marks.get("priority") == "P0":
-                seen.add(_text_key(bullet))
-                yield "raise", bullet, active_path(self.project.config)
+        for note in notes:
+            state = note.state_on(self.project.today)
+            if state == "finished" and (not note.has_lesson or is_open_commitment(note.bullet.text)):
+                yield _action("finish", note, self.edits.archive(note.bullet, state))
+            elif state == "finished" and self._is_active(note):
+                self.edits.move(note.bullet, self.todays_note, note.bullet.section)
+                yield _action("finish", note, self.todays_note)
+            elif state not in (LIVE, "finished"):
+                yield _action("clear", note, self.edits.archive(note.bullet, state)) | {"reason": state}
 
-    def to_finish(self) -> Iterator[tuple[str, Bullet, str]]:
-        """Yield the finished items to move from the active context to today's note.
+    def _obstacles(self, notes: Sequence[WorkingNote]) -> dict[str, str]:
+        """Map each daily note that cannot be archived whole to the reason."""
+        project = self.project
+        plan = plan_promotion(project, Canon(project.tree, project.config), self.reading.memories, None)
+        overturned = {id(memory) for note in notes if note.state == "overturned" for memory in note.memories}
+        open_items = [item for item in plan.items if item.outcome in ("proposed", "queued", "duplicate")]
+        waiting = [item.memory for item in (*open_items, *plan.shown) if id(item.memory) not in overturned]
+        lessons = Counter(memory.candidate.raw_path for memory in waiting)
+        cure = "neither merged nor rejected; `memdraft promote --all` proposes them"
+        reasons = {path: f"{counted(number, 'lesson')} {cure}" for path, number in lessons.items()}
+        for note in notes:
+            is_fact = note.bullet.marks.get("key") and not is_open_commitment(note.bullet.text)
+            if is_fact and note.state_on(project.today) == LIVE:
+                reasons.setdefault(note.bullet.path, f"it holds the value of the key {note.bullet.marks['key']}")
+        unsafe = {found.path: f"line {found.line} is unsafe; remove that text" for found in self.reading.findings}
+        return reasons | unsafe
 
-        From there a lesson in them is still proposed.
-        """
-        for bullet in self.active:
-            memory = self.memories.get(f"{bullet.path}:{bullet.first}")
-            pinned = bullet.marks.get("priority") == "P0" or (memory and memory.origin.says("pin"))
-            if self._is_finished(bullet) and not pinned and not says_p0([bullet.section], bullet.text):
-                yield "finish", bullet, daily_path(self.project.config, self.project.today)
+    def _archive(self, path: str) -> Json:
+        """Move a whole daily note to the archive, under a name that no different note has there."""
+        data = _as_archive(path, self.edits.edited(path))
+        branch = branch_of(path)
+        suffixes = (f"{branch}-{number}".lstrip("-") if number > 1 else branch for number in count(1))
+        names = (archived_path(self.project.config, date_of(path), suffix) for suffix in suffixes)
+        target = next(name for name in names if self._is_free(name, data))
+        self.edits.whole |= {target: data, path: None}
+        return {"action": "archive", "path": path, "to": target}
 
-    def _is_finished(self, bullet: Bullet) -> bool:
-        if CHECKED.match(bullet.text) or TO_DO.match(bullet.text):
-            return bool(CHECKED.match(bullet.text))
-        key = bullet.marks.get("key")
-        type = bullet.marks.get("type") or (self.rules.type_of(key) if key else "")
-        if type == "error":
-            return self.rules.is_resolved(bullet.text)
-        memory = self.memories.get(f"{bullet.path}:{bullet.first}")
-        is_transient = type in self.rules.resume or (memory is not None and memory.kind in ("status", "log"))
-        return is_transient and _says_done(self.rules, bullet.text)
+    def _is_free(self, path: str, data: bytes) -> bool:
+        return path not in self.edits.whole and self.project.tree.read(path) in (None, data)
 
-    def _bullets(self, path: str) -> list[Bullet]:
-        return read_bullets(path, self.project.tree.read(path) or b"", self.project.config.allow)
-
-
-def _says_done(rules: KeyedRules, text: str) -> bool:
-    """Tell whether a text says that work is done, unlike "must be merged by Friday" or "half done"."""
-    hedged = re.search(
-        r"(?i)\b(?:be|not|never|yet|half|almost|nearly|partly|once|when|until|after|if|but|next)\b|n't", text
-    )
-    return rules.is_done(text) and (not hedged or "won't fix" in text.lower())
-
-
-def _text_key(bullet: Bullet) -> str:
-    """Hash a bullet's text without its checkbox, so that its open and ticked forms match."""
-    return digest(re.sub(r"(?i)^(?:\[[ x]\] |todo:|done:|✅)|~~", "", bullet.text))
-
-
-def _day(bullet: Bullet) -> str:
-    return date_of(bullet.path)
-
-
-def _archive_old_notes(project: Project, reading: NotesRead, paths: Sequence[str], files: Edits) -> Iterator[Json]:
-    """Add to `files` the moves that archive old daily notes, and yield an action for each note.
-
-    The archive is searched, and never proposed.
-    """
-    today = datetime.date.fromisoformat(project.today)
-    oldest = (today - datetime.timedelta(project.config.daily_days)).isoformat()
-    old = [path for path in paths if date_of(path) < oldest]
-    obstacles = _obstacles(project, reading) if old else {}
-    for path in old:
-        target = archived_path(project.config, date_of(path))
-        reason = obstacles.get(path)
-        if not reason and project.tree.read(target) is not None:
-            reason = f"{target} exists already"
-        if reason:
-            yield {"action": "keep", "path": path, "reason": reason}
-        else:
-            data = files.get(path) or project.tree.read(path) or b""
-            files[target] = _as_archive(path, data)
-            files[path] = None
-            yield {"action": "archive", "path": path, "to": target}
+    def _remove_empty_contexts(self) -> Iterator[Json]:
+        """Delete the emptied active context of each branch that is gone."""
+        parts = [path for path in self.paths if branch_of(path) and not date_of(path) and path != self.active]
+        empty = [path for path in parts if self.edits.edited(path).split() == BRANCH_CONTEXT.encode().split()]
+        living = _living_branches(self.project) if empty else set()
+        for path in empty:
+            if branch_of(path) not in living:
+                self.edits.whole[path] = None
+                yield {"action": "remove", "path": path}
 
 
-def _obstacles(project: Project, reading: NotesRead) -> dict[str, str]:
-    """Map each note that cannot be archived yet to the reason."""
-    plan = plan_promotion(project, Canon(project.tree, project.config), reading.memories, None)
-    waiting = [item for item in plan.items if item.outcome in ("proposed", "queued", "duplicate") or item in plan.shown]
-    counts = Counter(item.memory.candidate.raw_path for item in waiting)
-    cure = "neither merged nor rejected; `memdraft promote --all` proposes them"
-    unsafe = {finding.path: f"line {finding.line} is unsafe; remove that text" for finding in reading.findings}
-    return {path: f"{counted(count, 'lesson')} {cure}" for path, count in counts.items()} | unsafe
+def _living_branches(project: Project) -> set[str]:
+    """Return the file suffix of every local and remote branch."""
+    refs = ask_git(project.root, project.config.timeout, "branch", "--all", "--format=%(refname)") or ""
+    return {branch_suffix(re.sub(r"^refs/(?:heads|remotes/[^/]+)/", "", ref)) for ref in refs.split()}
+
+
+def _action(name: str, note: WorkingNote, target: str) -> Json:
+    return {"action": name, "path": note.bullet.path, "line": note.bullet.first, "to": target, "text": note.bullet.text}
 
 
 def _as_archive(path: str, data: bytes) -> bytes:

@@ -30,11 +30,17 @@ def in_notes(config: Config, name: str) -> str:
 def own_branch(project: Project) -> str:
     """Return the name that this checkout adds to the files that it writes, or "" on the default branch."""
     from memdraft.git import checked_out, default_branch
-    from memdraft.screen import screen
 
     branch, config = checked_out(project.root), project.config
     if branch in ("", config.base, default_branch(project.root, config.remote), *USUAL_DEFAULT_BRANCHES):
         return ""
+    return branch_suffix(branch)
+
+
+def branch_suffix(branch: str) -> str:
+    """Turn a branch's name into a short, safe part of a file name."""
+    from memdraft.screen import screen
+
     name = "-".join(re.findall(r"[a-z0-9]+", branch.lower()))
     if screen(f"{branch}\n{name}").hits:
         return digest(branch)

@@ -62,6 +62,12 @@ def is_open_commitment(text: str) -> bool:
     return not CHECKED.match(text) and bool(TO_DO.match(text) or COMMITMENT.search(text))
 
 
+def is_promise(text: str) -> bool:
+    """Tell whether a text is a deadline, promise or to-do for one occasion, and not a rule that recurs."""
+    is_term = re.search(r"(?i)\b(?:is|are) due (?:within|after|in|\d+ days)\b", text)
+    return is_open_commitment(text) and not is_term and not RECURRING.search(text)
+
+
 def due_date(text: str, written: str, today: str) -> str:
     """Return the last day that a commitment names, counted from the day it was written, or ""."""
     found = COMMITMENT.search(text)

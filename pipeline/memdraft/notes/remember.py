@@ -1,36 +1,40 @@
-"""Write one memory into the working notes, and say what `promote` will do with it."""
+"""Write one memory into the working notes, in place of what it replaces."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdraft.canon.document import Document
-from memdraft.canon.layout import PAGE, is_page
-from memdraft.canon.store import Canon
 from memdraft.classify.classifier import Classifier
-from memdraft.errors import ConfigError, FileError
-from memdraft.files.writing import locked, write_files
-from memdraft.ingest.find_notes import Note, note_places
+from memdraft.errors import ConfigError, MemdraftError, suggestion
+from memdraft.files.writing import locked
+from memdraft.ingest.expiry import NEVER, declared_end
+from memdraft.ingest.find_notes import Note
 from memdraft.ingest.note import read_note
-from memdraft.model import MAX_FIELD, Classification, Json, Target, present
-from memdraft.notes.bullets import bullet_text, read_bullets
+from memdraft.kinds import KINDS
+from memdraft.model import MAX_FIELD, Json, present
+from memdraft.notes.bullets import Bullet, bullet_text, read_bullets, readable_bullets
 from memdraft.notes.capture import store_result
+from memdraft.notes.corrections import find_corrected, without_cue
 from memdraft.notes.edits import NoteEdits
+from memdraft.notes.forget import Found, archive_notes, find_named
 from memdraft.notes.keyed import KeyedValue, all_entries, next_number, parent_for
 from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.local_records import TOOL_RESULT, records_path
-from memdraft.notes.paths import active_path, daily_path, history_path
-from memdraft.notes.priority import IN_ACTIVE_CONTEXT, priority_of
+from memdraft.notes.paths import active_path, branch_of, daily_path
+from memdraft.notes.preview import not_proposed, preview_promotion
+from memdraft.notes.priority import IN_ACTIVE_CONTEXT, is_promise, priority_of
 from memdraft.notes.validate import validate_texts
-from memdraft.planning.items import PlanItem
-from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
+from memdraft.reading import read_notes
 
 NAME = r"\w[\w :./@+#-]{0,99}"
+MAX_TITLE = 120
+MAX_FILES = 20
 
 
 class MemoryInput(NamedTuple):
-    """Holds the arguments of `remember`: the text, and its optional reason, key and priority."""
+    """Holds the arguments of `remember`. All but the text are optional."""
 
     text: str
     why: str = ""
@@ -38,15 +42,23 @@ class MemoryInput(NamedTuple):
     key: str = ""
     type: str = ""
     priority: str = ""
+    kind: str = ""
+    title: str = ""
+    expires: str = ""
+    replaces: str = ""
+    files: tuple[str, ...] = ()
+    """Paths or globs, from the root."""
 
 
 def remember(project: Project, given: MemoryInput) -> Json:
-    """Store a memory in the note that its priority calls for, and return the result as JSON."""
+    """Store a memory in the note that its priority calls for, and say what `promote` will do with it."""
+    rules = load_keyed_rules(project) if given.key else KeyedRules()
     request = _validated(project, given)
-    rules = load_keyed_rules(project) if request.key else KeyedRules()
     if request.key and not request.type:
         request = request._replace(type=rules.type_of(request.key))
-    request = request._replace(priority=request.priority or _priority(project, request, rules))
+    if not request.kind and (rules.is_work_state(request.type) or (is_promise(request.text) and not request.why)):
+        request = request._replace(kind="status")
+    request = request._replace(priority=request.priority or _priority(project, request))
     summary = {"ok": True, "priority": request.priority, **present(key=request.key, type=request.type)}
     if request.priority == "P3":
         return summary | {"stored": False} | not_proposed("discarded", "P3 is kept nowhere")
@@ -54,134 +66,159 @@ def remember(project: Project, given: MemoryInput) -> Json:
         line = store_result(project, rules, request.key, " ".join(request[:3]))
         stored = {"stored": True, "path": records_path(TOOL_RESULT), "line": line}
         return summary | stored | not_proposed("skipped", "a tool's result stays local")
-    path = _path(project, request.priority)
-    with locked(project.root):
-        data, line, changes = _write(project, request, rules, path)
-    preview = preview_promotion(project, classify_note(project, path, data), line)
+    with locked(project.root):  # The preview is inside, since another writer may move the memory's line.
+        writer = _Writer(project, request, rules)
+        first, last = writer.write()
+        preview = preview_promotion(project, writer.path, first, last)
     if request.key and preview["outcome"] == "discarded" and preview.get("kind") != "snapshot":
         preview |= not_proposed("discarded", "it is working state, with no lesson in it")
-    return summary | {"path": path, "line": line} | changes | preview
+    return summary | {"path": writer.path, "line": first} | writer.changes | preview
 
 
-def _validated(project: Project, request: MemoryInput) -> MemoryInput:
-    request = MemoryInput(*validate_texts(project, request, MAX_FIELD))
-    if request.key:
-        validate_texts(project, [f"{request.key} = {request.text}"], 2 * MAX_FIELD)  # The key may name a password.
-    if not request.text:
+def _validated(project: Project, given: MemoryInput) -> MemoryInput:
+    text, why, how, key, type, title = validate_texts(project, [*given[:5], given.title], MAX_FIELD)
+    if key:
+        validate_texts(project, [f"{key} = {text}"], 2 * MAX_FIELD)  # The key may name a password.
+    kind, expires, *files = validate_texts(project, [given.kind.lower(), given.expires.lower(), *given.files], 500)
+    if not text:
         raise ConfigError("there is nothing to remember. Give the text.")
-    if request.type and not request.key:
-        raise ConfigError("only a keyed entry has a type. Give its key too.")
-    if not all(re.fullmatch(NAME, name) for name in (request.key, request.type) if name):
+    if type and not key:
+        cure = "For the kind of a lesson, give kind." if type in KINDS else "Give its key too."
+        raise ConfigError(f"only a keyed entry has a type. {cure}")
+    if not all(re.fullmatch(NAME, name) for name in (key, type) if name):
         raise ConfigError("a key or type is up to 100 letters, digits and _ : . / @ + # -, as in build_status.")
-    return request
+    if kind and kind not in KINDS:
+        raise ConfigError(f"'{kind}' is not a kind. {suggestion(kind, KINDS)}")
+    if len(title) > MAX_TITLE:
+        raise ConfigError(f"the title is over {MAX_TITLE} characters. Give the claim in a few words.")
+    if len(files) > MAX_FILES or not all(path.isprintable() and "`" not in path for path in files):
+        raise ConfigError(f"give at most {MAX_FILES} files, as plain paths or globs such as src/pay/**.")
+    return given._replace(
+        text=text,
+        why=why,
+        how=how,
+        key=key,
+        type=type,
+        kind=kind,
+        title=" ".join(title.split()),
+        expires=_last_day(expires, project.today),
+        files=tuple(dict.fromkeys(filter(None, files))),
+    )
 
 
-def _priority(project: Project, request: MemoryInput, rules: KeyedRules) -> str:
-    if request.type in rules.resume:
-        return priority_of(request.text, "status")
+def _last_day(expires: str, today: str) -> str:
+    """Turn the value of `expires` into a date, since "Friday" means another day next week."""
+    if expires in ("", NEVER):
+        return expires
+    day = today if expires == "today" else declared_end(expires, today, today)
+    if not day:
+        raise ConfigError(f"expires must be the last day on which it holds, such as {today} or Friday, or never.")
+    if day < today:
+        raise ConfigError(f"nothing was stored: it would expire on {day}, which has passed. Give a later day.")
+    return day
+
+
+def _priority(project: Project, request: MemoryInput) -> str:
+    if request.kind:
+        return priority_of(request.text, request.kind)
     bullet = bullet_text(request.text, request.why, request.how, {"source": "manual"})
-    memories = classify_note(project, daily_path(project.config, project.today), bullet.encode())
-    kind = max(memories, key=lambda memory: memory.worth).kind if memories else ""
-    return priority_of(request.text, kind)
+    note = Note(daily_path(project.config, project.today), "agent-memory", bullet.encode())
+    memories = Classifier(project.config).classify(read_note(note, project.config.allow)[0])
+    return priority_of(request.text, max(memories, key=lambda memory: memory.worth).kind if memories else "")
 
 
-def _path(project: Project, priority: str) -> str:
-    return active_path(project.config) if priority in IN_ACTIVE_CONTEXT else daily_path(project.config, project.today)
+class _Writer:
+    """Adds one memory to a note, and archives what it replaces. The caller holds the lock."""
+
+    def __init__(self, project: Project, request: MemoryInput, rules: KeyedRules) -> None:
+        self.project, self.request, self.rules = project, request, rules
+        self.edits = NoteEdits(project)
+        self.path = daily_path(project.config, project.today, self.edits.branch)
+        if request.priority in IN_ACTIVE_CONTEXT:
+            self.path = active_path(project.config, self.edits.branch)
+        self.marks: dict[str, str | tuple[str, ...]] = {"source": "manual", "priority": request.priority}
+        self.changes: Json = {"stored": True}
+        """What the answer says of the write."""
+
+    def write(self) -> tuple[int, int]:
+        """Write the memory unless the note has it already, and return its first and last line."""
+        self._replace_note()
+        request = self.request
+        if request.key:
+            self._set_key()
+        self.marks |= {"kind": request.kind, "title": request.title, "files": request.files, "expires": request.expires}
+        text = bullet_text(request.text, request.why, request.how, self.marks)
+        readable = read_bullets(self.path, text.encode(), self.project.config.allow)
+        if not readable:
+            raise MemdraftError("nothing was stored: together, these texts look unsafe. Reword the title or the text.")
+        if not self.edits.removed and (same := self._duplicate_of(readable[0])):
+            self.changes["stored"] = False
+            return same.first, same.last
+        self.edits.append(self.path, text)
+        last = len(Document(self.path, self.edits.write()[self.path] or b"").lines)
+        return last - text.count("\n"), last
+
+    def _duplicate_of(self, new: Bullet) -> Bullet | None:
+        """Return the note's identical bullet. A status line or a deadline of another day is not the same."""
+        is_dated = self.request.kind == "status" or self.request.priority in IN_ACTIVE_CONTEXT
+        for old in readable_bullets(self.project, self.path):
+            if (old.text, old.marks) == (new.text, new.marks) and not (is_dated and old.stamp[:10] != new.stamp[:10]):
+                return old
+        return None
+
+    def _replace_note(self) -> None:
+        """Archive the note that the memory replaces or corrects, and mark the entry that it is to replace."""
+        request, correction = self.request, without_cue(self.request.text)
+        if not request.replaces and (request.key or not correction):
+            return
+        reading = read_notes(self.project)
+        if request.replaces:
+            found = find_named(self.project, reading, request.replaces)
+        else:
+            found = find_corrected(self.project, reading, correction)
+        if found == Found():
+            return
+        self.request = _inheriting(request._replace(text=correction or request.text), found)
+        self.marks["replaces"] = _replaced_id(found)
+        self.changes |= present(archived=archive_notes(self.edits, reading, found.notes, "overturned"))
+
+    def _set_key(self) -> None:
+        """Link the keyed entry, and archive the key's old value and the low-signal entries beyond the limit."""
+        request, entries = self.request, all_entries(self.project)
+        parent = parent_for(entries, request.key, request.type, self.rules)
+        self.marks |= {"key": request.key, "type": request.type, "parent": parent, "n": str(next_number(entries))}
+        live = [entry for entry in entries if entry.in_notes]
+        replaced = [entry for entry in live if entry.key.lower() == request.key.lower()]
+        low_signal = [entry for entry in live if entry.type in self.rules.low_signal and entry not in replaced]
+        excess = len(low_signal) + (request.type in self.rules.low_signal) - self.project.config.low_signal_limit
+        pruned = [entry for entry in low_signal if entry.priority != "P0" and self._is_own(entry)][: max(excess, 0)]
+        # A branch leaves old working state in the files that it shares: the newer value outranks it anyway.
+        leaving = [entry for entry in replaced if self._is_own(entry) or not self.rules.is_work_state(entry.type)]
+        self._archive_values([*leaving, *pruned])
+        self.changes |= present(
+            parent=parent, replaced=replaced and replaced[-1].value, pruned=[entry.key for entry in pruned]
+        )
+
+    def _is_own(self, entry: KeyedValue) -> bool:
+        return self.edits.branch in ("", branch_of(entry.path))
+
+    def _archive_values(self, entries: Sequence[KeyedValue]) -> None:
+        for entry in entries:
+            self.edits.archive(Bullet(entry.path, entry.line, entry.last_line, "Notes", "", "", {}), "keyed")
 
 
-def _write(project: Project, request: MemoryInput, rules: KeyedRules, path: str) -> tuple[bytes, int, Json]:
-    """Append the memory, and return the note's new bytes, the memory's line and what else changed."""
-    edits = NoteEdits(project)
-    marks = {"source": "manual", "priority": request.priority}
-    changes: Json = {}
-    if request.key:
-        entries = all_entries(project)
-        parent = parent_for(entries, request.key, request.type, rules)
-        marks |= {"key": request.key, "type": request.type, "parent": parent, "n": str(next_number(entries))}
-        changes = present(parent=parent) | _move_old_values(project, edits, entries, request, rules)
-    bullet = bullet_text(request.text, request.why, request.how, marks)
-    if not request.key and (line := _line_of_duplicate(project, path, bullet)):
-        return project.tree.read(path) or b"", line, {"stored": False}
-    edits.append(path, bullet)
-    files = edits.result()
-    write_files(project.root, files)
-    line = len(Document(path, files[path]).lines) - bullet.count("\n")
-    return files[path], line, {"stored": True, **changes}
+def _inheriting(request: MemoryInput, found: Found) -> MemoryInput:
+    """Give a memory the kind and the files of the lesson that it replaces, unless it has its own."""
+    lessons = [memory for note in found.notes for memory in note.memories if memory.route != "discard"]
+    kind, files = (lessons[-1].kind, lessons[-1].origin.scope) if lessons else ("", ())
+    if found.entry:
+        kind, files = found.entry.value("kind"), found.entry.scope
+    return request._replace(kind=request.kind or (kind if kind in KINDS else ""), files=request.files or files)
 
 
-def _line_of_duplicate(project: Project, path: str, bullet: str) -> int:
-    """Return the line of an identical bullet in the note, or 0."""
-    wanted = [(new.text, new.marks) for new in read_bullets(path, bullet.encode(), project.config.allow)]
-    existing = read_bullets(path, project.tree.read(path) or b"", project.config.allow)
-    return next((old.first for old in existing if (old.text, old.marks) in wanted), 0)
-
-
-def _move_old_values(
-    project: Project, edits: NoteEdits, entries: Sequence[KeyedValue], request: MemoryInput, rules: KeyedRules
-) -> Json:
-    """Move the key's old value, and the oldest low-signal entries beyond the limit, to the history."""
-    history = history_path(project.config, "keyed", project.today)
-    live = [entry for entry in entries if entry.in_notes]
-    replaced = [entry for entry in live if entry.key.lower() == request.key.lower()]
-    low_signal = [entry for entry in live if entry.type in rules.low_signal and entry not in replaced]
-    excess = len(low_signal) + (request.type in rules.low_signal) - project.config.low_signal_limit
-    pruned = [entry for entry in low_signal if entry.priority != "P0"][: max(excess, 0)]
-    for entry in (*replaced, *pruned):
-        edits.move(entry.path, entry.line, entry.last_line, history)
-    return present(replaced=replaced and replaced[-1].value, pruned=[entry.key for entry in pruned])
-
-
-DISCARD_REASONS = {
-    "status": "it is true only for now",
-    "snapshot": "this figure drifts: store the command that gives it",
-    "log": "it says what happened, but not why or what to do about it: add the cause or the lesson",
-    "trivia": "it would change nothing that a developer does: say what is particular to this project",
-    "scaffold": "it makes no claim: write a whole sentence",
-}
-
-
-def classify_note(project: Project, path: str, data: bytes) -> list[Classification]:
-    """Read the bytes of a note into classified memories."""
-    memories, _ = read_note(Note(path, "agent-memory", data), project.config.allow)
-    return Classifier(project.config).classify(memories)
-
-
-def preview_promotion(project: Project, memories: Sequence[Classification], line: int) -> Json:
-    """Predict what `promote` will do with the memory on a line, given all of its note's memories."""
-    on_line = [memory for memory in memories if memory.origin.lines and memory.origin.lines[1] >= line]
-    if not on_line:
-        return not_proposed("discarded", DISCARD_REASONS["scaffold"])
-    memory = max(on_line, key=lambda memory: memory.worth)
-    about = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
-    if "agent-memory" not in dict(note_places(project.config)):
-        return about | not_proposed("skipped", "the configuration does not read this folder")
-    if memory.route == "discard":
-        return about | not_proposed("discarded", DISCARD_REASONS[memory.kind])
-    try:
-        plan = plan_promotion(project, Canon(project.tree, project.config), memories, len(memories))
-    except FileError as error:
-        return about | {"outcome": "queued", "answer": f"It cannot be proposed until this is mended: {error}"}
-    return about | _describe_outcome(project, next(item for item in plan.items if item.memory is memory))
-
-
-def not_proposed(outcome: str, reason: str) -> Json:
-    """Return the outcome and the sentence that says why a memory will not be proposed."""
-    return {"outcome": outcome, "answer": f"It will not be proposed: {reason}."}
-
-
-def _describe_outcome(project: Project, item: PlanItem) -> Json:
-    if item.outcome in ("proposed", "queued") and item.target:
-        when = "will be proposed" if item.outcome == "proposed" else "is doubtful, so only `promote --all` proposes it"
-        instead = f', in place of "{item.replaces.title}"' if item.replaces else ""
-        answer = f"It {when} for {_place(project, item.target)}{instead}."
-        return {"outcome": item.outcome, **present(target=item.target._asdict()), "answer": answer}
-    if item.memory.kind == "governance":
-        return not_proposed("redirected", "a rule on the agent's conduct is shown to a person, for AGENTS.md")
-    reasons = {"known": "the canon already says this", "duplicate": "another note already says this"}
-    return not_proposed(item.outcome, reasons.get(item.outcome) or item.remark)
-
-
-def _place(project: Project, target: Target) -> str:
-    if is_page(project.config, target.file):
-        return target.file
-    return f"{target.file}/" if target.section == PAGE else f"{target.file} § {target.section}"
+def _replaced_id(found: Found) -> str:
+    """Return the id of the entry to replace, or of the one that the old note was to replace, or of that note."""
+    if found.entry:
+        return found.entry.id
+    note = found.notes[-1]
+    return note.bullet.marks.get("replaces") or "".join(note.ids[:1])

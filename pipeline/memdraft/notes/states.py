@@ -43,6 +43,7 @@ class WorkingNote(NamedTuple):
     bullet: Bullet
     """Its place and text. For a paragraph or a record, these are those of its memory."""
     memories: tuple[Classification, ...]
+    is_bullet: bool = True
     state: str = LIVE
     """Its state whatever the day."""
     last_day: str = ""
@@ -90,16 +91,21 @@ def working_notes(project: Project, memories: Sequence[Classification] | None = 
     """
     if memories is None:
         memories = read_notes(project, store=False).memories
-    by_path: dict[str, list[Classification]] = defaultdict(list)
-    for memory in memories:
-        if role_of(project.config, memory.candidate.raw_path) in ("active", "daily"):
-            by_path[memory.candidate.raw_path].append(memory)
-    notes = [note for path in working_files(project) for note in _notes_of(project, path, by_path[path])]
+    by_path = memories_by_path(memories)
+    notes = [note for path in working_files(project) for note in notes_in(project, path, by_path[path])]
     judge = _Judge(project, notes)
     return [judge.judged(note) for note in notes]
 
 
-def _notes_of(project: Project, path: str, memories: Sequence[Classification]) -> list[WorkingNote]:
+def memories_by_path(memories: Sequence[Classification]) -> dict[str, list[Classification]]:
+    """Group memories by their note. A note with none has an empty list."""
+    by_path: dict[str, list[Classification]] = defaultdict(list)
+    for memory in memories:
+        by_path[memory.candidate.raw_path].append(memory)
+    return by_path
+
+
+def notes_in(project: Project, path: str, memories: Sequence[Classification]) -> list[WorkingNote]:
     """Divide a file into its top-level bullets and its other memories, in the order of their lines."""
     bullets = readable_bullets(project, path)
     holder = {line: bullet.first for bullet in bullets for line in range(bullet.first, bullet.last + 1)}
@@ -111,8 +117,9 @@ def _notes_of(project: Project, path: str, memories: Sequence[Classification]) -
         if first in holder and holder[first] == holder.get(last):
             inside[holder[first]].append(memory)
         elif not memory.origin.unsafe and own_standing.isdisjoint(range(first, last + 1)):
-            section = "".join(memory.origin.headings[-1:])
-            notes.append(WorkingNote(Bullet(path, first, last, section, "", memory.candidate.text, {}), (memory,)))
+            section = "".join([name for name in memory.origin.headings if name != memory.origin.title][-1:])
+            place = Bullet(path, first, last, section, "", memory.candidate.text, {})
+            notes.append(WorkingNote(place, (memory,), is_bullet=False))
     kept = [bullet for bullet in bullets if bullet.first in inside or bullet.first in own_standing]
     notes += [WorkingNote(bullet, tuple(inside[bullet.first])) for bullet in kept]
     return sorted(notes, key=lambda note: note.bullet.first)

@@ -10,8 +10,9 @@ ACTIVE_CONTEXT = """\
 
 <!-- The active context: every brief starts with it, so keep it short. One bullet an item: deadlines and commitments
 (P0), the state of the project and fresh decisions (P1). `memdraft remember` adds to it, and `memdraft consolidate`
-takes out what is finished. -->
+takes out what is merged, finished or past its date. -->
 """
+BRANCH_CONTEXT = "# Notes\n\n<!-- One branch's part of the active context. -->\n"
 DAILY_NOTE = """\
 # {date}
 
@@ -37,4 +38,10 @@ RUNBOOK = """\
 """
 ARCHIVED = "route: discard"
 """The line of front matter that keeps an archive from being proposed."""
-KEYED_HISTORY = f"---\n{ARCHIVED}\n---\n\n<!-- Keyed values that were replaced or pruned. -->\n"
+HISTORY = f"---\n{ARCHIVED}\n---\n\n<!-- Notes that were taken out of working memory. The file's name says why. -->\n"
+MERGE_RULES = """\
+# When two clones add to one note, git keeps the lines of both.
+/active-context*.md merge=union
+/????-??-??*.md merge=union
+/archive/*-????-??*.md merge=union
+"""

@@ -1,0 +1,82 @@
+"""Say what a default `promote` will do with a memory that was just written, by planning that very draft."""
+
+from memdraft.canon.layout import PAGE, is_page
+from memdraft.canon.store import Canon
+from memdraft.errors import FileError
+from memdraft.ingest.find_notes import note_places
+from memdraft.model import Classification, Json, Target, present
+from memdraft.planning.items import PlanItem
+from memdraft.planning.promotion import Plan, plan_promotion
+from memdraft.project import Project
+from memdraft.reading import read_notes
+
+GIVE_KIND = "If it is a lesson, give its kind."
+DISCARD_REASONS = {
+    "status": "it is true only for now",
+    "snapshot": "this figure drifts: store the command that gives it",
+    "log": "it says what happened, but not why or what to do about it: add the cause or the lesson",
+    "trivia": "it would change nothing that a developer does: say what is particular to this project",
+    "scaffold": "it makes no claim: write a whole sentence",
+}
+
+
+def preview_promotion(project: Project, path: str, first: int, last: int) -> Json:
+    """Return the outcome of the memory on some lines of a note, with a sentence that explains it."""
+    if "agent-memory" not in dict(note_places(project.config)):
+        return not_proposed("skipped", "the configuration does not read this folder")
+    reading = read_notes(project)
+    for problem in reading.problems:
+        if problem.path == path:
+            return _blocked(str(problem))
+    written = [memory for memory in reading.memories if _is_on(memory, path, first, last)]
+    if not written:
+        return not_proposed("discarded", DISCARD_REASONS["scaffold"])
+    memory = max(written, key=lambda memory: memory.worth)
+    about = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
+    if memory.route == "discard":
+        discarded = not_proposed("discarded", DISCARD_REASONS[memory.kind])
+        if not memory.origin.says("kind"):
+            discarded["answer"] += f" {GIVE_KIND}"
+        return about | discarded
+    try:
+        plan = plan_promotion(project, Canon(project.tree, project.config), reading.memories, project.config.limit)
+    except FileError as error:
+        return about | _blocked(str(error))
+    return about | _describe(project, plan, next(item for item in plan.items if item.memory is memory))
+
+
+def _is_on(memory: Classification, path: str, first: int, last: int) -> bool:
+    lines = memory.origin.lines
+    return memory.candidate.raw_path == path and lines is not None and lines[0] <= last and first <= lines[1]
+
+
+def not_proposed(outcome: str, reason: str) -> Json:
+    """Return the outcome and the sentence that says why a memory will not be proposed."""
+    return {"outcome": outcome, "answer": f"It will not be proposed: {reason}."}
+
+
+def _blocked(problem: str) -> Json:
+    return {"outcome": "queued", "answer": f"It cannot be proposed until this is mended: {problem}"}
+
+
+def _describe(project: Project, plan: Plan, item: PlanItem) -> Json:
+    if item.outcome in ("proposed", "queued") and item.target:
+        place = _place(project, item.target)
+        instead = f', in place of "{item.replaces.title}"' if item.replaces else ""
+        answer = f"It will be proposed for {place}{instead}."
+        if item.outcome == "queued":
+            answer = f"It is not in the next draft: {item.remark}. It is meant for {place}{instead}."
+        return {"outcome": item.outcome, **present(target=item.target._asdict()), "answer": answer}
+    if item.memory.kind == "governance" and item.outcome in ("redirected", "queued"):
+        return not_proposed(item.outcome, "a rule on the agent's conduct is shown to a person, for AGENTS.md")
+    if item.outcome == "duplicate":
+        first = next(other for other in plan.items if other.id == item.duplicate_of and other.outcome != "duplicate")
+        return not_proposed("duplicate", f"the note at {first.memory.place} already says this")
+    reasons = {"known": "the canon already says this"}
+    return not_proposed(item.outcome, reasons.get(item.outcome) or item.remark)
+
+
+def _place(project: Project, target: Target) -> str:
+    if is_page(project.config, target.file):
+        return target.file
+    return f"{target.file}/" if target.section == PAGE else f"{target.file} § {target.section}"
