@@ -12,7 +12,7 @@ from helpers import MEMDRAFT
 
 CHINESE = "数据库连接池不能超过二十。"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-NAMES = [f"memory_{name}" for name in "classify promoteDraft search brief why remember handoff".split()]
+NAMES = [f"memory_{name}" for name in "classify promoteDraft search brief why facts remember forget handoff".split()]
 
 
 def test_the_sdks_client_calls_every_tool(repo):

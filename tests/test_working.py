@@ -249,8 +249,8 @@ def test_continuity_is_capped_ignored_and_never_promoted(repo):
 
 
 def test_consolidate_raises_commitments_and_clears_finished_items(repo):
-    stay = ["The importer is under way", "The export must be finished first", "[x] Renew <!-- priority:P0 -->"]
-    leave = ["[x] Order a laptop", "The migration is finished"]
+    stay = ["The importer is under way", "The export must be finished first"]
+    leave = ["[x] Renew <!-- priority:P0 -->", "[x] Order a laptop", "The migration is finished"]
     repo.note("".join(f"- {text}\n" for text in [*stay, *leave]), "active-context.md")
     repo.note("- [ ] Call the bank\n  - about fees\n- [ ] Book a room\n- Met the team\n", "2026-03-18.md")
     repo.note("- [x] Book a room\n- [ ] Call the bank\n  - about fees\n", "2026-03-19.md")
@@ -258,7 +258,7 @@ def test_consolidate_raises_commitments_and_clears_finished_items(repo):
     assert "+- [ ] Call the bank" in repo.run("consolidate").stdout and repo.files(".memdraft") == before
     repo.run("consolidate", "--apply")
     assert repo.read(ACTIVE) == "".join(f"- {text}\n" for text in [*stay, "[ ] Call the bank\n  - about fees"])
-    assert repo.read(TODAY).endswith("".join(f"- {text}\n" for text in leave))
+    assert repo.read(".agent-memory/archive/finished-2026-03.md").endswith("".join(f"- {text}\n" for text in leave))
     assert repo.run("consolidate").stdout == "Nothing to tidy.\n"
 
 

@@ -26,7 +26,7 @@ MODULES = {
     "playbook": ("playbook",),
     "recall": ("search", "why", "facts", "brief"),
     "mcp": ("mcp",),
-    "working_memory": ("remember", "handoff", "consolidate"),
+    "working_memory": ("remember", "forget", "handoff", "consolidate"),
 }
 """The commands that each module of this package defines, as functions of the same name."""
 GROUPS = {
@@ -57,6 +57,7 @@ GROUPS = {
     },
     "Working memory": {
         "remember": "Write a note, and say where it will be proposed.",
+        "forget": "Move a note to the archive.",
         "handoff": "Leave the goal and next step for the next brief.",
         "consolidate": "Tidy the active context and old daily notes.",
     },
