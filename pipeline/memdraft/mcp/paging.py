@@ -24,10 +24,7 @@ def one_page(document: Json, page: int, command: str, *, has_pages: bool = True)
 
     Every page has all the keys. `command` is the one that prints the whole result, if there is one.
     """
-    if size(document) <= MAX_SIZE:
-        pages = [document]
-    else:
-        pages = _pages(document)
+    pages = [document] if size(document) <= MAX_SIZE else _pages(document)
     if page > len(pages):
         raise ConfigError(f"there is no page {page}. The last is {len(pages)}.")
     if pages[0] is document:

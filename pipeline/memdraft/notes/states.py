@@ -25,7 +25,7 @@ from memdraft.model import Classification
 from memdraft.notes.bullets import Bullet, readable_bullets
 from memdraft.notes.keyed import keyed_history
 from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
-from memdraft.notes.paths import date_of, role_of, working_files
+from memdraft.notes.paths import date_of, working_files
 from memdraft.notes.priority import CHECKED, TO_DO, days_after, due_date, is_open_commitment, says_p0
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import plan_promotion
