@@ -60,7 +60,10 @@ def test_each_format_follows_its_documented_rules(repo):
     assert claude.endswith(".md") and header(files[claude]) == {"paths": ["**/*.ts", "**/*.tsx"]}
     assert cursor.endswith(".mdc") and files[cursor].startswith("---\nglobs: **/*.ts,**/*.tsx\nalwaysApply: false\n---")
     assert copilot.endswith(".instructions.md") and header(files[copilot]) == {"applyTo": "**/*.ts,**/*.tsx"}
-    assert all("- **Type every export**\n" in files[path] and "!*.test.ts" in files[path] for path in (claude, cursor))
+    assert all(
+        "- **Type every export**\n" in files[path] and "not apply to `*.test.ts`" in files[path]
+        for path in (claude, cursor)
+    )
     skill = files[".claude/skills/rotate-signing-key/SKILL.md"]
     assert header(skill)["name"] == "rotate-signing-key" and "lasts a year" in header(skill)["description"]
     assert skill.endswith(STEPS)
@@ -234,7 +237,7 @@ def test_what_is_over_the_budget_is_counted_and_never_cut(repo):
 
 
 def test_each_agents_limit_holds(repo):
-    scoped = [entry(rule, "Applies to `src/**`.") for rule in distinct_rules(300)]
+    scoped = [entry(rule, "Why: It hangs.\n  Applies to `src/**`.") for rule in distinct_rules(300)]
     canon(repo, *scoped, *(entry(f"General rule {n} holds") for n in range(60)))
     repo.write("AGENTS.md", "Our own text.\n" * 2130)
     repo.write(RUNBOOK, STEPS + "3. Wait.\n" * 500)
@@ -427,12 +430,58 @@ def test_apply_says_when_no_agent_loads_the_canon(repo):
     assert "No agent" not in repo.merge_all().stdout
 
 
+@pytest.mark.parametrize(
+    ("signs", "targets"),
+    [
+        ([], ["agents-md"]),
+        (["CLAUDE.md", ".github/workflows/ci.yml"], ["agents-md", "claude"]),
+        ([".cursorrules", ".github/copilot-instructions.md"], ["agents-md", "cursor", "copilot"]),
+        ([".claude/skills/ours/SKILL.md"], ["agents-md", "claude", "skills"]),
+    ],
+)
+def test_init_switches_on_the_targets_that_there_are_signs_of(repo, signs, targets):
+    for path in signs:
+        repo.write(path, "")
+    repo.run("init", "--agents")
+    assert yaml.safe_load(repo.read("memdraft.yaml"))["export"]["targets"] == targets
+    before = repo.files(".memdraft")
+    assert "Everything is in place" in repo.run("init", "--agents").stdout and repo.files(".memdraft") == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("memdraft.yaml", "promote:  # ours\r\n  limit: 5"),
+        ("memdraft.yml", "export:  # ours\n    # why\n    budget: 900\npromote: {limit: 5}\n"),
+        ("memdraft.json", '{\n  "promote": {"limit": 5}\n}\n'),
+        ("memdraft.json", '{"export": {"budget": 900}}'),
+        ("memdraft.json", "{}"),
+    ],
+)
+def test_init_adds_the_targets_to_a_configuration_and_exports(repo, name, text):
+    repo.write(name, text.encode())
+    repo.write(FACTS, entry(ABORT))
+    repo.run("init", "--agents")
+    old, new = yaml.safe_load(text), yaml.safe_load(repo.read(name))
+    assert new == old | {"export": old.get("export", {}) | {"targets": ["agents-md"]}}
+    assert all(comment in repo.read(name) for comment in re.findall("#.*", text))
+    assert holders(repo, ABORT) == ["AGENTS.md"] and repo.json("export", "--check")["ok"]
+
+
+@pytest.mark.parametrize(("text", "warns"), [("export:\n  targets: []\n", False), ("export: {budget: 900}\n", True)])
+def test_init_keeps_a_choice_of_targets_and_a_file_that_it_cannot_extend(repo, text, warns):
+    repo.write("memdraft.yaml", text)
+    assert ("Set export.targets to [agents-md]" in repo.run("init", "--agents").stderr) == warns
+    assert repo.read("memdraft.yaml") == text
+
+
 @pytest.mark.skipif(not shutil.which("codex"), reason="needs Codex")
 def test_the_real_codex_is_shown_a_merged_entry_and_not_a_retired_one(repo, tmp_path):
     (home := tmp_path / "home").mkdir()
     can_unshare = shutil.which("unshare") and not subprocess.run(["unshare", "-rn", "true"]).returncode
     offline = [shutil.which("unshare"), "-rn"] if can_unshare else []
-    codex = [shutil.which("node"), os.path.realpath(shutil.which("codex"))]
+    program = os.path.realpath(shutil.which("codex"))
+    codex = [shutil.which("node"), program] if program.endswith(".js") else [program]
 
     def prompt():
         command = [*offline, *codex, "debug", "prompt-input", "hi"]
@@ -440,7 +489,7 @@ def test_the_real_codex_is_shown_a_merged_entry_and_not_a_retired_one(repo, tmp_
         assert done.returncode == 0, done.stderr
         return str(json.loads(done.stdout))
 
-    canon(repo)
+    repo.run("init", "--agents")
     convention(repo, ABORT)
     convention(repo, "Migrations must never drop a column", "migrations.md")
     repo.run("promote", "--all")

@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
+from memdraft.api.export import Exported, export_after_change, exports_key
 from memdraft.files.writing import locked, write_files
 from memdraft.ingest.find_notes import Note, find_notes, note_places, safe_path
 from memdraft.ingest.unread import unread_places
 from memdraft.model import Json
 from memdraft.project import Project
+from memdraft.setup.export_targets import likely_targets, with_targets
 from memdraft.setup.starter_config import empty_canon, starter_config
 from memdraft.sources import AUTO_MEMORY, JOURNALS
-from memdraft.tree import Overlay
+from memdraft.tree import Overlay, WorkTree
 
 
 class Initialized(NamedTuple):
@@ -20,10 +22,12 @@ class Initialized(NamedTuple):
     warnings: list[str]
     instructions: str
     """How to connect the agents, if their files were asked for."""
+    exported: Exported | None
 
     def to_json(self) -> Json:
         """Return the document that `init --json` prints."""
-        return {"ok": True, "written": self.written, "sources": self.sources, "warnings": self.warnings}
+        document = {"ok": True, "written": self.written, "sources": self.sources, "warnings": self.warnings}
+        return document | exports_key(self.exported)
 
 
 def init(project: Project, *, github: bool = False, agents: bool = False, connect: bool = False) -> Initialized:
@@ -44,6 +48,9 @@ def init(project: Project, *, github: bool = False, agents: bool = False, connec
             from memdraft.setup.agent_files import SETUP_TEXT, agent_files
 
             files |= agent_files(project)
+            settings, problems = with_targets(project, likely_targets(WorkTree(project.root)))
+            files |= settings
+            warnings += problems
             instructions = SETUP_TEXT
         if connect:
             from memdraft.setup.agent_settings import NEXT_STEPS, agent_settings
@@ -51,7 +58,8 @@ def init(project: Project, *, github: bool = False, agents: bool = False, connec
             files |= agent_settings(project.tree)
             instructions = NEXT_STEPS
         write_files(project.root, files)
-    return Initialized(sorted(files), _sources(project), warnings, instructions)
+    exported = export_after_change(project.at(WorkTree(project.root))) if agents else None
+    return Initialized(sorted(files), _sources(project), warnings, instructions, exported)
 
 
 def _sources(project: Project) -> list[str]:

@@ -31,8 +31,8 @@ def _print_result(result: api.Exported) -> None:
     lines = [*(f"Wrote {path}" for path in result.written), *(f"Removed {path}" for path in result.removed)]
     if not result.wrote:
         lines += map(str, result.exports.behind)
-    lines += result.summary() or [api.NO_TARGETS]
-    if result.ok and result.summary() and not result.exports.edits:
+    lines += result.exports.summary() or [api.NO_TARGETS]
+    if result.ok and result.exports.rendered and not result.exports.edits:
         lines.append("The exports are up to date.")
     say("\n".join(lines))
     for problem in result.exports.blocked:
@@ -45,7 +45,7 @@ def print_exported(result: api.Exported | None, as_json: bool) -> None:
         return
     if not as_json and result.exports.edits:
         say(f"Updated {counted(len(result.exports.edits), 'exported file')}.")
-    if not as_json and result.summary():
-        say("\n".join(result.summary()))
+    if not as_json and (incomplete := result.exports.summary(only_incomplete=True)):
+        say("\n".join(incomplete))
     for problem in result.exports.blocked:
         warn(f"warning: {problem}")

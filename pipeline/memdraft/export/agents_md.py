@@ -1,5 +1,6 @@
 """Export the strongest entries that hold everywhere as a block in `AGENTS.md`, with where to find the rest."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from memdraft.export.agents import AGENTS_MD
@@ -10,6 +11,7 @@ from memdraft.export.target import Limit, Page, Rendered, Source, budget, fit, p
 PLACES = (AGENTS_MD,)
 SIGNS = (AGENTS_MD,)
 CODEX_BYTES = 32 * 1024
+MAX_SCOPES = 5
 HEADING = "## What this team has learned"
 FOR_SOME_FILES = "for certain files only"
 PAGES = "too long for a list"
@@ -29,7 +31,8 @@ def render(source: Source) -> Rendered:
     limits = [budget(source), _codex_limit(source)]
     candidates = [item for item in general if item not in refused]
     kept, left_out = fit(candidates, lambda items: block_text(text_of(items)), limits)
-    pages = [Page(AGENTS_MD, text_of(kept), kept)] if findable else []
+    has_room = all(limit.size(block_text(text_of(kept))) <= limit.most for limit in limits)
+    pages = [Page(AGENTS_MD, text_of(kept), kept)] if findable and has_room else []
     return Rendered(pages, _not_general(source) | refused | left_out)
 
 
@@ -41,6 +44,8 @@ class _Pointers:
         self.runbooks = places_of(item for item in items if item.entry.is_page and item.is_runbook)
         self.library = places_of(item for item in items if item.entry.is_page and not item.is_runbook)
         self.lists = places_of(self.bullets)
+        scopes = Counter(glob for item in self.bullets for glob in item.globs)
+        self.scopes = ", ".join(sorted(f"`{glob}`" for glob, _ in scopes.most_common(MAX_SCOPES) if len(glob) <= 60))
 
     def paragraphs(self, shown: Sequence[Item]) -> list[str]:
         """Return the closing paragraph, or nothing if the block holds the whole canon.
@@ -49,8 +54,9 @@ class _Pointers:
         """
         sentences = []
         if len(self.bullets) > len(shown):
-            advice = "Before you change a file, search them for its name and its subject."
-            sentences.append(f"More reviewed lessons are in {self.lists}. {advice}")
+            some = f", some of them for {self.scopes}" if self.scopes else ""
+            sentences.append(f"{'More' if shown else 'The'} reviewed lessons are in {self.lists}{some}.")
+            sentences.append("Before you change a file, search there for its name and its subject.")
         if self.runbooks:
             sentences.append(f"The steps of recurring tasks are in {self.runbooks}.")
         if self.library:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from memdraft.canon.entry import TRAILING_DATE, Entry
+from memdraft.canon.entry import SCOPE, TRAILING_DATE, Entry
 from memdraft.canon.layout import RUNBOOKS, layout_files
 from memdraft.canon.store import Canon
+from memdraft.files.globs import expand_braces
 from memdraft.ingest.citations import with_plain_links
 from memdraft.kinds import KINDS
 from memdraft.markdown.escape import without_imports
@@ -49,8 +50,13 @@ class Item:
 
     @cached_property
     def bullet(self) -> str:
-        """Return the entry as a bullet, without its type and date."""
-        lines = self.entry.laid_out.split("\n")
+        """Return the entry as a bullet, without its type and date. Of its scope, only the exceptions stay.
+
+        The file that holds it says the rest, and no agent documents a way to exclude files.
+        """
+        excluded = ", ".join(f"`{glob[1:]}`" for glob in self.entry.scope if glob.startswith("!"))
+        text = SCOPE.sub(lambda _: f"  Does not apply to {excluded}." if excluded else "", self.entry.laid_out, 1)
+        lines = text.split("\n")
         opening = re.sub(r"^[-*+]\s+(?:\\?\[[a-z-]{2,}\\?\]\s+)?", "- ", TRAILING_DATE.sub("", lines[0]))
         return self._inert("\n".join([opening, *lines[1:]]))
 
@@ -61,7 +67,7 @@ class Item:
 
     @cached_property
     def globs(self) -> tuple[str, ...]:
-        """Return the files that the entry is for, in globs that every agent reads alike. None means all files."""
+        """Return the files that the entry is for, in globs that every agent reads alike. No glob means all files."""
         stated = [glob for glob in self.entry.scope if not glob.startswith("!")]
         if stated:
             globs = {self._anchored(choice) for glob in stated for choice in expand_braces(glob)}
@@ -145,14 +151,6 @@ def _without_comments(line: str) -> str:
     if "<!--" not in line:
         return line
     return outside_code(line, lambda part: re.sub(r" ?<!--.*?-->", "", part).replace("<!--", "&lt;!--"))
-
-
-def expand_braces(glob: str) -> list[str]:
-    """Expand braces: `*.{ts,tsx}` gives two globs."""
-    if not (braces := re.search(r"\{([^{}]*)\}", glob)) or glob.count("{") > 4:
-        return [glob]
-    choices = (glob.replace(braces[0], part.strip(), 1) for part in braces[1].split(","))
-    return [done for choice in choices for done in expand_braces(choice)]
 
 
 def _plain(glob: str) -> str:

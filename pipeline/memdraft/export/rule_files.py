@@ -80,9 +80,15 @@ def _title(globs: Globs) -> str:
 
 def _names(scopes: Sequence[Globs]) -> dict[Globs, str]:
     """Name each file after the end of its first glob. Files that would share a name get a hash too."""
-    names = {globs: slug(" ".join(globs[0].split("/")[-3:]), words=8) if globs else GENERAL for globs in scopes}
+    names = {globs: _name(globs[0]) if globs else GENERAL for globs in scopes}
     uses = Counter(names.values())
     for globs, name in names.items():
-        if globs and (uses[name] > 1 or len(name) < 5):
-            names[globs] = f"{name or 'files'}-{digest(*globs)[:6]}"
+        if globs and uses[name] > 1:
+            names[globs] = f"{name}-{digest(ascii(globs).encode().hex())}"
     return names
+
+
+def _name(glob: str) -> str:
+    """Make a name that says what a glob is for. No name is that of a device on Windows, such as `aux`."""
+    words = slug(" ".join(glob.split("/")[-3:]), words=8)
+    return words if "-" in words else f"{words or 'some'}-files"

@@ -4,13 +4,16 @@ import json
 import re
 import textwrap
 
+from memdraft.canon.entry import NOTHING
 from memdraft.export.agents import CLAUDE, CODEX, COPILOT, CURSOR
 from memdraft.export.entries import Item
 from memdraft.export.seal import file_text
 from memdraft.export.target import Page, Rendered, Source
 from memdraft.markdown.escape import without_imports
 from memdraft.markdown.export_marks import is_export
+from memdraft.markdown.fences import prose_lines
 from memdraft.markdown.inline import digest, slug, tokens, unbolded
+from memdraft.markdown.wrapping import unwrapped
 
 FOR_CLAUDE, SHARED = ".claude/skills", ".agents/skills"
 READERS = {FOR_CLAUDE: (CLAUDE, COPILOT, CURSOR), SHARED: (CODEX, COPILOT, CURSOR)}
@@ -18,7 +21,9 @@ PLACES = (FOR_CLAUDE, SHARED)
 SIGNS = (*PLACES, ".codex/skills", ".cursor/skills", ".gemini/skills", ".github/skills")
 MAX_LINES, MAX_TOKENS, MAX_DESCRIPTION = 500, 5000, 1024
 TOO_LONG = f"over the {MAX_LINES} lines or {MAX_TOKENS:,} tokens of a skill"
-BLOCK = r"\n\s*(?:\n|\d+[.)] |[-*+>|#]+ |```|~~~|How:|See `|Applies to `)"
+MAX_OUTLINE = 240
+"""How much of a runbook's opening its description takes. Every description is loaded at the start."""
+LINE_MARK = r"^\s*(?:(?:[-*+>]|#+|\d+[.)]|\[[ xX]\])\s+)*"
 
 
 def render(source: Source) -> Rendered:
@@ -55,12 +60,15 @@ def _page(item: Item, folder: str, suffix: str) -> Page:
 
 def _description(title: str, item: Item) -> str:
     """Say what the skill is for, which is all that an agent sees until it picks the skill."""
-    opening = unbolded(re.split(BLOCK, f"\n{item.body}")[0]).strip()
-    lead = f"The team's reviewed steps for this task: {title.rstrip('.:')}. Use when you are about to do it."
-    whole = " ".join(f"{lead} {opening}".split())
-    if len(whole) <= MAX_DESCRIPTION and not opening.endswith(":"):
-        return whole
-    return textwrap.shorten(lead, MAX_DESCRIPTION, placeholder=" …")
+    lead = textwrap.shorten(title.rstrip(".:"), MAX_DESCRIPTION // 2, placeholder=" …")
+    lines = [unbolded(re.sub(LINE_MARK, "", line)).strip() for line in prose_lines(unwrapped(item.body, NOTHING))]
+    outline = ""
+    for line in filter(None, lines):
+        sentence = line if line[-1] in ".:!?。：" else f"{line}."
+        if len(outline) + len(sentence) > MAX_OUTLINE or line.startswith("|"):
+            break
+        outline += f" {sentence}"
+    return f"{lead}. Follow these reviewed steps when this task comes up.{outline}"
 
 
 def _without_commands(text: str) -> str:

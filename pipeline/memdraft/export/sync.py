@@ -48,7 +48,7 @@ class Exports(NamedTuple):
     blocked: list[Problem]
     """The exports that are left as they are: edited by hand, or not to be read or written."""
 
-    def summary(self) -> list[str]:
+    def summary(self, *, only_incomplete: bool = False) -> list[str]:
         """Say for each target how many entries it holds, and how many it leaves out and why."""
         lines = []
         for name, (pages, left_out) in self.rendered.items():
@@ -56,7 +56,10 @@ class Exports(NamedTuple):
             place = pages[0].path if len(pages) == 1 else counted(len(pages), "file")
             line = f"{name}: {held} in {place}." if pages else f"{name}: nothing to write."
             reasons = [f"{count} {reason}" for reason, count in Counter(left_out.values()).most_common()]
-            lines.append(f"{line} Left out: {'; '.join(reasons)}." if reasons else line)
+            if reasons:
+                lines.append(f"{line} Left out: {'; '.join(reasons)}.")
+            elif not only_incomplete:
+                lines.append(line)
         return lines
 
 

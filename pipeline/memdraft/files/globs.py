@@ -23,12 +23,12 @@ def covers(globs: Iterable[str], path: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _patterns(glob: str) -> list[list[str]]:
-    choices = (choice.rstrip("/") for choice in _expanded(glob.strip()))
+    choices = (choice.rstrip("/") for choice in expand_braces(glob.strip()))
     anchored = (choice.removeprefix("./") if "/" in choice else f"**/{choice}" for choice in choices if choice)
     return [choice.lstrip("/").split("/") for choice in anchored]
 
 
-def _expanded(glob: str) -> list[str]:
+def expand_braces(glob: str) -> list[str]:
     """Expand braces: `*.{ts,tsx}` gives two globs."""
     done, waiting = list[str](), [glob[:512]]
     while waiting and len(done) < MAX_CHOICES:
