@@ -10,7 +10,7 @@ from memdraft.canon.ledger import LEDGER, Key, Ledger, checked_row
 from memdraft.errors import FileError
 from memdraft.lazy_regex import lazy
 from memdraft.model import Json
-from memdraft.tree import Overlay, Tree, WorkTree
+from memdraft.tree import Overlay, PartialTree, Tree, WorkTree
 
 MAX_COMMITS = 1000
 MAX_REVERTS = 100
@@ -48,7 +48,7 @@ class History:
     """The commits that lead to a tree: to HEAD for the working tree, or to the commit that a tree was read from."""
 
     def __init__(self, tree: Tree, timeout: int) -> None:
-        while isinstance(tree, Overlay):
+        while isinstance(tree, Overlay | PartialTree):
             tree = tree.base
         self.tree: Any = tree
         self.timeout = timeout
@@ -99,6 +99,19 @@ class History:
         """Return a file as a commit has it, or nothing if it has no such file."""
         return self.ask("cat-file", "blob", f"{commit}:{path}").encode("utf-8", "surrogateescape")
 
+    def drafts(self, ledger: Ledger, count: int) -> list[set[str]]:
+        """List the ids of the memories that each of the latest drafts offered, newest first.
+
+        Rows that no commit has yet are the newest draft.
+        """
+        committed = _rows(self.read(self.tip, LEDGER).decode("utf-8", "replace")) if self.exists else {}
+        options = ("--first-parent", "-m", "--no-show-signature", "--no-color", f"-{5 * count}")
+        log = self.ask("log", *options, *PLAIN_DIFF, self.tip, "--", LEDGER) if self.exists else ""
+        steps = [(_rows(diff.removed), _rows(diff.added)) for diff in _diffs(log)]
+        seen = {key: row for _, after in steps for key, row in after.items()}  # A revert takes its rows away again.
+        steps.insert(0, (seen | committed, ledger.rows))
+        return list(filter(None, (_offered(before, after) for before, after in steps)))[:count]
+
     def reverted_rows(self, ledger: Ledger) -> dict[Key, Json]:
         """Return the rejections that reverts imply, since a revert also takes a draft's rows out of the ledger.
 
@@ -120,6 +133,12 @@ class History:
                     implied[rejection["id"], rejection.get("op", "")] = rejection
             seen.update(before, after)
         return {key: row for key, row in implied.items() if key in seen or key not in ledger.rows}
+
+
+def _offered(before: dict[Key, Json], after: dict[Key, Json]) -> set[str]:
+    """Return the memories that got their first answer, or their first since they were reopened."""
+    answered = (key for key, row in after.items() if not key[1] and row["state"] in ("proposed", "rejected"))
+    return {key[0] for key in answered if key not in before or before[key]["state"] == "reopened"}
 
 
 def _rejection(row: Json, left: Json | None) -> Json | None:

@@ -15,13 +15,12 @@ from typing import NamedTuple
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry
 from memdraft.canon.history import History, Trace, tracked_ids
-from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS, is_page, own_files
+from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS, canon_folders, is_page, own_files
 from memdraft.canon.ledger import LEDGER, unreadable_sketches
 from memdraft.canon.store import Canon
 from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.markdown.export_marks import without_exports
-from memdraft.markdown.inline import counted
 from memdraft.model import Json, LedgerRow, Problem, present
 from memdraft.planning.items import PlanItem
 from memdraft.planning.wording import title_and_description
@@ -35,11 +34,11 @@ MAX_SKETCH_WARNINGS = 3
 ANSWERS = {"deleted": "a person deleted it from the canon", "reverted": "a person reverted its draft"}
 CAUSES = {
     "elsewhere": "{file} is not read as part of the canon",
-    "hidden": "something in {file} hides them, such as a code fence or a comment that is never closed",
+    "hidden": "something in {file} hides {them}, such as a code fence or a comment that is never closed",
     "no document": "{file} is not there",
-    "ignored": "git does not track {file}, so this checkout may never have had them",
-    "lost in a merge": "a merge dropped them from {file}, and no commit deleted them",
-    "unknown": "the ledger does not say in which document they were",
+    "ignored": "git does not track {file}, so this checkout may never have had {them}",
+    "lost in a merge": "a merge dropped {them} from {file}, and no commit deleted {them}",
+    "unknown": "neither git nor a note says which document had {them}",
 }
 """Why entries are missing."""
 
@@ -107,15 +106,16 @@ class MissingGroup(NamedTuple):
     cure: str
     """What to mend by hand, where that is better than a command."""
     restore: str
+    """Empty where only the mending helps."""
     confirm: str
 
     def problem(self) -> Problem:
         """Word the group as a warning, with its cures."""
-        back = self.cure or f"To bring them back, run `{self.restore}`."
-        message = f"{self.what}. {back} To confirm the no, run `{self.confirm}`."
-        if len(self.absences) == 1:
-            message = re.sub(r"\bthem\b", "it", message)
-        return Problem(self.absences[0].file or LEDGER, None, message)
+        back = self.restore and f"To bring back what is missing, run `{self.restore}`."
+        message = " ".join(
+            filter(None, [f"{self.what}.", self.cure, back, f"To confirm the no, run `{self.confirm}`."])
+        )
+        return Problem(LEDGER, None, message)
 
 
 def missing_groups(config: Config, absences: Sequence[Absence]) -> Iterator[MissingGroup]:
@@ -125,21 +125,25 @@ def missing_groups(config: Config, absences: Sequence[Absence]) -> Iterator[Miss
         if absence.is_missing:
             root = _moved_root(config, absence)
             groups.setdefault((absence.cause, root or absence.file), []).append(absence)
-    for (cause, file), group in sorted(groups.items()):
-        cure = ""
-        if root := _moved_root(config, group[0]):
-            cure = f"To bring them back, set `canon.root` to `{root}`."
-        elif cause == "hidden":
-            cure = "To bring them back, close it."
-        elif cause == "elsewhere":
-            cure = f"To bring them back, move that file back or run `memdraft restore {_names(group, file)} --apply`."
-        is_one = len(group) == 1
-        subject = f'"{group[0].title}" is' if is_one else f"{counted(len(group), 'entry', 'entries')} are"
-        why = CAUSES[cause].format(file=f"{root}/" if root else file)
-        why = why.replace(" them", " it").replace("they were", "it was") if is_one else why
-        names = shlex.quote(group[0].id) if is_one else _names(group, file)
-        commands = (f"memdraft {verb} {names} --apply" for verb in ("restore", "retire"))
-        yield MissingGroup(group, f"{subject} missing: {why}", cure, *commands)
+    for (_, file), group in sorted(groups.items()):
+        yield _described(group, file, moved=bool(_moved_root(config, group[0])))
+
+
+def _described(group: list[Absence], file: str, *, moved: bool) -> MissingGroup:
+    """Word why these entries are missing. With `moved`, `file` is a folder that looks like the canon's root."""
+    first = group[0]
+    if len(group) == 1:
+        subject, names, them = f'"{first.title}" is', shlex.quote(first.id), "it"
+    else:
+        subject, names, them = f"{len(group):,} entries are", "--missing", "them"
+        names += f" --file {shlex.quote(file)}" if file else ""
+    what = f"{subject} missing: " + CAUSES[first.cause].format(file=f"{file}/" if moved else file, them=them)
+    restore, confirm = (f"memdraft {verb} {names} --apply" for verb in ("restore", "retire"))
+    if moved:
+        return MissingGroup(group, what, f"Move it back, or set `canon.root` to `{file}`.", "", confirm)
+    if first.cause == "hidden":
+        return MissingGroup(group, what, "Close that.", "", confirm)
+    return MissingGroup(group, what, "", restore, confirm)
 
 
 def draft_warnings(project: Project, absences: Sequence[Absence]) -> list[str]:
@@ -159,10 +163,6 @@ def last_copies(canon: Canon, absences: Sequence[Absence]) -> dict[str, Entry]:
             entries = Document(file, data or b"", page=page).entries
             copies |= {entry.id: entry for entry in entries if entry.id in wanted}
     return copies
-
-
-def _names(group: Sequence[Absence], file: str) -> str:
-    return f"--missing --file {shlex.quote(file)}" if file else "--missing"
 
 
 def _moved_root(config: Config, absence: Absence) -> str:
@@ -240,7 +240,7 @@ class _Search:
     def traces(self) -> dict[str, Trace]:
         """Return what the commits last did to each entry."""
         config = self.canon.config
-        return self.history.traces(set(self.rows), [config.canon_root, *own_files(config)])
+        return self.history.traces(set(self.rows), [*canon_folders(config), *own_files(config)])
 
     @cached_property
     def orphans(self) -> set[str]:

@@ -63,11 +63,10 @@ def _placed(canon: Canon, entry: Entry) -> Entry | None:
         return None
     if canon.may_hold(entry.file):
         return entry
-    root = canon.config.canon_root
     if entry.is_page:
         folder, _, name = entry.file.rpartition("/")
         folder = LIBRARY if folder.endswith(LIBRARY) else RUNBOOKS
-        return entry._replace(file=f"{root}/{folder}/{name.rpartition('.')[0]}.md")
+        return entry._replace(file=canon.config.in_canon(f"{folder}/{name.rpartition('.')[0]}.md"))
     project = entry.file.partition("/Projects/")[2].partition("/")[0] or canon.config.project
     target = destination(canon.config, entry.value("kind"), project)
     return entry._replace(file=target.file, section=target.section) if target and target.section else None

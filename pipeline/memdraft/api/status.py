@@ -1,0 +1,27 @@
+"""Report on the notes and the canon for a maintainer: `status`."""
+
+from memdraft.api.memories import Progress, read_memories
+from memdraft.canon.store import Canon
+from memdraft.model import Json
+from memdraft.planning.promotion import plan_promotion
+from memdraft.project import Project
+from memdraft.upkeep.attention import TOPICS, find_concerns
+from memdraft.upkeep.status import acceptance, canon_counts, source_rows, waiting_counts
+
+__all__ = ["TOPICS", "status"]
+
+
+def status(project: Project, *, progress: Progress = None) -> Json:
+    """Return the document that `status --json` prints. Nothing is written, and no remote is asked."""
+    reading = read_memories(project, progress=progress)
+    canon = Canon(project.tree, project.config)
+    plan = plan_promotion(project, canon, reading.memories, project.config.limit)
+    return {
+        "ok": not reading.problems,
+        "sources": source_rows(project, plan.items),
+        "canon": canon_counts(canon, project.today),
+        "waiting": waiting_counts(project, plan),
+        "recentDrafts": acceptance(canon, plan),
+        "needsPerson": [concern.to_json() for concern in find_concerns(project, canon, reading, plan)],
+        "problems": [problem.to_json() for problem in reading.problems],
+    }
