@@ -23,6 +23,7 @@ MODULES = {
     "check": ("check",),
     "pull_request": ("reopen",),
     "upkeep": ("retire", "move", "restore", "decay"),
+    "status": ("status",),
     "playbook": ("playbook",),
     "recall": ("search", "why", "facts", "brief"),
     "mcp": ("mcp",),
@@ -42,6 +43,7 @@ GROUPS = {
         "reopen": "Let a rejected memory be proposed again.",
     },
     "Canon": {
+        "status": "Show the canon's size, what waits and what needs a person.",
         "retire": "Move an entry to its archive.",
         "move": "Move an entry to another file or section.",
         "restore": "Bring an entry back from its archive.",
