@@ -162,7 +162,7 @@ def test_signatures_survive_marshal_and_hold_no_words():
 
 
 def test_a_signature_comes_out_of_the_cache_with_its_names():
-    plain = Classification(Candidate("id", "manual", RECORD), Origin(), "trap", "", 0.5)
+    plain = Classification(Candidate("id", "manual", RECORD), Origin(), "trap", "", 0.5, 0.5)
     result = cache.Result([plain, plain._replace(signed=plain.signature)], [])
     unpacked = cache.unpack(cache.pack(result))
     assert unpacked == result

@@ -30,7 +30,7 @@ def test_each_row_of_a_long_table_is_whole(repo):
     rows = [f"| worker-{n} | {8000 + n} | restart it with `make up-{n}` |" for n in range(40)]
     repo.note("\n".join(["| Service | Port | Remedy |", "|---|---|---|", *rows]))
     facts = [candidate["fact"] for candidate in repo.json("ingest")["candidates"]]
-    assert facts == [f"Service: worker-{n}; Port: {8000 + n}; Remedy: restart it with `make up-{n}`" for n in range(40)]
+    assert facts == [f"worker-{n} — Port: {8000 + n}; Remedy: restart it with `make up-{n}`" for n in range(40)]
 
 
 def test_references_and_declared_fields(repo):

@@ -4,7 +4,18 @@ import os
 import sys
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
-READERS = ("", "markdown", "files", "screen", "similarity", "similarity/v1", "ingest", "classify", "reading")
+READERS = (
+    "",
+    "markdown",
+    "files",
+    "screen",
+    "similarity",
+    "similarity/v1",
+    "ingest",
+    "ingest/splitting",
+    "classify",
+    "reading",
+)
 
 
 def code_stamp(*packages: str) -> str:

@@ -73,6 +73,12 @@ class Origin(NamedTuple):
     """What the front matter says of it: id, kind, route, project, confidence, type."""
     unsafe: str = ""
     """The screen's rule that withholds it."""
+    span: str = ""
+    """Hashes of its first and last passage, by which the ledger keeps its boundaries."""
+    margins: tuple[int, ...] = ()
+    """How sure the splitter is of the cut above it, of the joins inside it and of the cut below it."""
+    note_size: int = 0
+    """The bytes in its note."""
 
     def says(self, key: str) -> str:
         """Return the value that the note declares for a key, or ""."""
@@ -96,6 +102,8 @@ class Classification(NamedTuple):
     """The rule that decided, and on what words."""
     worth: float
     """The chance that it is worth keeping."""
+    merit: float
+    """The chance that a maintainer would merge it as it stands, with a little extra for a hard-won lesson."""
     signed: "Signature | None" = None
     """Its signature, where that was worked out ahead."""
 
@@ -178,11 +186,27 @@ class LedgerRow(NamedTuple):
     """A hash of the heading above the memory."""
     digest: str = ""
     """A hash of all that the memory said."""
+    span: str = ""
+    """See `Origin.span`. A row of the first release has none."""
     pr: int = 0
 
     def to_json(self) -> Json:
         """Return the row as JSON, without its empty fields."""
         return present(**self._asdict())
+
+
+class Settled(NamedTuple):
+    """Names the memories that the ledger has a row for. They keep their boundaries, and so their ids."""
+
+    ids: frozenset[str]
+    """Those of the first release, which split notes by rules alone."""
+    spans: dict[str, tuple[str, ...]]
+    """The spans of later ones, by note."""
+    by_rules: bool = False
+    """Whether to split every note as the first release did."""
+
+
+NOTHING_SETTLED = Settled(frozenset(), {})
 
 
 class Draft(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.markdown.fences import refuse_conflict_markers
-from memdraft.model import Json, LedgerRow, Problem
+from memdraft.model import Json, LedgerRow, Problem, Settled
 from memdraft.tree import Tree
 
 LEDGER = ".memdraft/ledger.jsonl"
@@ -33,6 +33,16 @@ class Ledger:
     def answers(self) -> list[LedgerRow]:
         """Return every row of the ledger."""
         return list(map(_answer, self.rows.values()))
+
+    def settled(self) -> Settled:
+        """Return the memories whose boundaries must stay, because a row is about them."""
+        ids, spans = set(), dict[str, tuple[str, ...]]()
+        for row in self.rows.values():
+            if "span" in row and "path" in row:
+                spans[row["path"]] = (*spans.get(row["path"], ()), row["span"])
+            elif "op" not in row:
+                ids.add(row["id"])
+        return Settled(frozenset(ids), spans)
 
     def updated(self, answers: Iterable[LedgerRow]) -> "Ledger":
         """Return a ledger with these answers added. Their empty fields leave those of an old row as they are."""

@@ -1,24 +1,40 @@
-"""Decide each memory's kind, and how likely it is to be worth keeping."""
+"""Decide each memory's kind, how likely it is to be worth keeping, and how likely to be merged."""
 
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from memdraft.classify.features import features
 from memdraft.classify.linear_model import SCALE, Model, Scores, shipped_model
-from memdraft.classify.rules import load_rules
+from memdraft.classify.rules import Rule, load_rules
 from memdraft.config import Config
-from memdraft.kinds import KINDS
+from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import Classification, Memory
 
-KEEP_FROM = 0.5
+KEEP_FROM = 0.45
 RULE_WORTH = 0.9
-KINDS_OF_ROUTE = {route: [name for name in KINDS if KINDS[name].route == route] for route, *_ in KINDS.values()}
+LESSON_BONUS = 1.0
+"""What being a hard-won lesson for certain adds to the log-odds of a memory's merit."""
+KINDS_OF_ROUTE = {route: [name for name in KINDS if KINDS[name].route == route] for route in ROUTES}
 KEPT_KINDS = [name for name in KINDS if KINDS[name].route != "discard"]
 DISCARDED_KINDS = KINDS_OF_ROUTE["discard"]
+NO_CLAIM = ("lead-in", "metadata", "over-long")
+"""Shapes that front matter cannot give a kind."""
+
+
+class Verdict(NamedTuple):
+    """Holds the fields that classifying adds to a memory."""
+
+    kind: str
+    reason: str
+    worth: float
+    merit: float
 
 
 class Classifier:
+    """Asks the front matter first, then the rules in order, then the model."""
+
     def __init__(self, config: Config, model: Model | None = None) -> None:
         self.rules = load_rules(config)
         self.model = shipped_model() if model is None else model
@@ -26,56 +42,76 @@ class Classifier:
         self._possible = cache(lambda shape, words: [rule for rule in self.rules if rule.admits(shape, words)])
 
     def classify(self, memories: Sequence[Memory]) -> list[Classification]:
+        """Give each memory its kind, the reason for it, its worth and its merit."""
         return [self._classified(memory) for memory in memories]
 
     def _classified(self, memory: Memory) -> Classification:
         candidate, origin = memory
-        kind, reason, worth = self._declared(memory) or self._by_rule(memory) or self._weighed(memory)
+        verdict = self._declared(memory) or self._by_rule(memory) or self._by_model(memory)
         if not origin.says("confidence"):
-            candidate = candidate._replace(confidence=worth)
-        return Classification(candidate, origin, kind, reason, worth)
+            candidate = candidate._replace(confidence=verdict.worth)
+        return Classification(candidate, origin, *verdict)
 
-    def _declared(self, memory: Memory) -> tuple[str, str, float] | None:
+    def _declared(self, memory: Memory) -> Verdict | None:
         origin = memory.origin
         if origin.unsafe:
-            return "scaffold", f"unsafe: the screen's rule {origin.unsafe}", 0.0
-        if origin.shape in ("lead-in", "metadata", "over-long"):
+            return _certain("scaffold", f"unsafe: the screen's rule {origin.unsafe}")
+        if origin.shape in NO_CLAIM:
             return None
         if kind := origin.says("kind"):
-            return kind, f"front matter: kind {kind}", _certain(kind, 1.0)
+            return _certain(kind, f"front matter: kind {kind}")
         if route := origin.says("route"):
-            kind = _best(self.model.scores(self.model.known(features(memory))), KINDS_OF_ROUTE[route])
-            return kind, f"front matter: route {route}", _certain(kind, 1.0)
+            return _certain(_best(self._scores(memory), KINDS_OF_ROUTE[route]), f"front matter: route {route}")
         return None
 
-    def _by_rule(self, memory: Memory) -> tuple[str, str, float] | None:
+    def _by_rule(self, memory: Memory) -> Verdict | None:
         text = memory.candidate.text
         for rule in self._possible(memory.origin.shape, min(text.count(" "), self.longest) + 1):
-            if (evidence := rule.match(memory, text)) is not None:
-                reason = f'rule {rule.name}: "{" ".join(evidence.split())[:60]}"'
-                return rule.kind, reason, _certain(rule.kind, 1.0 if rule.own else RULE_WORTH)
+            evidence = rule.match(memory, text)
+            if evidence is not None:
+                return self._rule_verdict(memory, rule, evidence)
         return None
 
-    def _weighed(self, memory: Memory) -> tuple[str, str, float]:
+    def _rule_verdict(self, memory: Memory, rule: Rule, evidence: str) -> Verdict:
+        """A project's own rule is believed. A built-in rule knows the kind, and only in a brief note the merit."""
+        reason = f'rule {rule.name}: "{" ".join(evidence.split())[:60]}"'
+        if rule.own or rule.kind in DISCARDED_KINDS:
+            return _certain(rule.kind, reason)
+        found = features(memory)
+        merit = _merit(self.model.scores(self.model.known(found)))
+        return Verdict(rule.kind, reason, RULE_WORTH, max(merit, round(RULE_WORTH * found.brevity, 3)))
+
+    def _by_model(self, memory: Memory) -> Verdict:
         known = self.model.known(features(memory))
         scores = self.model.scores(known)
         worth = _worth(scores)
         kind = _best(scores, KEPT_KINDS if worth >= KEEP_FROM else DISCARDED_KINDS)
         heaviest = [name if ":" in name else f'"{name}"' for name in self.model.heaviest(known, kind)]
-        return kind, "model: " + ", ".join(heaviest), worth
+        return Verdict(kind, "model: " + ", ".join(heaviest), worth, _merit(scores) if worth >= KEEP_FROM else 0.0)
+
+    def _scores(self, memory: Memory) -> Scores:
+        return self.model.scores(self.model.known(features(memory)))
 
 
 def _worth(scores: Scores) -> float:
-    """The mean of two opinions, as log-odds: the `keep` weights', and that of the kept kinds against the discarded."""
+    """Average two opinions as log-odds: the `keep` weights', and that of the kept kinds against the discarded."""
     kept = sum([math.exp(scores.kinds[kind] / SCALE) for kind in KEPT_KINDS])
     discarded = sum([math.exp(scores.kinds[kind] / SCALE) for kind in DISCARDED_KINDS])
-    odds = math.sqrt(math.exp(scores.keep / SCALE) * kept / discarded)
-    return round(odds / (1 + odds), 3)
+    return _chance((scores.keep / SCALE + math.log(kept / discarded)) / 2)
+
+
+def _merit(scores: Scores) -> float:
+    return _chance(scores.merge / SCALE + LESSON_BONUS * _chance(scores.lesson / SCALE))
+
+
+def _chance(log_odds: float) -> float:
+    return round(1 / (1 + math.exp(-log_odds)), 3)
 
 
 def _best(scores: Scores, kinds: Sequence[str]) -> str:
     return max(kinds, key=scores.kinds.__getitem__)
 
 
-def _certain(kind: str, worth: float) -> float:
-    return 0.0 if KINDS[kind].route == "discard" else worth
+def _certain(kind: str, reason: str) -> Verdict:
+    chance = 0.0 if kind in DISCARDED_KINDS else 1.0
+    return Verdict(kind, reason, chance, chance)

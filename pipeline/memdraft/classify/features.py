@@ -1,4 +1,4 @@
-"""The named features that the model weighs: what a person would look at."""
+"""Describe a memory by the named features that the model weighs: what a person would look at."""
 
 import re
 from collections.abc import Iterator
@@ -26,20 +26,34 @@ STEPS = {
     "length": (3, 5, 7, 10, 14, 20, 32, 60),
     **dict.fromkeys(("code-spans", "past-verbs"), (0, 1, 2, 4)),
     **dict.fromkeys(("identifiers", "names", "label"), (0, 1, 3)),
+    "bytes": (40, 60, 90, 130, 200, 300, 450, 700, 1100, 1800, 3000),
+    "lines": (0, 1, 3, 6, 12, 25),
+    "percent-figures": (0, 3, 6, 12),
+    "percent-small-words": (0, 10, 20, 30),
 }
+MARGINS = ("cut-above", "joined", "cut-below")
+STEPS |= dict.fromkeys(MARGINS, (0, 50, 100, 175, 275, 900))
+SMALL_WORDS = frozenset("the a is are to of in it that not be if when so for on and but".split())
+FIGURES = frozenset(("_percent", "_date", "_version", "_ratio", "_number"))
 MAX_TOKENS = 90
+BRIEF_NOTE, FULL_NOTE = 400, 1400
 IRREGULAR_PAST = frozenset("wrote ran made built found got went began took sent did spent saw met threw broke".split())
 
 
 class Features(NamedTuple):
+    """Holds the names of a memory's features, in three groups."""
+
     words: dict[str, None]
     """They share one weight between them, so that length alone decides nothing."""
     form: list[str]
     place: tuple[str, ...]
     """Of the file's name and the headings above."""
+    brevity: float
+    """1 in a note of a few lines, fading to 0 in a full page."""
 
 
 def features(memory: Memory) -> Features:
+    """Return the features of a memory's words, of its form and of its place in the note."""
     candidate, origin = memory
     text = candidate.text[:1500].replace("’", "'")
     prose = FENCED.sub(" ", text) if "```" in text else text
@@ -52,6 +66,11 @@ def features(memory: Memory) -> Features:
     form = [
         f"shape:{origin.shape}",
         _step("length", len(tokens)),
+        _step("bytes", len(candidate.text.encode(errors="replace"))),
+        _step("lines", candidate.text.count("\n")),
+        _step("percent-figures", 100 * sum(map(FIGURES.__contains__, tokens)) // (len(tokens) + 1)),
+        _step("percent-small-words", 100 * sum(map(SMALL_WORDS.__contains__, tokens)) // (len(tokens) + 1)),
+        *map(_step, MARGINS, origin.margins),
         _step("code-spans", len(spans)),
         _step("identifiers", len(IDENTIFIER.findall(bare))),
         _step("names", len(PROPER.findall(bare))),
@@ -64,7 +83,11 @@ def features(memory: Memory) -> Features:
         *settings,
     ]
     # In the order of the text, so that equal weights are explained alike in every run.
-    return Features(dict.fromkeys([*map(_stem, tokens), *pairs]), sorted(form), place)
+    return Features(dict.fromkeys([*map(_stem, tokens), *pairs]), sorted(form), place, _brevity(origin.note_size))
+
+
+def _brevity(note_size: int) -> float:
+    return min(max((FULL_NOTE - note_size) / (FULL_NOTE - BRIEF_NOTE), 0.0), 1.0)
 
 
 def _tokens(text: str) -> list[str]:
@@ -156,7 +179,7 @@ def _marks(memory: Memory, bare: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _place(path: str, headings: tuple[str, ...]) -> tuple[tuple[str, ...], set[str]]:
-    """The words of the file's name and of the headings, and the sorts of place that they stand for."""
+    """Return the words of the file's name and of the headings, and the sorts of place that they stand for."""
     name = _tokens(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-](?=\D)", " ", path.rpartition("/")[2].rpartition(".")[0]))
     near = _tokens(headings[-1]) if headings else []
     above = [word for heading in headings[-3:-1] for word in _tokens(heading)[:6]]
@@ -180,6 +203,7 @@ def _cues(table: str, prefix: str) -> dict[str, str]:
     return {word.strip(): f"{prefix}:{name}" for name, words in lists for word in words.split(",")}
 
 
-@cache
+@lru_cache(maxsize=20_000)
 def _step(name: str, count: int) -> str:
+    """Name the range that a count lies in, by its upper bound."""
     return f"{name}:{next((bound for bound in STEPS[name] if count <= bound), 'more')}"

@@ -1,7 +1,8 @@
-"""A linear model over named features, read from `weights.txt`.
+"""Score a memory with a linear model over named features, read from `weights.txt`.
 
-A line is a feature, a tab, and its weights in hundredths: `keep` for whether the memory is worth keeping, the others
-for each kind. The weights of a feature are packed into one integer, so that one addition sums them all, exactly.
+A line is a feature, a tab, and its weights in hundredths: `keep` for whether the memory is worth keeping, `merge`
+for whether it would be merged as it stands, `lesson` for whether it is hard-won, and the others for each kind. The
+weights of a feature are packed into one integer, so that one addition sums them all, exactly.
 """
 
 import math
@@ -15,34 +16,43 @@ from memdraft.classify.features import Features
 from memdraft.kinds import KINDS
 
 WEIGHTS = Path(__file__).with_name("weights.txt")
-COLUMNS = ("keep", *KINDS)
+COLUMNS = ("keep", "merge", "lesson", *KINDS)
 SHIFT = {name: 32 * position for position, name in enumerate(COLUMNS)}
 SIGN_BITS = sum(1 << (shift + 31) for shift in SHIFT.values())
 LANES = struct.Struct(f"<{len(COLUMNS)}i")
 BIAS = "bias"
+BRIEF = "brief/"
 SCALE = 10_000
 
 Weighable = list[tuple[list[str], int]]
 
 
 class Scores(NamedTuple):
-    """Log-odds, in units of 1 / SCALE."""
+    """Holds log-odds, in units of 1 / SCALE."""
 
     keep: int
+    merge: int
+    lesson: int
     kinds: dict[str, int]
 
 
 def shares(found: Features) -> list[tuple[Iterable[str], float]]:
-    """Each group of features, and what one of them counts for."""
+    """Return each group of features, and what one of them counts for.
+
+    Form counts a second time, with weights of its own, in a brief note. A short sentence that is lost in a long note
+    is seldom worth much, but one that somebody wrote a note for usually is.
+    """
+    form = (BIAS, *found.form)
     return [
-        ((BIAS, *found.form), 0.5),
+        (form, 0.5),
+        ([BRIEF + name for name in form] if found.brevity else (), 0.5 * found.brevity),
         (found.words, 2.6 / math.sqrt(len(found.words) + 4)),
         (found.place, 1.4 / math.sqrt(len(found.place) + 3)),
     ]
 
 
 class Memo(dict[str, int]):
-    """A number for each feature, worked out when the feature is first met."""
+    """Holds a number for each feature, worked out when the feature is first met."""
 
     def __init__(self, compute: Callable[[str], int]) -> None:
         self.compute = compute
@@ -53,22 +63,25 @@ class Memo(dict[str, int]):
 
 
 class Model:
+    """Holds the weights, and sums them for a memory's features."""
+
     def __init__(self, text: str) -> None:
         self.rows = dict(line.split("\t") for line in text.splitlines() if "\t" in line)
         self.packed = Memo(self._packed)
         self.pull = {kind: Memo(partial(self._pull, kind)) for kind in KINDS}
 
     def known(self, found: Features) -> Weighable:
-        """The features that have weights."""
+        """Return the features that have weights."""
         return [(list(filter(self.rows.__contains__, names)), round(share * 100)) for names, share in shares(found)]
 
     def scores(self, known: Weighable) -> Scores:
+        """Add up the weights of the features."""
         weights = self.packed.__getitem__
-        keep, *kinds = _unpacked(sum([sum(map(weights, names)) * share for names, share in known]))
-        return Scores(keep, dict(zip(KINDS, kinds, strict=True)))
+        keep, merge, lesson, *kinds = _unpacked(sum([sum(map(weights, names)) * share for names, share in known]))
+        return Scores(keep, merge, lesson, dict(zip(KINDS, kinds, strict=True)))
 
     def heaviest(self, known: Weighable, kind: str, count: int = 3) -> list[str]:
-        """The features that did most to keep or discard a memory, and to make it this kind."""
+        """Return the features that did most to keep or discard a memory, and to make it this kind."""
         pull = self.pull[kind].__getitem__
         best = [(pull(name) * share, name) for names, share in known for name in sorted(names, key=pull)[-count:]]
         return [name for weight, name in sorted(best, reverse=True)[:count] if weight > 0]
@@ -80,7 +93,7 @@ class Model:
     def _pull(self, kind: str, name: str) -> int:
         lanes = _unpacked(self.packed[name])
         keep = -lanes[0] if KINDS[kind].route == "discard" else lanes[0]
-        return 0 if name == BIAS else keep + lanes[SHIFT[kind] // 32]
+        return 0 if name == BIAS or name.startswith(BRIEF) else keep + lanes[SHIFT[kind] // 32]
 
 
 def _unpacked(packed: int) -> tuple[int, ...]:
@@ -89,4 +102,5 @@ def _unpacked(packed: int) -> tuple[int, ...]:
 
 @cache
 def shipped_model() -> Model:
+    """Load the weights that come with memdraft."""
     return Model(WEIGHTS.read_text("utf-8"))

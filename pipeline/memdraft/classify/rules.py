@@ -1,4 +1,4 @@
-"""Ordered, named rules: the built-in ones from `rules.yaml`, and a project's own in front of them."""
+"""Load the ordered, named rules: the built-in ones from `rules.yaml`, and a project's own in front of them."""
 
 import re
 from collections.abc import Callable
@@ -19,6 +19,8 @@ Search = Callable[[str], Any]
 
 
 class Rule(NamedTuple):
+    """Gives a kind to each memory that meets its conditions."""
+
     name: str
     kind: str
     shapes: frozenset[str]
@@ -28,10 +30,11 @@ class Rule(NamedTuple):
     """Whether the project wrote it."""
 
     def admits(self, shape: str, words: int) -> bool:
+        """Tell whether the rule can apply to a memory of this shape and length."""
         return (not self.shapes or shape in self.shapes) and not 0 < self.max_words < words
 
     def match(self, memory: Memory, text: str) -> str | None:
-        """The words that its patterns hold on, or None. `text` is all that the memory says."""
+        """Return the words that its patterns hold on, or None. `text` is all that the memory says."""
         candidate, origin = memory
         evidence = origin.shape
         for condition, search in self.searches.items():
@@ -49,12 +52,13 @@ class Rule(NamedTuple):
 
 @cache
 def built_in() -> Json:
+    """Load `rules.yaml`."""
     data: Json = yaml.load(Path(__file__).with_name("rules.yaml").read_text("utf-8"), TYPED_LOADER)
     return data
 
 
 def load_rules(config: Config) -> list[Rule]:
-    """A project's rule takes the place of the built-in rule of the same name; its other rules come first."""
+    """List the rules in order. A project's own come first, or take the place of the built-in rule of their name."""
     shipped = {data["name"]: data for data in built_in()["rules"]}
     for name in config.disabled_rules:
         if name not in shipped:

@@ -38,7 +38,7 @@ rules:
   - name: passing-state
     kind: status
     maxWords: 9
-    text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete)(?: now| again| today| on \w+)?\W*$'
+    text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete|up|down|running|online|offline|live|healthy|ready|working|stopped|back up|up and running)(?: now| again| today| on \w+)?\W*$'
     unless: '\b(?:when|if|make|ensure|check|verify|until|unless|after|before|once|while|only|never|always|must)\b'
   - name: deadline
     kind: status
@@ -50,6 +50,13 @@ rules:
     maxWords: 9
     text: '^[\w -]{1,40} (?:is|are|takes|has) (?:now |currently |at |about |around |~)*\d[\d,.]* ?(?:%|[kmg]i?b|lines|tests|files)\W*$'
     unless: 'limit|max|min|cap|budget|threshold|quota|target|default|floor|gate|chunk|buffer|page|heap|must'
+  - name: user-story
+    kind: status
+    text: '^\W*as an? [^,\n]{2,60},?\W* I(?: want| need| would like|''d like| can)\b'
+  - name: one-machine
+    kind: snapshot
+    maxWords: 8
+    text: '^[\w *-]{2,40}(?::| is| at| in)\W*(?:~|\$HOME|/Users|/home|[A-Z]:)[/\\]\S*$'
   - name: change-without-cause
     kind: log
     shape: bullet|paragraph
@@ -90,6 +97,33 @@ rules:
     maxWords: 60
     text: '^\W*(?:from now on\b|(?:always )?ask (?:me |the user )?(?:first|before|for (?:confirmation|approval|permission))\b)'
     unless: '`'
+  - name: rule-for-the-agent
+    kind: governance
+    maxWords: 60
+    text: '^\W*(?:(?:new|standing) )?(?:rule|instruction)s? (?:for|to|in) \W*(?:steering|agents\.md|claude\.md|the agent|myself|me)\b[^:\n]{0,8}:'
+  - name: we-decided
+    kind: decision
+    maxWords: 40
+    shape: bullet|paragraph
+    text: '^\W*we (?:have )?(?:decided|chose|settled on|opted)\b'
+    unless: '\b(?:today|tomorrow|for now|this (?:week|sprint)|next (?:week|sprint))\b'
+  - name: watch-for
+    kind: risk
+    maxWords: 60
+    text: '^\W*(?:watch (?:out )?for|look out for|keep an eye on|be on the lookout for|risk\W*:)'
+  - name: any-project
+    kind: principle
+    maxWords: 80
+    text: '^\W*(?:(?:in|on|for|across) (?:any|every|all) (?:projects?|codebases?|repos?|repositor(?:y|ies)|languages?|systems?)|as a general (?:rule|principle)|whatever the (?:project|language|stack))[,:]'
+  - name: follow-the-record
+    kind: convention
+    maxWords: 30
+    text: '^\W*(?:always )?(?:follow|obey|consult|read|check) \W*(?:the )?\W*(?:[\w./-]+\.mdx?|ADR[- ]?\d+)\b.*\b(?:when|whenever|before|for any|for all) '
+  - name: steps-to-do
+    kind: procedure
+    shape: steps
+    text: '^\W*(?:how )?to (?!do\b|reproduce)[^:\n]{2,80}:\W*\n'
+    unless: '\[[x ]\]'
   - name: own-mistake
     kind: correction
     text: '^\W*(?:I (?:wrongly|mistakenly|incorrectly|tend to|assumed)|my mistake)\b'

@@ -138,7 +138,7 @@ OPTIONS = (
         "promote.minConfidence",
         "min_confidence",
         SHARE,
-        "Memories that score lower wait for `--all`. By default 0.87, or 0.6 if 8 or fewer are kept.",
+        "Kept memories with less `confidence` wait for `--all`. Unset, those unlikely to be merged wait.",
     ),
     Option("semantic.enabled", "semantic", FLAG, "Whether a local encoder helps search and finds related entries."),
     Option(

@@ -1,6 +1,6 @@
 """Read one note: screen it, split it and make a candidate of each memory."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,15 +12,17 @@ from memdraft.ingest.declarations import SUGGESTED_TYPES, declarations, describe
 from memdraft.ingest.fields import Fields
 from memdraft.ingest.find_notes import Note
 from memdraft.ingest.headings import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
-from memdraft.ingest.outline import Unit, outline
-from memdraft.ingest.size_limits import sized
-from memdraft.ingest.split import split_note
+from memdraft.ingest.splitting.boundaries import Weights, shipped_weights
+from memdraft.ingest.splitting.outline import Unit, outline
+from memdraft.ingest.splitting.rules import split_by_rules
+from memdraft.ingest.splitting.size_limits import sized
+from memdraft.ingest.splitting.splitter import Splitter
 from memdraft.lazy_regex import lazy
-from memdraft.markdown.blocks import parse_blocks
+from memdraft.markdown.blocks import Block, parse_blocks
 from memdraft.markdown.fences import refuse_conflict_markers
 from memdraft.markdown.front_matter import FrontMatter, read_front_matter
 from memdraft.markdown.inline import bold_lead, memory_id
-from memdraft.model import MAX_FACT, MAX_FIELD, Candidate, Finding, Memory, Origin
+from memdraft.model import MAX_FACT, MAX_FIELD, NOTHING_SETTLED, Candidate, Finding, Memory, Origin, Settled
 from memdraft.screen import screen
 
 MAX_LINES = 100_000
@@ -40,7 +42,7 @@ STRUCK = lazy(r"(?:\*\*)?~~")
 CORRECTED = lazy(r"~~[^~]+~~[\s—–→:-]+(?!(?i:fixed|resolved|done|removed|no longer|superseded))(?=[A-Z`](?:\S* ){3})")
 
 
-class Page(NamedTuple):
+class NoteContext(NamedTuple):
     """What all the memories of one note share."""
 
     note: Note
@@ -52,7 +54,25 @@ class Page(NamedTuple):
     """The screen's rule for each line that it objects to; 0 stands for the front matter."""
 
 
-def read_note(note: Note, allow: Collection[str] = ()) -> tuple[list[Memory], list[Finding]]:
+def read_note(
+    note: Note, allow: Collection[str] = (), settled: Settled = NOTHING_SETTLED, weights: Weights | None = None
+) -> tuple[list[Memory], list[Finding]]:
+    """Screen and split a note. Return its memories, and what the screen found.
+
+    The memories in `settled` keep their boundaries. `weights` are those of the boundary model, if not the shipped.
+    """
+    context, blocks, findings = parse_note(note, allow)
+    by_rules = list(split_by_rules(outline(blocks), context.header)) if settled.ids or settled.by_rules else []
+    fixed = by_rules if settled.by_rules else _units_with_ids(context, by_rules, settled.ids)
+    spans = settled.spans.get(note.path, ())
+    units = Splitter(blocks, context.header).units(
+        shipped_weights() if weights is None else weights, spans, context.marks, fixed
+    )
+    return [memory for _, memory in _memories(context, units)], findings
+
+
+def parse_note(note: Note, allow: Collection[str] = ()) -> tuple[NoteContext, Sequence[Block], list[Finding]]:
+    """Screen a note, then read its front matter and its blocks."""
     text = decode(note.path, note.data)
     refuse_conflict_markers(note.path, text)
     if text.count("\n") > MAX_LINES:
@@ -62,68 +82,83 @@ def read_note(note: Note, allow: Collection[str] = ()) -> tuple[list[Memory], li
     header = read_front_matter(lines)
     body = "\n" * header.length + "\n".join(cleaned(lines[header.length :]))
     blocks = parse_blocks(note.path, body) or described(header, lines)
-    units = [pair for unit in split_note(outline(blocks), header) for pair in sized(unit)]
-    declared = declarations(note.path, header, lines)
-    if len(units) == 1:
-        units = [(unit, with_declared_fields(fields, header)) for unit, fields in units]
-    else:
-        declared.pop("id", None)
     unsafe = {n if n > header.length else 0: hit.rule for hit in hits for n in range(hit.line, hit.last_line + 1)}
-    page = Page(note, header, declared, marks(lines), scope(header), unsafe)
-    memories = [_memory(page, unit, fields) for unit, fields in units if fields.fact.strip()]
-    return memories, list(dict.fromkeys(Finding(note.path, hit.line, hit.rule, hit.fingerprint) for hit in hits))
+    context = NoteContext(note, header, declarations(note.path, header, lines), marks(lines), scope(header), unsafe)
+    findings = dict.fromkeys(Finding(note.path, hit.line, hit.rule, hit.fingerprint) for hit in hits)
+    return context, blocks, list(findings)
 
 
-def _memory(page: Page, unit: Unit, fields: Fields) -> Memory:
+def _units_with_ids(context: NoteContext, units: Sequence[Unit], ids: Collection[str]) -> list[Unit]:
+    """Return the units whose memory has one of these ids, and those that share a line with one."""
+    lines = {line for unit, memory in _memories(context, units) if memory.candidate.id in ids for line in unit.lines}
+    return [unit for unit in units if not lines.isdisjoint(unit.lines)]
+
+
+def _memories(context: NoteContext, units: Sequence[Unit]) -> Iterator[tuple[Unit, Memory]]:
+    """Make a memory of each unit. The id and fields in the front matter are for a note that holds just one."""
+    pieces = [piece for unit in units for piece in sized(unit)]
+    if len(pieces) == 1:
+        pieces = [(unit, with_declared_fields(fields, context.header)) for unit, fields in pieces]
+    else:
+        context = context._replace(declared={key: value for key, value in context.declared.items() if key != "id"})
+    return ((unit, _memory(context, unit, fields)) for unit, fields in pieces if fields.fact.strip())
+
+
+def _memory(context: NoteContext, unit: Unit, fields: Fields) -> Memory:
     if corrected := CORRECTED.match(fields.fact):
         fields = fields._replace(fact=fields.fact[corrected.end() :])
     stamp = LEADING_DATE.match(fields.fact)
-    fact = _linked(page, fields.fact[stamp.end() :] if stamp else fields.fact, MAX_FACT) or fields.fact
-    why, how = _linked(page, fields.why, MAX_FIELD), _linked(page, fields.how, MAX_FIELD)
-    origin = _origin(page, unit, fields, fact, stamp[0] if stamp else fact[:12])
-    source = page.note.source
+    fact = _linked(context, fields.fact[stamp.end() :] if stamp else fields.fact, MAX_FACT) or fields.fact
+    why, how = _linked(context, fields.why, MAX_FIELD), _linked(context, fields.how, MAX_FIELD)
+    origin = _origin(context, unit, fields, fact, stamp[0] if stamp else fact[:12])
+    source = context.note.source
     candidate = Candidate(
-        id=page.declared.get("id") or memory_id(origin.context, fact, page.declared.get("project", "")),
+        id=context.declared.get("id") or memory_id(origin.context, fact, context.declared.get("project", "")),
         source="manual" if origin.says("source") == "manual" and source == "agent-memory" else source,
         fact=fact,
-        raw_path=page.note.path,
+        raw_path=context.note.path,
         why=why,
         how=how,
-        suggested_type=_suggested_type(page, origin, fact),
-        confidence=float(page.declared.get("confidence", 0.5)),
+        suggested_type=_suggested_type(context, origin, fact),
+        confidence=float(context.declared.get("confidence", 0.5)),
         references=references("\n".join((fact, why, how, fields.meta))),
     )
     return Memory(candidate, origin)
 
 
-def _linked(page: Page, text: str, limit: int) -> str:
-    plain = with_plain_links(text, page.note.path)
+def _linked(context: NoteContext, text: str, limit: int) -> str:
+    plain = with_plain_links(text, context.note.path)
     return plain if len(plain) <= limit else text
 
 
-def _origin(page: Page, unit: Unit, fields: Fields, fact: str, stamp: str) -> Origin:
+def _origin(context: NoteContext, unit: Unit, fields: Fields, fact: str, stamp: str) -> Origin:
     headings = tuple(heading.text[: 4 * MAX_HEADING] for heading in unit.headings)
-    title = _title(page, unit, fields, fact)
+    title = _title(context, unit, fields, fact)
     first = unit.headings[-1].line if unit.titled and title else unit.start or unit.blocks[0].first
     last = _last_line(unit)
-    marked = (page.marks[line] for line in range(first, last + 1) if line in page.marks)
-    declared = page.declared | next(marked, {}) if page.marks else page.declared
+    marked = (context.marks[line] for line in range(first, last + 1) if line in context.marks)
+    declared = context.declared | next(marked, {}) if context.marks else context.declared
     return Origin(
         lines=(first, last),
         title=title,
         headings=headings,
         context=needed_context(fact, headings),
-        date=first_date(stamp, fields.meta, *reversed(headings), page.header.text("date", "created"), page.note.path),
-        scope=page.scope,
-        shape="outdated" if _is_outdated(page, fields, headings) else _shape(unit, fields),
+        date=first_date(
+            stamp, fields.meta, *reversed(headings), context.header.text("date", "created"), context.note.path
+        ),
+        scope=context.scope,
+        shape="outdated" if _is_outdated(context, fields, headings) else _shape(unit, fields),
         labels=fields.labels,
         declared=tuple(declared.items()),
-        unsafe=_unsafe(page, unit, first) if page.unsafe else "",
+        unsafe=_unsafe(context, unit, first) if context.unsafe else "",
+        span=unit.span,
+        margins=unit.margins,
+        note_size=len(context.note.data),
     )
 
 
-def _is_outdated(page: Page, fields: Fields, headings: tuple[str, ...]) -> bool:
-    marked = OUTDATED.search(fields.meta) or OUTDATED.match(page.declared.get("status", ""))
+def _is_outdated(context: NoteContext, fields: Fields, headings: tuple[str, ...]) -> bool:
+    marked = OUTDATED.search(fields.meta) or OUTDATED.match(context.declared.get("status", ""))
     return bool(marked or STRUCK.match(fields.fact) or _under_outdated(headings))
 
 
@@ -144,27 +179,27 @@ def _shape(unit: Unit, fields: Fields) -> str:
     return "link" if INDEX_ROW.match(fields.fact) else unit.shape
 
 
-def _title(page: Page, unit: Unit, fields: Fields, fact: str) -> str:
+def _title(context: NoteContext, unit: Unit, fields: Fields, fact: str) -> str:
     heading = plain_heading(unit.headings[-1].text) if unit.titled else ""
     if topic_words(heading):
         return heading
-    if unit.shape in ("file", "record") and len(unit.headings) <= 1 and (name := file_title(page.header)):
+    if unit.shape in ("file", "record") and len(unit.headings) <= 1 and (name := file_title(context.header)):
         return name[: 2 * MAX_HEADING]
     lead = bold_lead(fact)
     return lead[0] if lead else ""
 
 
-def _unsafe(page: Page, unit: Unit, first: int) -> str:
+def _unsafe(context: NoteContext, unit: Unit, first: int) -> str:
     lines = (*range(first, unit.blocks[-1].last + 1), *(heading.line for heading in unit.headings), 0)
-    return next((page.unsafe[line] for line in lines if line in page.unsafe), "")
+    return next((context.unsafe[line] for line in lines if line in context.unsafe), "")
 
 
-def _suggested_type(page: Page, origin: Origin, fact: str) -> str:
-    if (declared := page.declared.get("type", "")) in SUGGESTED_TYPES:
+def _suggested_type(context: NoteContext, origin: Origin, fact: str) -> str:
+    if (declared := context.declared.get("type", "")) in SUGGESTED_TYPES:
         return declared
-    if _is_personal(page.note.path, origin.headings) or PERSONAL_TEXT.match(fact):
+    if _is_personal(context.note.path, origin.headings) or PERSONAL_TEXT.match(fact):
         return "user"
-    prefix = page.note.path.rpartition("/")[2].partition("_")[0]
+    prefix = context.note.path.rpartition("/")[2].partition("_")[0]
     if prefix in SUGGESTED_TYPES[1:]:
         return prefix
     return "feedback" if {"mistake", "correction"} & set(origin.labels) else "unknown"

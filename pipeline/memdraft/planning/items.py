@@ -55,7 +55,7 @@ class PlanItem:
         """Build the ledger row that records this memory in the given state."""
         memory = self.memory
         sketch, path = to_sketch(memory.signature), memory.candidate.raw_path
-        return LedgerRow(self.id, state, "", sketch, path, heading_hash(memory), text_hash(memory))
+        return LedgerRow(self.id, state, "", sketch, path, heading_hash(memory), text_hash(memory), memory.origin.span)
 
     def to_json(self) -> Json:
         """Return the memory, its classification and its destination as JSON."""

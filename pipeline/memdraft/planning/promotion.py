@@ -14,7 +14,7 @@ from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.matching import match
 from memdraft.planning.prior_decisions import PriorDecisions
-from memdraft.planning.ranking import comparison_order, confidence_threshold, is_doubtful, ranked
+from memdraft.planning.ranking import comparison_order, is_doubtful, ranked
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 
@@ -56,11 +56,10 @@ def plan_promotion(
     compared = match(comparison_order(_still_open(items), max_compared), prior, max_compared)
     _check_citations(project, compared)
     order = ranked(compared)
-    threshold = 0 if limit is None else confidence_threshold(project.config, items)
     for item in order:
         if item.id in held:
             item.close("queued", "it waits for --all")
-        elif is_doubtful(item, threshold):
+        elif limit is not None and is_doubtful(item, project.config):
             item.close("queued", "it is doubtful, and waits for --all")
     with_target = [item for item in _still_open(order) if item.target]
     proposed = _close_first(with_target, limit, "proposed")

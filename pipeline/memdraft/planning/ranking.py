@@ -8,21 +8,19 @@ from memdraft.kinds import KINDS
 from memdraft.planning.items import PlanItem
 from memdraft.sources import ALREADY_LOADED
 
-HANDFUL = 8
-LIKELY, SURE = 0.6, 0.87
-CROWDING = 0.08
+MIN_MERIT = 0.55
+"""A memory with less merit is doubtful. docs/figures.md shows what other values would give."""
+CROWDING = 0.05
 """What each better memory of the same note takes off the next."""
 
 
 def strength(item: PlanItem) -> float:
-    """Score a memory by its worth, confidence, kind, source, detail and repeats."""
+    """Score a memory by its merit, confidence, kind, source, citations and repeats."""
     memory = item.memory
     candidate = memory.candidate
-    value = memory.worth * (1 + candidate.confidence) / 2 * KINDS[memory.kind].value
+    value = memory.merit * (1 + candidate.confidence) * (1 + KINDS[memory.kind].value) / 4
     if candidate.source in ALREADY_LOADED:
         value *= 0.8
-    if candidate.why or candidate.how:
-        value *= 1.1
     if item.missing:
         value *= 0.8
     return value * (1 + 0.15 * min(len(item.duplicates), 3)) if item.duplicates else value
@@ -53,22 +51,23 @@ def _crowded_scores(items: Sequence[PlanItem]) -> dict[PlanItem, float]:
     return scores
 
 
-def confidence_threshold(config: Config, items: Sequence[PlanItem]) -> float:
-    """Return the worth that a memory needs in order to be proposed without `--all`.
+def is_doubtful(item: PlanItem, config: Config) -> bool:
+    """Tell whether an item, and all that conflict with it, should wait for `--all`.
 
-    The default is lower for a handful of memories, since they are quickly read.
+    What would replace an entry is never doubtful, since waiting would leave the canon wrong.
     """
+    return not item.replaces and not any(_is_good_enough(member, config) for member in (item, *item.rivals))
+
+
+def _is_good_enough(item: PlanItem, config: Config) -> bool:
+    """Judge a memory alone, so that the bar is the same whatever the number of notes.
+
+    What someone chose to `remember` needs only to be worth keeping.
+    """
+    memory = item.memory
     if config.min_confidence is not None:
-        return config.min_confidence
-    return SURE if sum(1 for item in items if item.target) > HANDFUL else LIKELY
-
-
-def is_doubtful(item: PlanItem, threshold: float) -> bool:
-    """Tell whether an item and all that conflict with it fall below the threshold.
-
-    The edit of an entry's note is never doubtful.
-    """
-    return not item.edited and all(member.memory.worth < threshold for member in (item, *item.rivals))
+        return memory.worth >= config.min_confidence
+    return memory.merit >= MIN_MERIT or memory.candidate.source == "manual"
 
 
 def ranked(items: Sequence[PlanItem]) -> list[PlanItem]:

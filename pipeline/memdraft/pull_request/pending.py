@@ -83,10 +83,14 @@ class Pending:
 
     def with_ledger(self, tree: CommitTree, ledger: Ledger) -> CommitTree:
         """Return `tree` with a ledger that holds the base's rows and the pending ones."""
-        rows = {key: row for key, row in {**ledger.rows, **self.rows}.items() if row}
-        if rows == ledger.rows:
+        updated = self.laid_over(ledger)
+        if updated.rows == ledger.rows:
             return tree
-        return tree.edited({LEDGER: Ledger(rows).to_bytes(tree.read(LEDGER))})
+        return tree.edited({LEDGER: updated.to_bytes(tree.read(LEDGER))})
+
+    def laid_over(self, ledger: Ledger) -> Ledger:
+        """Return the base's ledger with the pending rows."""
+        return Ledger({key: row for key, row in {**ledger.rows, **self.rows}.items() if row})
 
 
 def replay(tree: CommitTree, config: Config, proposals: Iterable[Proposal]) -> CommitTree:

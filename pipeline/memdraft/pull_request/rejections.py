@@ -13,7 +13,7 @@ from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.forge.protocol import PullRequest
 from memdraft.markdown.inline import digest
-from memdraft.model import Classification, LedgerRow
+from memdraft.model import NOTHING_SETTLED, Classification, LedgerRow, Settled
 from memdraft.planning.items import PlanItem
 from memdraft.planning.wording import title_and_description
 from memdraft.pull_request.body import label_of, sentence
@@ -197,7 +197,8 @@ def _refused_in_body(state: RemoteState, request: PullRequest) -> Iterator[Ledge
     The notes as they were then supply each row's sketch, which keeps close rewordings out too.
     """
     seen = _base_seen(state, request)
-    memories = _memories(state, seen or state.base)
+    as_first_released = NOTHING_SETTLED._replace(by_rules=True)
+    memories = _memories(state, seen or state.base, as_first_released) | _memories(state, seen or state.base)
     old_ledger = read_ledger(seen) if seen else Ledger({})
     for id, op in _named_in_body(state, request, memories):
         if state.canon.ledger.rows.get((id, op)) != old_ledger.rows.get((id, op)):
@@ -246,10 +247,10 @@ def _base_seen(state: RemoteState, request: PullRequest) -> CommitTree | None:
     return None
 
 
-def _memories(state: RemoteState, tree: CommitTree) -> dict[str, Classification]:
+def _memories(state: RemoteState, tree: CommitTree, settled: Settled | None = None) -> dict[str, Classification]:
     """Return a commit's memories that are worth keeping, by id."""
     try:
-        items = read_notes(state.project._replace(tree=tree), store=False).memories
+        items = read_notes(state.project._replace(tree=tree), store=False, settled=settled).memories
     except FileError:
         return {}
     return {item.candidate.id: item for item in items if item.route != "discard"}

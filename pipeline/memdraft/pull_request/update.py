@@ -108,7 +108,8 @@ class Update:
         state = self.remote_state
         untracked = self.local.untracked if self.options.untracked else set()
         tree = WithUntracked(state.base, state.local.tree, untracked)
-        return read_notes(state.project._replace(tree=tree), store=not self.options.dry_run)
+        settled = self.pending.laid_over(state.canon.ledger).settled()
+        return read_notes(state.project._replace(tree=tree), store=not self.options.dry_run, settled=settled)
 
     def _canon(self) -> Canon:
         return Canon(self._build_tree(), self.remote_state.config)

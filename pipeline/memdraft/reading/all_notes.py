@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from memdraft.canon.ledger import read_ledger
 from memdraft.config import Config
+from memdraft.errors import FileError
 from memdraft.ingest.find_notes import Note, find_notes
-from memdraft.model import Classification, Finding, Problem
+from memdraft.model import NOTHING_SETTLED, Classification, Finding, Problem, Settled
 from memdraft.project import Project
 from memdraft.reading.cache import Cache, Result, unpack
 
@@ -20,19 +22,23 @@ class NotesRead(NamedTuple):
     problems: list[Problem]
 
 
-def read_notes(project: Project, *, store: bool = True, progress: Progress | None = None) -> NotesRead:
+def read_notes(
+    project: Project, *, store: bool = True, progress: Progress | None = None, settled: Settled | None = None
+) -> NotesRead:
     """Read and classify every note, taking unchanged ones from the cache.
 
-    `store=False` leaves the cache as it is, for a run that must write nothing.
+    `store=False` leaves the cache as it is, for a run that must write nothing. The `settled` memories, by default
+    those of the tree's ledger, keep their boundaries.
     """
     found = list(find_notes(project.tree, project.config))
     notes = [note for note in found if isinstance(note, Note)]
-    cache = Cache(project.root, project.config)
+    settled = settled or _settled_memories(project)
+    cache = Cache(project.root, project.config, settled)
     packed = [cache.get(note) for note in notes]
     if missing := [position for position, data in enumerate(packed) if data is None]:
         from memdraft.reading.workers import classify_notes
 
-        fresh = classify_notes([notes[position] for position in missing], project.config)
+        fresh = classify_notes([notes[position] for position in missing], project.config, settled)
         for done, (position, data) in enumerate(zip(missing, fresh, strict=True), 1):
             packed[position] = data
             if store:
@@ -43,6 +49,14 @@ def read_notes(project: Project, *, store: bool = True, progress: Progress | Non
         cache.keep_only(notes)
     problems = [problem for problem in found if isinstance(problem, Problem)]
     return _joined((unpack(data) for data in packed if data), problems)
+
+
+def _settled_memories(project: Project) -> Settled:
+    """Return the memories that the ledger has rows for. A damaged ledger is for its other readers to report."""
+    try:
+        return read_ledger(project.tree).settled()
+    except FileError:
+        return NOTHING_SETTLED
 
 
 def read_external(name: str, data: bytes, config: Config) -> NotesRead:

@@ -1,6 +1,6 @@
 """Cache each note's classified memories in one file.
 
-The key is the note's bytes, the rules and the installed code. Any doubt is a miss.
+The key is the note's bytes, the rules, the ledger's boundaries and the installed code. Any doubt is a miss.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.files.writing import CACHE, ignored_folder, writable
 from memdraft.ingest.find_notes import Note
-from memdraft.model import Candidate, Classification, Finding, Origin, Problem
+from memdraft.model import Candidate, Classification, Finding, Origin, Problem, Settled
 from memdraft.similarity import Signature
 
 
@@ -31,8 +31,8 @@ class Result(NamedTuple):
 def pack(result: Result) -> bytes:
     """Serialise a note's result for the cache or for another process."""
     memories = [
-        (tuple(candidate), tuple(origin), kind, reason, worth, signed and tuple(signed))
-        for candidate, origin, kind, reason, worth, signed in result.memories
+        (tuple(candidate), tuple(origin), kind, reason, worth, merit, signed and tuple(signed))
+        for candidate, origin, kind, reason, worth, merit, signed in result.memories
     ]
     return marshal.dumps((memories, list(map(tuple, result.findings)), tuple(result.problem or ())))
 
@@ -42,9 +42,9 @@ def unpack(data: bytes) -> Result:
     memories, findings, problem = marshal.loads(data)
     new = tuple.__new__  # Three times as fast as the constructors, which counts at 100,000 memories.
     classified = []
-    for candidate, origin, kind, reason, worth, signed in memories:
+    for candidate, origin, kind, reason, worth, merit, signed in memories:
         signature = signed and new(Signature, signed)
-        fields = (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, signature)
+        fields = (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, merit, signature)
         classified.append(new(Classification, fields))
     return Result(
         classified,
@@ -60,9 +60,10 @@ CHECKSUM_BYTES = 32
 class Cache:
     """Stores packed results under `.memdraft/cache/notes`."""
 
-    def __init__(self, root: Path, config: Config) -> None:
-        self.root, self.ready = root, False
-        self.key = hashlib.sha256(ascii((code_stamp(), config.rules, config.disabled_rules, config.allow)).encode())
+    def __init__(self, root: Path, config: Config, settled: Settled) -> None:
+        self.root, self.ready, self.spans = root, False, settled.spans
+        inputs = code_stamp(), config.rules, config.disabled_rules, config.allow, sorted(settled.ids), settled.by_rules
+        self.key = hashlib.sha256(ascii(inputs).encode())
         try:
             self.folder = str(writable(root, FOLDER))
             with os.scandir(self.folder) as entries:
@@ -102,7 +103,8 @@ class Cache:
 
     def _checksum(self, note: Note, data: bytes) -> bytes:
         checksum = self.key.copy()
-        for part in (_name(note).encode(), note.data, data):
+        spans = ascii(sorted(self.spans.get(note.path, ())))
+        for part in (_name(note).encode(), spans.encode(), note.data, data):
             checksum.update(part)
         return checksum.digest()
 

@@ -9,7 +9,7 @@ from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import Note, problem
 from memdraft.ingest.note import read_note
-from memdraft.model import Classification
+from memdraft.model import Classification, Settled
 from memdraft.reading.cache import Result, pack
 
 # Below this, starting processes costs more than it saves.
@@ -18,18 +18,20 @@ BATCH = 50
 MAX_WORKERS = 8
 
 
-def classify_notes(notes: Sequence[Note], config: Config) -> Iterator[bytes]:
+def classify_notes(notes: Sequence[Note], config: Config, settled: Settled) -> Iterator[bytes]:
     """Read and classify notes, and yield a packed result for each, in order."""
     large = sum(len(note.data) for note in notes) >= LARGE_BYTES
     workers = (os.cpu_count() or 1) if large and len(notes) > BATCH else 1
     if (chosen := os.environ.get("MEMDRAFT_WORKERS", "")).isdecimal():
         workers = int(chosen)
     if workers < 2:
-        return _in_sequence(notes, config, with_signatures=not large)
-    return _in_parallel(notes, config, min(workers, MAX_WORKERS))
+        return _in_sequence(notes, config, settled, with_signatures=not large)
+    return _in_parallel(notes, config, settled, min(workers, MAX_WORKERS))
 
 
-def _in_sequence(notes: Sequence[Note], config: Config, with_signatures: bool = False) -> Iterator[bytes]:
+def _in_sequence(
+    notes: Sequence[Note], config: Config, settled: Settled, with_signatures: bool = False
+) -> Iterator[bytes]:
     """Classify notes in this process.
 
     A small run will compare every kept memory, so it stores their signatures; a large one compares only
@@ -38,7 +40,7 @@ def _in_sequence(notes: Sequence[Note], config: Config, with_signatures: bool = 
     classifier = Classifier(config)
     for note in notes:
         try:
-            memories, findings = read_note(note, config.allow)
+            memories, findings = read_note(note, config.allow, settled)
         except FileError as error:
             yield pack(Result([], [], problem(error)))
         else:
@@ -50,11 +52,11 @@ def _with_signature(memory: Classification) -> Classification:
     return memory if memory.route == "discard" else memory._replace(signed=memory.signature)
 
 
-def _batch(notes: Sequence[Note], config: Config) -> list[bytes]:
-    return list(_in_sequence(notes, config))
+def _batch(notes: Sequence[Note], config: Config, settled: Settled) -> list[bytes]:
+    return list(_in_sequence(notes, config, settled))
 
 
-def _in_parallel(notes: Sequence[Note], config: Config, workers: int) -> Iterator[bytes]:
+def _in_parallel(notes: Sequence[Note], config: Config, settled: Settled, workers: int) -> Iterator[bytes]:
     import signal
     from concurrent.futures import ProcessPoolExecutor
 
@@ -62,10 +64,10 @@ def _in_parallel(notes: Sequence[Note], config: Config, workers: int) -> Iterato
     try:
         pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        yield from _in_sequence(notes, config)
+        yield from _in_sequence(notes, config, settled)
         return
     try:
-        for results in pool.map(_batch, batches, repeat(config)):
+        for results in pool.map(_batch, batches, repeat(config), repeat(settled)):
             yield from results
     finally:
         pool.shutdown(cancel_futures=True)

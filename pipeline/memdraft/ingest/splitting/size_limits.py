@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memdraft.ingest.fields import Fields, read_fields
-from memdraft.ingest.outline import Unit
+from memdraft.ingest.splitting.outline import Unit
 from memdraft.markdown.blocks import Block, to_markdown
 from memdraft.model import MAX_FACT, MAX_FIELD
 
@@ -12,6 +12,7 @@ ROOM = MAX_FACT - 1000
 
 
 def sized(unit: Unit) -> Iterator[tuple[Unit, Fields]]:
+    """Yield the unit with its fields or, if it is too long, each of its pieces."""
     fields = Fields(unit.blocks[0].text, "", "", (), "") if unit.shape == "row" else read_fields(unit.blocks)
     if len(fields.fact) <= ROOM and max(len(fields.why), len(fields.how)) <= MAX_FIELD - 500:
         yield unit, fields

@@ -1,4 +1,4 @@
-"""A note as a tree of sections, whose paragraphs are unwrapped and hold one field each."""
+"""Read a note as a tree of sections, whose paragraphs are unwrapped and hold one field each."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,10 +25,11 @@ class Section(NamedTuple):
 
     @property
     def title(self) -> str:
+        """Return the text of its heading."""
         return self.heading.text if self.heading else ""
 
     def body(self) -> list[Block]:
-        """All that stands below the heading, with the headings of subsections."""
+        """Return all that stands below the heading, with the headings of subsections."""
         blocks = list(self.blocks)
         for section in self.subsections:
             blocks += [*filter(None, [section.heading]), *section.body()]
@@ -45,9 +46,19 @@ class Unit(NamedTuple):
     """Whether the last heading is its own title."""
     start: int = 0
     """The line of a label above it that has no memory of its own."""
+    margins: tuple[int, ...] = ()
+    """How sure its boundaries are: see `boundaries.Run`."""
+    span: str = ""
+    """The mark by which the ledger knows its extent."""
+
+    @property
+    def lines(self) -> range:
+        """Return the numbers of the lines that its blocks take."""
+        return range(self.blocks[0].first, self.blocks[-1].last + 1)
 
 
 def outline(blocks: Iterable[Block]) -> Section:
+    """Arrange a note's blocks into sections by their headings."""
     path = [Section(None, [], [])]
     for block in _tidied(blocks):
         if block.kind != "heading":

@@ -1,0 +1,147 @@
+"""Decide at each gap between two passages whether the same memory goes on.
+
+A linear model gives the odds, from `weights.txt`: a feature, a tab, and its weight in hundredths of a log-odd.
+What the note or the ledger makes certain overrules it.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from memdraft.ingest.splitting.passages import Passage, shared_count
+from memdraft.ingest.splitting.rules import AFTERTHOUGHT, announces
+from memdraft.ingest.splitting.units import is_table_of_records
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block
+from memdraft.markdown.inline import digest
+
+WEIGHTS = Path(__file__).with_name("weights.txt")
+CERTAIN = 1000
+LIST_BIAS = 60
+"""Taken off the odds of joining two items: unrelated rules in one entry do more harm than related ones in two."""
+MAX_TWINS = 30
+"""How many passages with the same words are tried as the end of a settled memory."""
+MAX_ROWS = 20
+"""A longer table is too much for one entry, so its rows stand alone."""
+NOT_WORDS = lazy(r"[\W_]+")
+
+Weights = Mapping[str, int]
+
+
+class Run(NamedTuple):
+    """The passages of one memory."""
+
+    start: int
+    end: int
+    margins: tuple[int, int, int]
+    """How sure the cut above, the weakest join inside and the cut below are, in hundredths of a log-odd."""
+
+
+@cache
+def shipped_weights() -> Weights:
+    """Load the weights that come with memdraft."""
+    rows = (line.split("\t") for line in WEIGHTS.read_text("utf-8").splitlines() if "\t" in line)
+    return {name: int(weight) for name, weight in rows}
+
+
+def join_odds(passages: Sequence[Passage], features: Sequence[Sequence[str]], weights: Weights) -> list[int]:
+    """Return the log-odds, in hundredths, that each passage goes on with the one before. The first never does."""
+    odds = [-CERTAIN, *(sum(filter(None, map(weights.get, names))) for names in features)]
+    lists: dict[int, list[int]] = defaultdict(list)
+    for position, passage in enumerate(passages):
+        if passage.listing:
+            lists[id(passage.listing)].append(position)
+    for positions in lists.values():
+        _agree_within_list(passages, positions, odds)
+    return odds
+
+
+def _agree_within_list(passages: Sequence[Passage], positions: list[int], odds: list[int]) -> None:
+    """Make the items of a list vote together, and keep a lead-in only with the whole of its list."""
+    first, *others = positions
+    if not others:
+        return
+    mean = sum(odds[position] for position in others) // len(others)
+    listing = passages[first].listing
+    apart = listing is not None and listing.kind == "table" and _rows_stand_alone(listing)
+    for position in others:
+        odds[position] = -CERTAIN if apart else (odds[position] + mean) // 2 - LIST_BIAS
+        if AFTERTHOUGHT.match(passages[position].text):
+            odds[position] = CERTAIN
+    weakest = min(odds[position] for position in others)
+    lead = passages[first - 1]
+    if first and lead.sections[-1] is passages[first].sections[-1] and lead.block.kind == "paragraph":
+        if weakest <= 0:
+            odds[first] = min(odds[first], weakest)
+        elif announces(lead.block):
+            odds[first] = max(odds[first], weakest)
+
+
+def _rows_stand_alone(table: Block) -> bool:
+    return len(table.children) > MAX_ROWS + 1 or is_table_of_records(table)
+
+
+def span_mark(run: Sequence[Passage]) -> str:
+    """Name a memory's extent by hashes of its first and last passage, as the ledger stores it."""
+    return f"{_mark(run[0])}-{_mark(run[-1])}"
+
+
+def _mark(passage: Passage) -> str:
+    """Hash a passage's letters and digits, which formatters leave alone."""
+    return digest(NOT_WORDS.sub("", passage.text)[:400] or passage.text)
+
+
+def keep_settled(
+    passages: Sequence[Passage], odds: list[int], by_rules: Sequence[bool], spans: Collection[str]
+) -> None:
+    """Restore the boundaries of each memory in the ledger that a new neighbour, or new weights, would have moved.
+
+    Such a memory still grows by what both the rules and the model join to it, such as a reason added below it.
+    """
+    found = [(run, span_mark(passages[run.start : run.end])) for run in runs(passages, odds)]
+    moved = set(spans) - {mark for _, mark in found}
+    unmoved = {position for run, mark in found if mark in spans for position in range(run.start, run.end)}
+    for start, last in _extents(passages, moved) if moved else ():
+        if unmoved.isdisjoint(range(start, last + 1)):
+            for inside in range(start + 1, last + 1):
+                odds[inside] = max(odds[inside], 1)
+            for edge in (start, last + 1):
+                if edge < len(odds) and not by_rules[edge]:
+                    odds[edge] = min(odds[edge], 0)
+
+
+def _extents(passages: Sequence[Passage], spans: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of the first and last passage of each span, taking the nearest two that fit."""
+    positions: dict[str, list[int]] = defaultdict(list)
+    for position, passage in enumerate(passages):
+        positions[_mark(passage)].append(position)
+    for span in sorted(spans):
+        first, _, last = span.partition("-")
+        pairs = [(start, end) for start in positions[first][:MAX_TWINS] for end in positions[last][:MAX_TWINS]]
+        if in_order := [(start, end) for start, end in pairs if start <= end]:
+            yield min(in_order, key=lambda pair: pair[1] - pair[0])
+
+
+def runs(passages: Sequence[Passage], odds: Sequence[int]) -> Iterator[Run]:
+    """Cut the passages where the odds are against a join, or where the memory could not be written as one."""
+    cuts = [0]
+    for position in range(1, len(passages)):
+        if odds[position] <= 0 or not _can_go_on(passages, cuts[-1], position):
+            cuts.append(position)
+    odds = [*odds, -CERTAIN]
+    for start, end in pairwise([*cuts, len(passages)]):
+        yield Run(start, end, (-odds[start], min(odds[start + 1 : end], default=CERTAIN), -odds[end]))
+
+
+def _can_go_on(passages: Sequence[Passage], start: int, position: int) -> bool:
+    """Refuse to leave the sub-list, or the section, in the middle of which the memory began."""
+    first, passage = passages[start], passages[position]
+    if first.containers:
+        holders = len(first.containers) - (2 if first.opens_item else 1 if first.kind == "row" else 0)
+        if shared_count(first.containers, passage.containers) < holders:
+            return False
+    leaves_section = shared_count(first.sections, passage.sections) < len(first.sections)
+    return not (leaves_section and start and passages[start - 1].sections[-1] is first.sections[-1])

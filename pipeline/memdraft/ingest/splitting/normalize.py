@@ -1,0 +1,51 @@
+"""Undo the ways of writing that hide a note's structure: callouts, and a record's fields joined on one line."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from memdraft.ingest.labels import label_in, role_of
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block
+from memdraft.markdown.inline import without_code
+
+CALLOUT = lazy(r"\\?\[![A-Za-z-]{2,20}\\?\][+-]?[ \t]*([^\n]*)\n?")
+JOINED_LABEL = lazy(r"(?<=[^\s*]) +(?=(?:\*\*([A-Z][\w' ]{1,24})(?::\*\*|\*\*:)|([A-Z][a-z]+(?: [A-Za-z]+){0,2}?):) )")
+MAX_CALLOUT_TITLE = 6
+"""Words. More text than this beside a callout's marker is its body, which a formatter has moved up."""
+
+
+def normalized(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield the blocks with each callout as plain text, and each field of a record on a line of its own."""
+    for block in blocks:
+        if block.kind == "paragraph":
+            yield from _fields(block)
+        elif block.kind == "quote" and block.children and CALLOUT.match(block.children[0].text):
+            yield from normalized(_callout_body(block))
+        elif block.kind in ("list", "steps", "item"):
+            yield block._replace(children=tuple(normalized(block.children)))
+        else:
+            yield block
+
+
+def _callout_body(quote: Block) -> Iterator[Block]:
+    opening, *rest = quote.children
+    marker = CALLOUT.match(opening.text)
+    assert marker
+    beside, below = marker[1].strip(), opening.text[marker.end() :]
+    is_title = beside and (below or rest) and beside.count(" ") < MAX_CALLOUT_TITLE and "**" not in beside
+    if text := f"{f'**{beside}:**' if is_title else beside} {below}".strip():
+        yield opening._replace(text=text)
+    yield from rest
+
+
+def _fields(paragraph: Block) -> Iterator[Block]:
+    """Cut a paragraph that opens with a field's label before each further label that stands inside a line."""
+    text = paragraph.text
+    if text.count(":") < 2 or not label_in(text).role:
+        yield paragraph
+        return
+    labels = JOINED_LABEL.finditer(without_code(text))
+    cuts = [label.start() for label in labels if role_of(label[1] or label[2])]
+    for start, end in pairwise([0, *cuts, len(text)]):
+        first, last = (paragraph.first + text.count("\n", 0, offset) for offset in (start, end))
+        yield Block("paragraph", first, last, text[start:end].strip())
