@@ -34,3 +34,5 @@ KINDS = {
     "procedure": Kind("playbook", "process", 0.7, "steps for a task that recurs"),
 }
 ROUTES = ("agent", "human", "playbook", "discard")
+WORK_STATE_TYPES = ("prompt", "purpose", "progress", "status", "result", "action", "thinking", "tool_result")
+"""The types of keyed entry that say where a task stands. Their kind is `status`."""

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from memdraft.errors import FileError, suggestion
 from memdraft.ingest.fields import Fields
-from memdraft.kinds import KINDS, ROUTES
+from memdraft.kinds import KINDS, ROUTES, WORK_STATE_TYPES
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
-from memdraft.markdown.front_matter import FrontMatter, split_commas
+from memdraft.markdown.fences import code_lines
+from memdraft.markdown.front_matter import FrontMatter, read_front_matter, split_commas
 from memdraft.model import MAX_FIELD
 
 MAX_ID = 256
@@ -48,17 +49,41 @@ def described(header: FrontMatter, lines: Sequence[str]) -> list[Block]:
 
 
 def marks(lines: Sequence[str]) -> dict[int, dict[str, str]]:
-    """What a comment such as `<!-- source:manual | priority:P0 -->` declares of the memory on its line."""
+    """Return what a comment such as `<!-- source:manual | kind:trap -->` declares of the memory on each line."""
     found = {}
     for number, line in enumerate(lines, 1):
         _, opens, comment = line.rpartition("<!--")
-        if not opens:
-            continue
-        if "source:manual" in comment:
-            found[number] = {"source": "manual"} | ({"pin": "yes"} if "priority:P0" in comment else {})
-        if expires := EXPIRES.search(comment):
-            found.setdefault(number, {})["expires"] = expires[1].lower()
-    return found
+        if opens and (declared := _marks_in(comment)):
+            found[number] = declared
+    if not found:
+        return found
+    if read_front_matter(lines).text("route").lower() == "discard":
+        for declared in found.values():  # Nothing in an archive is proposed, whatever its kind was.
+            declared.pop("kind", None)
+    in_code = code_lines(lines)
+    return {number: declared for number, declared in found.items() if not in_code[number - 1]}
+
+
+def _marks_in(comment: str) -> dict[str, str]:
+    """Read the marks that `remember` writes, and an `expires` that anyone may. `files` has a glob a line."""
+    expires = EXPIRES.search(comment)
+    declared = {"expires": expires[1].lower()} if expires else {}
+    if "source:manual" not in comment:
+        return declared
+    from urllib.parse import unquote
+
+    pairs = (part.partition(":") for part in comment.partition("-->")[0].split("|"))
+    given = {key.strip(): value.strip() for key, _, value in pairs}
+    kind = given.get("kind") or ("status" if given.get("type") in WORK_STATE_TYPES else "")
+    declared |= {
+        "source": "manual",
+        "pin": "yes" if given.get("priority") == "P0" else "",
+        "kind": kind if kind in KINDS else "",
+        "title": " ".join(unquote(given.get("title", ""))[:MAX_ID].split()),
+        "files": "\n".join(unquote(glob).strip() for glob in given.get("files", "").split(",") if glob.strip()),
+        "replaces": unquote(given.get("replaces", "")),
+    }
+    return {key: value for key, value in declared.items() if value}
 
 
 def scope(header: FrontMatter) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from memdraft.config.load import read_settings
 from memdraft.config.options import TEXT, table
 from memdraft.errors import ConfigError
+from memdraft.kinds import WORK_STATE_TYPES
 from memdraft.model import Json
 from memdraft.project import Project
 
@@ -51,7 +52,6 @@ RESOLVED = {
     "markers": f"resolved, fixed, closed, no longer, not an issue, works now, {GIVEN_UP}".split(", "),
     "not": "reopened, not fixed, not resolved, still failing, still broken, regressed".split(", "),
 }
-WORK_STATE_TYPES = ("prompt", "purpose", "progress", "status", "result", "action", "thinking", "tool_result")
 HEDGE = re.compile(
     r"(?i)\b(?:be|not|never|yet|half|almost|nearly|mostly|partly|partially|once|when|until|if|but|except|next|still"
     r"|remain(?:s|ing)?|left|to go|so far|(\d+) ?(?:of|/) ?(?!\1\b)\d+|\d?\d ?%)(?!\w)|n['’]t"

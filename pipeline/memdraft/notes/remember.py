@@ -192,6 +192,8 @@ class _Writer:
         low_signal = [entry for entry in live if entry.type in self.rules.low_signal and entry not in replaced]
         excess = len(low_signal) + (request.type in self.rules.low_signal) - self.project.config.low_signal_limit
         pruned = [entry for entry in low_signal if entry.priority != "P0" and self._is_own(entry)][: max(excess, 0)]
+        if replaced and not self.rules.is_work_state(request.type) and "replaces" not in self.marks:
+            self.marks["replaces"] = _replaced_id(find_named(self.project, read_notes(self.project), request.key))
         # A branch leaves old working state in the files that it shares: the newer value outranks it anyway.
         leaving = [entry for entry in replaced if self._is_own(entry) or not self.rules.is_work_state(entry.type)]
         self._archive_values([*leaving, *pruned])

@@ -39,6 +39,8 @@ class PriorDecisions:
         for item in items:
             if item.id in self.decisions:
                 self.items_by_id[item.id].append(item)
+        self.replaced: set[str] = set()
+        """The entries that a note's writer has named with `replaces`."""
         self.changed: dict[str, bool] = {}
         self.vanished: dict[str, list[LedgerRow]] = defaultdict(list)
         """By note path: the rows of decided memories that the note no longer holds unchanged."""
@@ -53,6 +55,11 @@ class PriorDecisions:
                 item.replaces, item.edited = self.canon.by_id[item.id], True
             else:
                 item.close(decision.outcome, decision.remark)
+            return
+        replaced = self.canon.by_id.get(item.memory.origin.says("replaces"))
+        if replaced and item.target and replaced.id not in self.replaced:
+            item.replaces, item.edited = replaced, True
+            self.replaced.add(replaced.id)
             return
         note_changed = item.memory.candidate.raw_path in self.vanished
         if note_changed and item.memory.origin.lines and item.id not in self.rows:

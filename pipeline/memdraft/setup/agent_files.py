@@ -23,14 +23,20 @@ When you need a fact, look in this order: `{active}`, `TOOLS.md`, `memdraft sear
 
 While you work:
 
-- Write down each lesson or decision at once: `memdraft remember "<what>" --why "<reason>"`. Name the files it concerns.
-- Record a deadline, or a change of configuration, schedule or model, with `--priority P0`.
+- Write down each lesson or decision at once, in a sentence that reads well alone:
+  `memdraft remember "<what>" --why "<reason>" --kind <kind> --title "<the claim, in brief>" --files <paths>`.
+  The usual kinds are convention, trap, failure, decision, architecture, reference and procedure.
+- Add `--expires <YYYY-MM-DD>` if it is temporary, and `--priority P0` for a deadline or a change of configuration.
+- Read the answer. If an earlier note or entry is now wrong, give `--replaces <id or FILE:LINE>`, or drop a note with
+  `memdraft forget <id or FILE:LINE>`.
+- Keep progress under one key, so that each value replaces the last: `--key <task>_progress`.
 - Never store a secret, and leave the canon to `memdraft promote` and a person's review.
 
 At the end:
 
 - Remember what failed and why, if you have not yet.
-- Run `memdraft handoff --goal "<goal>" --next "<next step>"`, with `--open` for each open thread."""
+- Run `memdraft handoff --goal "<goal>" --next "<next step>"`, with `--open` for each new open thread and `--done` for
+  each that you closed."""
 SETUP_TEXT = """\
 `memdraft init --connect` adds the server and the hooks to each agent's settings. To do it by hand:
 
