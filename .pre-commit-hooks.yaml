@@ -1,7 +1,7 @@
 - id: memdraft-check
   name: memdraft check
-  description: Fail on an unsafe or unreadable note, or a malformed canon entry.
+  description: Fail on an unsafe or unreadable note, or a malformed canon entry, among the staged files.
   entry: memdraft check
   language: python
-  pass_filenames: false
+  require_serial: true
   files: (?i)\.mdc?$|^\.memdraft/ledger\.jsonl$|^memdraft\.(ya?ml|json)$

@@ -58,7 +58,7 @@ def carry_out(project: Project, build: Callable[[Project, Canon], Draft], mode: 
     else:
         canon = Canon(project.tree, project.config)
         draft = build(project, canon)
-        patch, backups = canon_patch(project.tree, edited_files(canon, draft)), []
+        patch, backups = canon_patch(project.tree, edited_files(canon, draft), project.config.allow), []
     changes = [_screened(project, change) for change in draft.changes]
     diff = screened_diff(project, patch)
     rows = [change.to_json() for change in changes]

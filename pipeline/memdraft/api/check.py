@@ -1,5 +1,7 @@
 """Check the notes and the canon for faults: `check`."""
 
+import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -7,6 +9,7 @@ from memdraft.api.memories import NotesRead, Progress, read_memories
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.forge.github_actions import files_url
+from memdraft.ingest.find_notes import problem
 from memdraft.markdown.escape import for_github
 from memdraft.markdown.inline import counted
 from memdraft.model import Json
@@ -54,9 +57,33 @@ class Checked(NamedTuple):
         }
 
 
-def check(project: Project, *, strict: bool = False, progress: Progress = None) -> Checked:
-    """Find unsafe or unreadable notes and malformed entries. With `strict`, a warning fails the check too."""
+def check(project: Project, *, strict: bool = False, only: Sequence[str] = (), progress: Progress = None) -> Checked:
+    """Find unsafe or unreadable notes and malformed entries. With `strict`, a warning fails the check too.
+
+    `only` names the files or folders whose faults count; by default all do.
+    """
     reading = read_memories(project, progress=progress)
     report = find_faults(project, reading)
+    if only:
+        report = _within(report, [_shown_path(project, path) for path in only])
     failed = report.errors or (strict and report.warnings)
     return Checked(project, reading, report, ok=not failed)
+
+
+def _shown_path(project: Project, path: str) -> str:
+    """Return a path, given from the repository's root, as a report would name it."""
+    if not os.path.lexists(project.root / path):
+        raise FileError(path, "there is no such file. Give its path from the repository's root.")
+    relative = os.path.relpath(project.root / path, project.root).replace(os.sep, "/")
+    return problem(FileError(relative, "")).path
+
+
+def _within(report: Report, paths: list[str]) -> Report:
+    def is_named(path: str) -> bool:
+        return any(named in (".", path) or path.startswith(f"{named}/") for named in paths)
+
+    return Report(
+        [error for error in report.errors if is_named(error.path)],
+        [warning for warning in report.warnings if is_named(warning.path)],
+        [finding for finding in report.findings if is_named(finding.path)],
+    )

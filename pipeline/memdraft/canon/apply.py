@@ -13,6 +13,7 @@ from memdraft.files.writing import ignored_folder, locked, write_files
 from memdraft.markdown.spans import SPAN_CACHE
 from memdraft.model import Draft
 from memdraft.project import Project
+from memdraft.screen import screen
 from memdraft.tree import Tree
 
 DRAFTS = ".memdraft/drafts"
@@ -20,20 +21,40 @@ CURRENT = f"{DRAFTS}/draft.json"
 BACKUP_GLOB = b"*.????-??-??.bak"
 
 
-def patch_of(tree: Tree, edits: Edits) -> bytes:
-    """Return the diff of all the edits, in the order of their paths."""
-    return b"".join(file_patch(path, tree.read(path), edits[path]) for path in sorted(edits))
+def patch_of(tree: Tree, edits: Edits, allow: Collection[str] = ()) -> bytes:
+    """Return the diff of all the edits, in the order of their paths and without secrets."""
+    return b"".join(
+        file_patch(path, _masked(path, tree.read(path), allow), _masked(path, edits[path], allow))
+        for path in sorted(edits)
+    )
 
 
-def canon_patch(tree: Tree, edits: Edits) -> bytes:
+def canon_patch(tree: Tree, edits: Edits, allow: Collection[str] = ()) -> bytes:
     """Return the diff that people read, which leaves out the ledger."""
-    return patch_of(tree, {path: data for path, data in edits.items() if path != LEDGER})
+    return patch_of(tree, {path: data for path, data in edits.items() if path != LEDGER}, allow)
+
+
+def _masked(path: str, data: bytes | None, allow: Collection[str]) -> bytes | None:
+    """Mask the unsafe lines of a file, since a person may have typed a secret into the canon.
+
+    The whole file is screened: the words that give a secret away may lie outside a diff's context.
+    """
+    if not data or path == LEDGER:
+        return data
+    text, hits = screen(data.decode("utf-8", "replace"), allow)
+    lines, safe_lines = data.split(b"\n"), text.split("\n")
+    for index in {number - 1 for hit in hits for number in range(hit.line, hit.last_line + 1)}:
+        lines[index] = safe_lines[index].encode() + b"\r" * lines[index].endswith(b"\r")
+    return b"\n".join(lines)
 
 
 def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
     """Save this as the current draft: its files, `draft.patch`, `body.md`, and the data that `apply` reads."""
-    files: Edits = {f"{DRAFTS}/files/{path}": data for path, data in edits.items() if data is not None}
-    files[f"{DRAFTS}/draft.patch"] = patch_of(project.tree, edits)
+    allow = project.config.allow
+    files: Edits = {
+        f"{DRAFTS}/files/{path}": _masked(path, data, allow) for path, data in edits.items() if data is not None
+    }
+    files[f"{DRAFTS}/draft.patch"] = patch_of(project.tree, edits, allow)
     files[f"{DRAFTS}/body.md"] = body.encode()
     files[CURRENT] = (json.dumps(draft.to_json(), indent=1) + "\n").encode()
     with locked(project.root):
@@ -54,7 +75,7 @@ def apply_built(project: Project, build: Callable[[Project, Canon], Draft]) -> t
         canon = Canon(project.tree, project.config)
         draft = build(project, canon)
         edits = edited_files(canon, draft)
-        patch, saved = canon_patch(project.tree, edits), _backups(canon, draft, edits)
+        patch, saved = canon_patch(project.tree, edits, project.config.allow), _backups(canon, draft, edits)
         write_files(project.root, saved | edits)
     return draft, patch, [path for path in saved if path.endswith(".bak")]
 

@@ -15,14 +15,16 @@ from memdraft.project import Project
 
 
 @project_command("check", "memdraft check", "memdraft check --strict")
+@click.argument("paths", nargs=-1)
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @json_option
-def check(project: Project, strict: bool, as_json: bool) -> None:
+def check(project: Project, paths: tuple[str, ...], strict: bool, as_json: bool) -> None:
     """Fail on an unsafe or unreadable note, or a malformed canon entry. Nothing is written.
 
+    With PATHS, given from the repository's root, only the faults in those files and folders count.
     Under GitHub Actions the messages are annotations, and the job summary shows what would be proposed.
     """
-    result = api.check(project, strict=strict, progress=show_progress)
+    result = api.check(project, strict=strict, only=paths, progress=show_progress)
     for level, problems in (("error", result.report.errors), ("warning", result.report.warnings)):
         for problem in problems:
             if in_actions():

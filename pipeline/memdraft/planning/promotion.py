@@ -1,6 +1,7 @@
 """Plan a draft from classified memories, against the canon and the ledger."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from memdraft.canon.layout import PAGE
@@ -17,6 +18,7 @@ from memdraft.planning.prior_decisions import PriorDecisions
 from memdraft.planning.ranking import comparison_order, is_doubtful, ranked
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
+from memdraft.screen import screen
 
 MAX_SHOWN = 10
 COMPARED_BEYOND_BUDGET = 2000
@@ -62,7 +64,7 @@ def plan_promotion(
         elif limit is not None and is_doubtful(item, project.config):
             item.close("queued", "it is doubtful, and waits for --all")
     with_target = [item for item in _still_open(order) if item.target]
-    proposed = _close_first(with_target, limit, "proposed")
+    proposed = _close_first(_safe_as_entries(project, with_target), limit, "proposed")
     conduct_rules = [item for item in _still_open(order) if not item.target]
     shown = _close_first(conduct_rules, limit and MAX_SHOWN, "redirected")
     for item in _still_open(items):
@@ -106,9 +108,25 @@ def _check_citations(project: Project, items: Sequence[PlanItem]) -> None:
             item.missing = checker.missing(candidate.references, candidate.raw_path, candidate.text)
 
 
-def _close_first(items: list[PlanItem], limit: int | None, outcome: str) -> list[PlanItem]:
+def _safe_as_entries(project: Project, items: Iterable[PlanItem]) -> Iterator[PlanItem]:
+    """Yield the items whose entry would pass `check`, and withhold the others.
+
+    An entry joins lines and headings that stood apart in its note, and together they can tell of a secret.
+    """
+    for item in items:
+        assert item.target
+        section = item.replaces.section if item.replaces else item.target.section
+        text = entry_text(item.memory, item.duplicates, project.today, page=item.target.section == PAGE)
+        if hits := screen(f"## {section}\n\n{text}", project.config.allow).hits:
+            cure = f"if it is harmless add '{hits[0].fingerprint}' to screen.allow"
+            item.close("withheld", f"its entry would be unsafe ({hits[0].rule}); {cure}")
+        else:
+            yield item
+
+
+def _close_first(items: Iterable[PlanItem], limit: int | None, outcome: str) -> list[PlanItem]:
     """Close the first `limit` items with the outcome, and return them."""
-    taken = items[:limit]
+    taken = list(islice(items, limit))
     for item in taken:
         item.close(outcome)
     return taken

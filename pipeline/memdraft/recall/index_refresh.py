@@ -46,13 +46,15 @@ def refresh(project: Project, database: sqlite3.Connection, progress: Progress) 
         for statement in SCHEMA:
             database.execute(statement)
         database.executemany("INSERT INTO groups (rowid, words) VALUES (?, ?)", enumerate(groups(), 1))
-    folders = settled_stamps(project, source_folders(project))
-    files = settled_stamps(project, source_files(project))
+    folders = settled_stamps(project, _safely_named(source_folders(project)))
+    listed = source_files(project)
+    files = settled_stamps(project, _safely_named(listed))
     known = {os.fsdecode(path): stamp for path, stamp in database.execute("SELECT * FROM files")}
     changed = {path for path, stamp in files.items() if not stamp or known.get(path) != pack_stamps([stamp])}
     changed |= _unreadable(database, files)
     gone = known.keys() - files.keys()
-    rows, problems = read_sources(project, changed & files.keys(), everything=not known, progress=progress)
+    to_read = (changed & files.keys()) | (set(listed) - files.keys())  # Reading reports an unsafe name.
+    rows, problems = read_sources(project, to_read, everything=not known, progress=progress)
     _replace(database, changed | gone, rows, problems)
     database.executemany("DELETE FROM files WHERE path = ?", [(os.fsencode(path),) for path in gone])
     stamped = [(os.fsencode(path), pack_stamps([files[path]])) for path in changed & files.keys()]
@@ -62,6 +64,13 @@ def refresh(project: Project, database: sqlite3.Connection, progress: Progress) 
     database.execute(
         "INSERT INTO watched VALUES (?, ?)", (os.fsencode("\0".join(watched)), pack_stamps([*watched.values()]))
     )
+
+
+def _safely_named(paths: list[str]) -> list[str]:
+    """Leave out the paths that hold a secret, which the index must not store. A rename shows in the folder's stamp."""
+    if not screen("\n".join(paths)).hits:
+        return paths
+    return [path for path in paths if not screen(path).hits]
 
 
 def _unreadable(database: sqlite3.Connection, files: Collection[str]) -> set[str]:

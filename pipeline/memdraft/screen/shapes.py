@@ -41,7 +41,7 @@ _FILE_OR_HOST = (
 )
 _PUBLIC_ID = (
     r"(?:pk|cus|req|price|prod|sub|ch|pi|pm|acct|evt|msg|org|user|usr|prj|team|dpl|run|txn|toolu|call)_(?!.*_.*_).*"
-    r"|(?:i|vpc|sg|subnet|ami|vol|snap)-[0-9a-f]+|pk\..*|0x[0-9a-fA-F]{40}"
+    r"|(?:i|vpc|sg|subnet|ami|vol|snap)-[0-9a-f]+|pk\..*|0x[0-9a-fA-F]{40}|[a-z\d-]*[g-z][a-z\d-]*-[0-9a-f]{8}"
 )
 _SIGN = r"[!@#$%^&*]"
 

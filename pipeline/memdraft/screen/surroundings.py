@@ -37,7 +37,7 @@ _CHAR = r"[\w!@#$%^&*+~?./\\-]"
 _CANDIDATE = rf"(?<!{_CHAR})(?={_CHAR}*?[\d!@#$%^&]|{_CHAR}{{16}}){_CHAR}{{6,}}+(?:==?+(?![\w$]|[\"'][\w$]))?"
 _NAME_PART = r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])"
 _NEW_ITEM = r"[-+ ]?[ \t>]*+(?:[-*+] |\d{1,9}[.)] |#{1,6} |\||<!--)"
-_TRACKING_COMMENT = r"[-+]?\s*<!-- (?:ref|id):"
+_OWN_RECORD = r"""[-+]?\s*(?:<!-- ref:\d+ \| |\{"id": "[^"]{1,200}", "state": ")"""
 _PLACE = (
     r"(?i)(?:\b(?:on|in|at|of|for|after|since|before|against|via|inside|under|into|named|called|host|user|role)"
     r"|\b(?:field|column|name|file|variable|property|label|selector)(?: is)?|\s-[hdun]|--(?:host|user|name)"
@@ -99,7 +99,7 @@ def _readings(line: str, start: int, end: int) -> Iterator[str]:
 def _is_secret(lines: list[str], number: int, start: int, end: int, shape: Shape) -> bool:
     line = lines[number]
     before, after = line[max(start - _REACH, 0) : start], line[end : end + _REACH]
-    if pattern(_TRACKING_COMMENT).match(line) or _is_labelled_harmless(before, after, shape):
+    if pattern(_OWN_RECORD).match(line) or _is_labelled_harmless(before, after, shape):
         return False
     is_given = pattern(_GIVEN).search(before[-12:]) or cue_in(before[-12:]) >= NEEDS[shape]
     is_often_a_name = _is_often_a_name(line[start:end], shape)

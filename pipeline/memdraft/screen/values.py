@@ -7,7 +7,7 @@ from .spans import pattern
 _PLACEHOLDER_MARKS = (
     *("xxxx", "****", "...", "…", "••", "${", "{{", "$(", "[withheld]", "[email]", "example", "placeholder"),
     *("redacted", "changeme", "change_me", "change-me", "changeit", "replace", "dummy", "sample", "your_", "your-"),
-    *("_here", "-here", "0000000000", "abcdefghijklmnopqrstuvwxyz0", "abcdefghijklmnopqrstuvwxyz-"),
+    *("](", "_here", "-here", "0000000000", "abcdefghijklmnopqrstuvwxyz0", "abcdefghijklmnopqrstuvwxyz-"),
 )
 _STOCK_WORDS = frozenset(
     """a access admin api app argon auth bad bar base bcrypt bearer bool boolean client correct db default demo dev
