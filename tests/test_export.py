@@ -10,9 +10,11 @@ import subprocess
 import pytest
 import yaml
 
-from helpers import FACTS, FAILURES, distinct_rules
+from helpers import CHECKOUT, FACTS, FAILURES, distinct_rules, doc_commands
+from memdraft.config.options import EXPORT_TARGETS
 from memdraft.export.seal import block_text, with_block
 from memdraft.markdown.inline import tokens
+from stand_in import needs
 
 ALL = "agents-md, claude, cursor, copilot, skills"
 CLAUDE, CURSOR, COPILOT = ".claude/rules/memdraft", ".cursor/rules/memdraft", ".github/instructions/memdraft"
@@ -118,8 +120,21 @@ def test_only_merged_active_and_safe_entries_are_exported(repo):
     repo.run("promote")
     output = repo.run("export").output
     text = "".join(exports(repo).values())
-    assert re.findall("(?m)^- .*", text) == [f"- **{ABORT}**", "- A rule that a person typed."]
+    assert re.findall("(?m)^- .*", text) == ["- A rule that a person typed.", f"- **{ABORT}**"]
     assert "1 unsafe" in output and secret not in output + text
+
+
+def test_an_entry_keeps_the_heading_that_gives_it_its_sense(repo):
+    canon(repo, entry(ABORT), "\n## Never do\n\n- Commit to main.\n")
+    repo.run("export")
+    assert "### Never do\n\n- Commit to main.\n\n### Conventions\n" in repo.read("AGENTS.md")
+
+
+def test_decay_spares_an_exported_entry(repo):
+    used = entry("Used lately", ref=1, last="2026-03-19", added="2025-01-01")
+    canon(repo, used, entry(ABORT, added="2025-01-01"), entry("Long", "word " * 1500, added="2025-01-01"))
+    assert [change["id"] for change in repo.json("decay", "--apply")["changes"]] == ["long"]
+    assert holders(repo, ABORT) == ["AGENTS.md"] and "More reviewed lessons" not in repo.read("AGENTS.md")
 
 
 def test_text_in_an_export_pulls_nothing_in(repo):
@@ -475,12 +490,11 @@ def test_init_keeps_a_choice_of_targets_and_a_file_that_it_cannot_extend(repo, t
     assert repo.read("memdraft.yaml") == text
 
 
-@pytest.mark.skipif(not shutil.which("codex"), reason="needs Codex")
 def test_the_real_codex_is_shown_a_merged_entry_and_not_a_retired_one(repo, tmp_path):
     (home := tmp_path / "home").mkdir()
     can_unshare = shutil.which("unshare") and not subprocess.run(["unshare", "-rn", "true"]).returncode
     offline = [shutil.which("unshare"), "-rn"] if can_unshare else []
-    program = os.path.realpath(shutil.which("codex"))
+    program = os.path.realpath(needs("codex"))
     codex = [shutil.which("node"), program] if program.endswith(".js") else [program]
 
     def prompt():
@@ -498,3 +512,12 @@ def test_the_real_codex_is_shown_a_merged_entry_and_not_a_retired_one(repo, tmp_
     assert ABORT in prompt()
     repo.run("retire", re.search(r"id:(auth\S+)", repo.read(FACTS))[1], "--reason", "obsolete", "--apply")
     assert ABORT not in (text := prompt()) and "never drop a column" in text
+
+
+def test_the_manuals_commands_and_settings_work(repo):
+    repo.write("memdraft.yaml", re.search("(?s)```yaml\n(.*?)```", (CHECKOUT / "docs/export.md").read_text("utf-8"))[1])
+    repo.write(FACTS, entry(ABORT))
+    for arguments in doc_commands("docs/export.md"):
+        repo.run(*arguments)
+    assert [target["name"] for target in repo.json("export")["targets"]] == list(EXPORT_TARGETS)
+    assert holders(repo, ABORT) == ["AGENTS.md"]

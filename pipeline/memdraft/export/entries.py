@@ -10,7 +10,7 @@ from memdraft.canon.store import Canon
 from memdraft.files.globs import expand_braces
 from memdraft.ingest.citations import with_plain_links
 from memdraft.kinds import KINDS
-from memdraft.markdown.escape import without_imports
+from memdraft.markdown.escape import for_canon, without_imports
 from memdraft.markdown.fences import outside_fences
 from memdraft.markdown.inline import outside_code
 from memdraft.repository.cited_paths import PathChecker, citations, is_hypothetical
@@ -47,6 +47,14 @@ class Item:
     def title(self) -> str:
         """Return the entry's title, with any secret masked."""
         return screen(self.entry.title, self._config.allow).text
+
+    @cached_property
+    def heading(self) -> str:
+        """Return the entry's section, with the name of its project where the canon has a folder for each."""
+        heading = self.entry.section or "Other"
+        if project := re.search(r"(?:^|/)Projects/([^/]+)/", self.entry.file):
+            heading += f" ({project[1]})"
+        return for_canon(screen(heading, self._config.allow).text)
 
     @cached_property
     def bullet(self) -> str:

@@ -25,7 +25,7 @@ def describe_edit(found: str, wanted: str, items: Sequence[Item]) -> tuple[int, 
     new = {index: line for index, line in lines.items() if MARK not in line and without_layout(line) not in expected}
     changed = [item for item in items if without_layout(_text(item)) not in present]
     for index, line in new.items():
-        if item := _most_alike(line, changed) or _entry_above(lines, index, items):
+        if item := _most_alike(line, items) or _entry_above(lines, index, items):
             return index, f"{opening} Edit {_named(item)} instead, and run {FORCE}."
     if new:
         return min(new), f"{opening} Put your text into the canon, or outside the export, and run {FORCE}."

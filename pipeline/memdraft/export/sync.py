@@ -91,6 +91,12 @@ def drift(project: Project) -> list[Problem]:
     return sorted([*exports.behind, *exports.blocked], key=lambda found: found.path)
 
 
+def loaded_ids(project: Project) -> set[str]:
+    """Return the ids of the entries that some target holds."""
+    pages = [page for rendered in _render(project, project.tree).values() for page in rendered.pages]
+    return {item.entry.id for page in pages for item in page.items}
+
+
 def exported_paths(tree: Tree) -> Iterator[str]:
     """Yield the files that hold an export, of any target. One that cannot be read is somebody else's."""
     for place in (place for target in TARGETS.values() for place in target.PLACES):

@@ -12,16 +12,6 @@ from memdraft.markdown.inline import tokens
 OVER_BUDGET = "over export.budget"
 ALREADY_LOADED = "already loaded from an agent's own files"
 UNSAFE = "unsafe, as `memdraft check` shows"
-SECTIONS = {
-    "pitfall": "Pitfalls",
-    "correction": "Pitfalls",
-    "guideline": "Conventions",
-    "principle": "Principles",
-    "decision": "Decisions",
-    "model": "How things work",
-    "process": "Procedures",
-}
-"""The heading for each type of entry, in the order of the page."""
 
 
 class Page(NamedTuple):
@@ -123,14 +113,11 @@ def _broken(limits: Sequence[Limit], text: str) -> Limit | None:
 
 
 def sections(items: Sequence[Item], level: int) -> list[str]:
-    """Return entries as Markdown lists: one under a heading for each type, or a single one if all are of a type."""
-    groups: dict[str, list[str]] = {heading: [] for heading in (*SECTIONS.values(), "Other")}
+    """Return entries as lists under the canon's own headings, without which a non-goal would read as a goal."""
+    groups: dict[str, list[str]] = {}
     for item in items:
-        groups[SECTIONS.get(item.entry.type, "Other")].append(item.bullet)
-    lists = {heading: "\n".join(bullets) for heading, bullets in groups.items() if bullets}
-    if len(lists) == 1:
-        return list(lists.values())
-    return [f"{'#' * level} {heading}\n\n{text}" for heading, text in lists.items()]
+        groups.setdefault(item.heading, []).append(item.bullet)
+    return [f"{'#' * level} {heading}\n\n" + "\n".join(bullets) for heading, bullets in groups.items()]
 
 
 def places_of(items: Iterable[Item]) -> str:

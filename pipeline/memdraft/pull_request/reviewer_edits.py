@@ -7,6 +7,7 @@ from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import FILE, Blob, Changes, CommitTree
+from memdraft.pull_request.exports import with_exports_of
 from memdraft.pull_request.pending import replay, without_orphans
 from memdraft.tree import MARKDOWN, is_under
 
@@ -25,12 +26,13 @@ class ReviewerEdits:
     def __init__(self, branch: Branch) -> None:
         written = [proposal for proposal in branch.trailers.proposals if proposal.change.text]
         self.expected = without_orphans(replay(branch.start, branch.config, written), branch.config)
-        self.found = without_orphans(branch.tip, branch.config)
+        self.found = with_exports_of(without_orphans(branch.tip, branch.config), self.expected)
         self.paths = [path for path in self.found.since(self.expected) if path != self.found.real(LEDGER)]
 
     def merged_into(self, tree: CommitTree, config: Config) -> CommitTree:
         """Return `tree` with the reviewers' edits merged in."""
-        return tree.changed({path: self._merge(path, tree, config) for path in self.paths})
+        onto = with_exports_of(tree, self.expected)  # Exports are made anew afterwards, so they must not conflict.
+        return tree.changed({path: self._merge(path, onto, config) for path in self.paths})
 
     def _merge(self, path: str, tree: CommitTree, config: Config) -> Blob | None:
         by_entry = _lists_entries(path, tree, config)

@@ -14,6 +14,7 @@ from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows
 from memdraft.project import Project
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree
+from memdraft.pull_request.exports import with_exports
 from memdraft.pull_request.pending import Pending, replay
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose, propose_item, propose_rule, seal_of
 from memdraft.pull_request.rejections import held_back, still_pending
@@ -62,6 +63,9 @@ class Update:
         self._mark_pending()
         self.absences = self._record_absences()
         self.tree = self._build_tree()
+        if not self.is_empty:  # Exports alone are nothing to review, and would reopen a closed request for ever.
+            self.tree, warnings = with_exports(state.project, self.tree)
+            state.warnings += warnings
 
     def _record_absences(self) -> list[Absence]:
         """Find what the base has lost, and record the deletions among it if there is something to review."""

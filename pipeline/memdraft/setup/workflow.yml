@@ -27,11 +27,12 @@ jobs:
           command: check
 
   update:
-    # A push to the base branch, a run by hand, or an edit of the rolling pull request's body.
+    # A push to the base branch, a run by hand, or a review of the rolling pull request: an edit of its body, or a push.
     if: >-
       github.event_name == 'workflow_dispatch' ||
       (github.event_name == 'push' && github.ref_name == __BASE__) ||
-      (github.event.action == 'edited' && github.event.pull_request.state == 'open' &&
+      ((github.event.action == 'edited' || github.event.action == 'synchronize') &&
+      github.event.pull_request.state == 'open' &&
       github.event.pull_request.head.repo.full_name == github.repository && github.head_ref == __BRANCH__)
     runs-on: ubuntu-latest
     timeout-minutes: 10

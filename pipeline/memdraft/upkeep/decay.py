@@ -10,6 +10,7 @@ from memdraft.canon.entry import Entry, encoded
 from memdraft.canon.store import Canon
 from memdraft.canon.usage_log import as_day, read_uses
 from memdraft.config import Config
+from memdraft.export.sync import loaded_ids
 from memdraft.files.globs import covers
 from memdraft.ingest.expiry import UNKNOWN, memory_end, worded_end
 from memdraft.ingest.find_notes import is_note
@@ -217,6 +218,7 @@ class DecayPlanner:
     ) -> None:
         self.project, self.canon, self.merged, self.ignore_rejections = project, canon, merged, ignore_rejections
         self.checker = PathChecker(project)
+        self.exported = loaded_ids(project)
         items, self.log = plan_items(project, canon, reading.memories), read_uses(project.root)
         self.supporting = supporters(canon, items)
         self.still_noted = {*self.supporting, *(item.replaces.id for item in items if item.replaces and item.edited)}
@@ -258,6 +260,8 @@ class DecayPlanner:
     def _decay_state(self, entry: Entry) -> DecayState | None:
         """Return the entry's decay state, or None if age does not count against it."""
         if not (self.use_logged and (promoted_on(entry) or last_used(entry))) or is_exempt(entry, self.checker):
+            return None
+        if entry.id in self.exported:  # Agents load it without a search, so its uses leave no trace.
             return None
         decay = decay_state(entry, self.project.config, self.project.today)
         kept = self._rejection(entry, "retire") or _is_newly_dormant(entry, self.merged)
