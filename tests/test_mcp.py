@@ -8,11 +8,12 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
-from helpers import MEMDRAFT
+from helpers import MEMDRAFT, distinct_rules
+from memdraft.mcp.server import Server
 
 CHINESE = "数据库连接池不能超过二十。"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-NAMES = [f"memory_{name}" for name in "classify promoteDraft search brief why facts remember forget handoff".split()]
+NAMES = [f"memory_{name}" for name in "classify promoteDraft search brief why facts status remember forget handoff".split()]
 
 
 def test_the_sdks_client_calls_every_tool(repo):
@@ -55,6 +56,51 @@ def test_the_sdks_client_calls_every_tool(repo):
     asyncio.run(session())
     assert repo.files(".agent-memory", ".memdraft") == canon
     assert "Name each index" in repo.read(".memdraft/drafts/draft.patch")
+
+
+def call_tool(repo, name, **arguments):
+    """Call a tool in this process, and return its result with the text that a client gets."""
+
+    async def session():
+        async with Client(Server(repo.root)) as client:
+            return await client.call_tool(name, arguments)
+
+    result = asyncio.run(session())
+    assert not result.is_error, result.content[0].text
+    return result.structured_content, result.content[0].text
+
+
+@pytest.mark.parametrize("blank", [None, ""])
+def test_every_optional_argument_may_be_blank(repo, blank):
+    repo.run("remember", "Frankfurt", "--key", "region")
+    needed = {"query": "region", "target": "region", "text": "Store money as cents", "goal": "Ship refunds"}
+    for tool in repo.json("mcp")["tools"]:
+        arguments = {name: needed.get(name, blank) for name in tool["inputSchema"]["properties"]}
+        assert call_tool(repo, tool["name"], **arguments)[0]["ok"], tool["name"]
+
+
+def test_an_agent_declares_replaces_and_forgets(repo):
+    old, _ = call_tool(repo, "memory_remember", text="Uploads go to the disk", kind="decision", files="src/files/")
+    new, _ = call_tool(repo, "memory_remember", text="Uploads go to S3", replaces=old["id"], key="uploads")
+    assert (new["kind"], new["outcome"], new["archived"][0]["id"]) == ("decision", "proposed", old["id"])
+    assert [fact["text"] for fact in call_tool(repo, "memory_facts")[0]["facts"]] == ["uploads = Uploads go to S3"]
+    assert call_tool(repo, "memory_forget", target="uploads")[0]["forgotten"][0]["id"] == new["id"]
+    assert call_tool(repo, "memory_facts")[0]["facts"] == []
+
+
+@pytest.mark.parametrize("filler", ["It is checked at the start. " * 5, CHINESE * 10], ids=["English", "Chinese"])
+def test_a_long_result_comes_in_pages_that_hold_all_of_it(repo, filler):
+    repo.note("---\nkind: convention\n---\n" + "".join(f"- {rule} {filler}\n" for rule in distinct_rules(120)))
+    whole, page, rows = repo.json("promote", "--dry-run"), {"page": 0, "pages": 1}, []
+    while page["page"] < page["pages"]:
+        page, text = call_tool(repo, "memory_promoteDraft", dryRun=True, page=page["page"] + 1)
+        assert len(text.encode()) <= 45_000 and page.keys() >= whole.keys() and "promote --json" in page["more"]
+        rows += page["classifications"]
+    assert rows == whole["classifications"] and page["pages"] > 1
+    repo.merge_all()
+    calls = {"search": {"query": "module", "limit": 100}, "brief": {"budget": 100_000}, "facts": {}, "classify": {}}
+    for name, arguments in calls.items():
+        assert len(call_tool(repo, f"memory_{name}", **arguments)[1].encode()) <= 45_000, name
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")

@@ -39,6 +39,7 @@ class Server(MCPServer[Any]):
         self._register("memory_brief", tools.brief)
         self._register("memory_why", tools.why)
         self._register("memory_facts", tools.facts)
+        self._register("memory_status", tools.status)
         self._register("memory_remember", tools.remember, writes=True)
         self._register("memory_forget", tools.forget, writes=True)
         self._register("memory_handoff", tools.handoff, writes=True)

@@ -15,6 +15,7 @@ from memdraft.api.json_output import classify_document
 from memdraft.api.memories import ExternalCandidates, read_memories
 from memdraft.api.promote import promote
 from memdraft.api.recall import BUDGET, LARGEST_BUDGET, LAYERS, LIMIT, MAX_LIMIT, SMALLEST_BUDGET, TAGS
+from memdraft.api.status import status
 from memdraft.kinds import KINDS
 from memdraft.mcp.paging import MAX_SIZE, one_page, size
 from memdraft.model import Json
@@ -107,6 +108,11 @@ class Tools:
         """List what is true now on a topic: the canon's entries and each key's value. `history` adds what they
         replaced, and `asOf` gives what was true on that day."""
         return one_page(recall.facts(self.project, topic, history=history, as_of=asOf), page, "facts")
+
+    def status(self, page: Page = 1) -> Json:
+        """Report on the memory itself: its sources and entries, what waits for review, and what needs a person,
+        each with its command. For where the work stands, use memory_brief."""
+        return one_page(status(self.project), page, "status")
 
     def remember(
         self,

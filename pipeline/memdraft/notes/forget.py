@@ -48,7 +48,7 @@ def forget(project: Project, name: str) -> Json:
 
 
 def _retire(entry: Entry) -> str:
-    return screen(f"`memdraft retire {entry.id}` proposes taking it out.").text
+    return f"`memdraft retire {entry.id}` proposes taking it out."
 
 
 def archive_notes(edits: NoteEdits, reading: NotesRead, notes: Sequence[WorkingNote], reason: str) -> list[Json]:
@@ -89,7 +89,7 @@ def _archive_file(edits: NoteEdits, path: str, reason: str) -> str:
 def find_named(project: Project, reading: NotesRead, name: str) -> Found:
     """Look up `FILE:LINE`, then a key, then an id. Raise an error with the cure if the name stands for nothing."""
     name = name.strip()
-    if not name or len(name) > MAX_PATH + 10 or not name.isprintable() or screen(name, project.config.allow).hits:
+    if not name or len(name) > MAX_PATH + 10 or not name.isprintable():
         raise ConfigError("name a note by its key, its id or FILE:LINE, as `memdraft search` shows them.")
     canon = Canon(project.tree, project.config)
     if place := PLACE.fullmatch(name):
@@ -110,12 +110,12 @@ def find_named(project: Project, reading: NotesRead, name: str) -> Found:
     names = [name for note in in_working_files for name in (note.bullet.marks.get("key"), *note.ids) if name]
     nearest = suggestion(name, names)
     cure = nearest if nearest.startswith("Did you") else "`memdraft search` shows each note's FILE:LINE."
-    raise MemdraftError(f"no note has the key or id '{name}'. {cure}")
+    raise MemdraftError(f"no note has the key or id '{screen(name).text}'. {cure}")
 
 
 def _at_line(project: Project, reading: NotesRead, canon: Canon, path: str, line: int) -> Found:
     if not is_safe_path(path) or project.tree.read(path) is None:
-        raise FileError(path, "the repository has no such file. Give FILE:LINE as `memdraft search` shows it.")
+        raise FileError(screen(path).text, "the repository has no such file. Give FILE:LINE as `memdraft search` shows it.")
     for entry in canon.entries:
         if entry.file == path and entry.first <= line <= entry.last:
             return Found(entry=entry, names_entry=True)

@@ -38,6 +38,7 @@ _CANDIDATE = rf"(?<!{_CHAR})(?={_CHAR}*?[\d!@#$%^&]|{_CHAR}{{16}}){_CHAR}{{6,}}+
 _NAME_PART = r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])"
 _NEW_ITEM = r"[-+ ]?[ \t>]*+(?:[-*+] |\d{1,9}[.)] |#{1,6} |\||<!--)"
 _OWN_RECORD = r"""[-+]?\s*(?:<!-- ref:\d+ \| |\{"id": "[^"]{1,200}", "state": ")"""
+_REPLACED_ID = r"\| replaces:(?:[a-z\d]+-){1,8}[\da-f]{8}$"
 _PLACE = (
     r"(?i)(?:\b(?:on|in|at|of|for|after|since|before|against|via|inside|under|into|named|called|host|user|role)"
     r"|\b(?:field|column|name|file|variable|property|label|selector)(?: is)?|\s-[hdun]|--(?:host|user|name)"
@@ -100,6 +101,8 @@ def _is_secret(lines: list[str], number: int, start: int, end: int, shape: Shape
     line = lines[number]
     before, after = line[max(start - _REACH, 0) : start], line[end : end + _REACH]
     if pattern(_OWN_RECORD).match(line) or _is_labelled_harmless(before, after, shape):
+        return False
+    if pattern(_REPLACED_ID).search(line, max(start - _CLOSE, 0), end):  # A memory's id, in a bullet's marks.
         return False
     is_given = pattern(_GIVEN).search(before[-12:]) or cue_in(before[-12:]) >= NEEDS[shape]
     is_often_a_name = _is_often_a_name(line[start:end], shape)
