@@ -22,6 +22,7 @@ SETTING = lazy(r"[^:：\n]{2,40}[:：](?:\W*_code)+\W*$")
 ADVICE = lazy(r"[.;—] (?:Use|Pass|Set|Always|Never|Do|Don't|Wrap|Call|Run|Keep|use|pass|set|wrap|call|run)\b")
 TAG = lazy(r"^(?:[A-Z]+-?\d+\w?|PR #\d+|Phase \w+)[:.)] ")
 COMMAND = lazy(r"[a-z./][\w./-]* [\w-]")
+OWN_HEADING = lazy(r"Notes|\d{4}-\d\d-\d\d")
 STEPS = {
     "length": (3, 5, 7, 10, 14, 20, 32, 60),
     **dict.fromkeys(("code-spans", "past-verbs"), (0, 1, 2, 4)),
@@ -54,6 +55,7 @@ class Features(NamedTuple):
 
 def features(memory: Memory) -> Features:
     """Return the features of a memory's words, of its form and of its place in the note."""
+    memory = _as_if_alone(memory)
     candidate, origin = memory
     text = candidate.text[:1500].replace("’", "'")
     prose = FENCED.sub(" ", text) if "```" in text else text
@@ -84,6 +86,14 @@ def features(memory: Memory) -> Features:
     ]
     # In the order of the text, so that equal weights are explained alike in every run.
     return Features(dict.fromkeys([*map(_stem, tokens), *pairs]), sorted(form), place, _brevity(origin.note_size))
+
+
+def _as_if_alone(memory: Memory) -> Memory:
+    """Take a bullet that `remember` wrote out of its note, so that its kind stays as the note grows or it moves."""
+    candidate, origin = memory
+    if origin.says("source") != "manual" or not all(map(OWN_HEADING.fullmatch, origin.headings)):
+        return memory
+    return Memory(candidate._replace(raw_path=""), origin._replace(headings=(), note_size=0))
 
 
 def _brevity(note_size: int) -> float:

@@ -133,7 +133,9 @@ def _appended_lines(document: Document, additions: Sequence[Addition]) -> Iterat
     for number, (text, heading) in enumerate(additions):
         heading = "" if heading == NEUTRAL_HEADING else heading
         is_bullet = text.startswith(BULLETS)
-        if heading != current:
+        if not number and heading and document.headings and document.headings[-1][1] == heading:
+            yield from [] if is_bullet and document.lines[-1].strip() else [""]
+        elif heading != current:
             yield from ["", f"## {heading or NEUTRAL_HEADING}", ""]
         elif not number:
             yield from lead if is_bullet or lead else [""]
