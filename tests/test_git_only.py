@@ -73,7 +73,7 @@ def test_deleting_the_branch_rejects_what_it_held_until_that_is_reopened(host):
     host.close()
     assert len(host.run()["pr"]["refused"]) == 2 and names(host.show()) == {"cedar"}
     host.close()
-    assert action(host, "--all") == "none" and not host.tip()
+    assert "was deleted unmerged" in host.dev.run("promote", "--pr", "--all").stderr and not host.tip()
     assert len(host.dev.json("reopen")["rejected"]) == 3
     host.dev.run("reopen", "module-ash")
     host.push()

@@ -69,7 +69,7 @@ def _print_report(published: api.Published) -> None:
     for label, ids in (("Turned down", published.refused), ("Withdrawn", published.withdrawn)):
         if ids:
             say(f"{label}: {', '.join(ids)}.")
-    if published.not_proposed:
+    if published.not_proposed and (published.has_waiting or not _is_for_a_person_to_open(published)):
         say(f"Not proposed: {published.not_proposed}.{_waiting_hint(published)}")
     say(_outcome(published))
 

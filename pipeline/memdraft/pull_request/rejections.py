@@ -40,6 +40,9 @@ def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
         _add_finished_requests(pending, state)
     if deleted := state.deleted_branch():
         _refuse_deleted_branch(pending, deleted, state.canon)
+        if pending.refused:
+            cure = "`memdraft reopen` takes that back."
+            state.warnings.append(f"'{state.config.branch}' was deleted unmerged, which is a no to its entries. {cure}")
     return pending
 
 
