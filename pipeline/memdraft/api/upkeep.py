@@ -1,7 +1,8 @@
-"""Keep the canon's entries current: `retire`, `move`, `restore` and `decay`."""
+"""Keep the canon's entries current: `retire`, `move`, `restore`, `merge`, `decay` and `resolve`."""
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.changes import LocalChanges, Mode, carry_out
@@ -18,9 +19,10 @@ from memdraft.upkeep.retire_move_restore import plan_move, plan_restoration, pla
 
 if TYPE_CHECKING:
     from memdraft.api.pull_request import Published
+    from memdraft.canon.branch_merge import Side
     from memdraft.upkeep.decay import Decay
 
-__all__ = ["DecayReport", "EntryName", "decay", "heading", "move", "restore", "retire"]
+__all__ = ["DecayReport", "EntryName", "decay", "heading", "merge", "move", "resolve", "restore", "retire"]
 
 
 class DecayReport(NamedTuple):
@@ -66,6 +68,44 @@ def restore(project: Project, name: EntryName, mode: Mode) -> "LocalChanges | Pu
         return plan_restoration(project, canon, name)
 
     return _carry_out_with_answers(project, build, mode)
+
+
+def merge(project: Project, first: EntryName, second: EntryName, mode: Mode) -> "LocalChanges | Published":
+    """Join the second entry to the first, and move it to its archive."""
+    from memdraft.upkeep.merge import plan_merge
+
+    def build(project: Project, canon: Canon) -> Draft:
+        draft = plan_merge(project, canon, first, second)
+        merged = _without_pending(canon)
+        for id in (id for change in draft.changes for id in (change.id, change.replaces)):
+            entry, old = canon.by_id[id], merged.by_id.get(id)
+            if not old or (old.file, old.section, old.visible) != (entry.file, entry.section, entry.visible):
+                raise MemdraftError(f"a change to '{id}' is still under review. Merge the pull request first.")
+        return draft
+
+    return carry_out(project, build, mode)
+
+
+def resolve(project: Project, prefer: "Side | None" = None) -> Json:
+    """Settle git's conflicts in the canon and the ledger by entry id. Return what `resolve --json` prints."""
+    from memdraft.upkeep.conflicts import resolve_conflicts
+
+    resolved, left = resolve_conflicts(project, prefer)
+    return {"ok": not left, "resolved": resolved, "problems": [problem.to_json() for problem in left]}
+
+
+def merge_for_git(project: Project, ancestor: Path, ours: Path, theirs: Path, path: str) -> None:
+    """Act as git's merge driver for the file at `path`: write the merge of three versions over ours."""
+    from memdraft.upkeep.conflicts import merged_file
+
+    ours.write_bytes(merged_file(project, path, (ancestor.read_bytes(), ours.read_bytes(), theirs.read_bytes())))
+
+
+def set_up_merges(project: Project) -> bool:
+    """Have this clone's git merge the canon by entry id. Return whether that had yet to be done."""
+    from memdraft.upkeep.conflicts import set_up_merge_driver
+
+    return set_up_merge_driver(project)
 
 
 def _carry_out_with_answers(

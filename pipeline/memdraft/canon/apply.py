@@ -128,7 +128,8 @@ def _backups(canon: Canon, draft: Draft, edited: Collection[str]) -> dict[str, b
 
     The day's first copy is never replaced.
     """
-    leaving = {change.id for change in draft.changes if change.op in ("retire", "move")}
+    leaving = {change.id for change in draft.changes if change.op in ("retire", "move", "merge")}
+    leaving |= {change.replaces for change in draft.changes if change.op == "merge"}
     files: dict[str, bytes | None] = {}
     for path in sorted({entry.file for entry in canon.entries if entry.file in edited and entry.id in leaving}):
         copy = f"{path.rpartition('.')[0]}.{draft.date}.bak"

@@ -7,6 +7,7 @@
 | retire | where the entry is; it is archived with `reason` | the entry, to be shown |
 | move | the new home; the entry is archived from its old one | the entry, whose `MARKS` are taken |
 | restore | where the entry returns to; it leaves its archive, if it is in one | the entry as it will stand there |
+| merge | where the entry is; the one named by `replaces` is archived | the entry, with the other joined to it |
 | mark | where the entry is; only its comment changes | the entry, whose `MARKS` are taken |
 
 Entries are found by id and each step is skipped when it is already done. So a draft can be played on a canon that
@@ -104,6 +105,19 @@ class Editor:
                 self.batch.put(wanted, copy, by_date=True)
             self.batch.take(copy)
 
+    def merge(self, change: Change) -> None:
+        """Put the joined entry in place of the first of two, and archive both as they were."""
+        old, new = self._find(change), _entry_of(change)
+        if not old:
+            return
+        if old.visible != new.visible:
+            self._archive(old, "Another entry was merged into it.", change.id)
+            self.batch.put(new, old, by_date=True)
+        elif old.meta != new.meta:
+            self.batch.set_comment(old, new.meta)
+        for other in self.live.get(change.replaces, [])[:1]:
+            self._archive(other, f"Merged into **{change.title}**.", change.id)
+
     def mark(self, change: Change) -> None:
         """Update the use counts and decay state in an entry's comment."""
         if entry := self._find(change):
@@ -173,5 +187,6 @@ OPERATIONS: dict[str, Callable[[Editor, Change], None]] = {
     "retire": Editor.retire,
     "move": Editor.move,
     "restore": Editor.restore,
+    "merge": Editor.merge,
     "mark": Editor.mark,
 }

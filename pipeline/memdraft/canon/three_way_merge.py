@@ -62,12 +62,17 @@ def merge_entries(path: str, ancestor: bytes | None, ours: bytes | None, theirs:
     versions = old, mine, other = [Version(path, data) for data in (ancestor, ours, theirs)]
     tokens = dict.fromkeys(token for version in versions for token in version.entries)
     entries = {token: _entry(*(version.entries.get(token) for version in versions)) for token in tokens}
-    merged = _merged(old.tokens, mine.hunks(old), other.hunks(old))
+    merged = merged_tokens(old, mine, other)
     text = "".join(entries.pop(token, "") if token.startswith(ENTRY) else token for token in merged)
     if not text.strip() and None in (ours, theirs):
         return None
     document = (other if theirs else mine).document
     return (document.mark + text).encode(document.encoding, "xmlcharrefreplace")
+
+
+def merged_tokens(ancestor: Version, ours: Version, theirs: Version) -> Iterator[str]:
+    """Yield the tokens of the merged file, or raise Conflict. An entry that both sides added comes twice."""
+    return _merged(ancestor.tokens, ours.hunks(ancestor), theirs.hunks(ancestor))
 
 
 def _entry(*sides: Parts | None) -> str:

@@ -1,4 +1,4 @@
-"""Define `retire`, `move`, `restore` and `decay`, which keep the canon's entries current."""
+"""Define `retire`, `move`, `restore`, `merge`, `decay` and `resolve`, which keep the canon's entries current."""
 
 import functools
 import os
@@ -12,10 +12,11 @@ from memdraft.cli.changes import mode_options, print_changes
 from memdraft.cli.options import (
     Handler,
     from_root,
+    json_option,
     project_command,
     typed_path,
 )
-from memdraft.cli.output import report_reading, say, show_progress, warn
+from memdraft.cli.output import print_json, report_problems, report_reading, say, show_progress, warn
 from memdraft.model import Target
 from memdraft.project import Project
 
@@ -118,6 +119,40 @@ def restore(project: Project, name: api.EntryName, mode: Mode, as_json: bool) ->
     """Bring one entry back to the section that it left: from its archive, or if it is missing from git."""
     if_none = NONE_MISSING if name.missing else "That entry is already in the canon."
     _print_with_answers(api.restore(project, name, mode), as_json, if_none)
+
+
+@project_command("merge", "memdraft merge use-tabs-5d41402a indent-tabs-7b8b965a", "memdraft merge facts.md:5 facts.md:9 --pr")
+@click.argument("first", metavar="KEEP")
+@click.argument("second", metavar="OTHER")
+@mode_options
+def merge(project: Project, first: str, second: str, mode: Mode, as_json: bool) -> None:
+    """Join two entries into one. Name each by its id, its FILE:LINE or its whole title.
+
+    KEEP keeps its place, title and id, and gains what OTHER adds. OTHER goes to its archive, and is not proposed again.
+    """
+    names = [api.EntryName(_typed_id(project, name)) for name in (first, second)]
+    if not (first and second):
+        raise click.UsageError("Name both entries.")
+    print_changes(api.merge(project, names[0], names[1], mode), as_json, "Those entries are already merged.")
+
+
+@project_command("resolve", "memdraft resolve", "memdraft resolve --prefer theirs")
+@click.option("--prefer", type=click.Choice(["ours", "theirs"]), help="The side to take where both changed one entry.")
+@click.option("--driver", nargs=4, hidden=True)
+@json_option
+def resolve(project: Project, prefer: Any, driver: tuple[str, str, str, str] | None, as_json: bool) -> None:
+    """Settle git's merge or rebase conflicts in the canon and the ledger by entry id, and stage those files."""
+    if driver:
+        api.merge_for_git(project, typed_path(driver[0]), typed_path(driver[1]), typed_path(driver[2]), driver[3])
+        return
+    document = api.resolve(project, prefer)
+    if as_json:
+        print_json(document)
+    elif document["resolved"]:
+        say("\n- ".join(["Resolved and staged:", *document["resolved"]]))
+    elif document["ok"]:
+        say("git has no conflict in the canon or the ledger.")
+    report_problems(document)
 
 
 @project_command("decay", "memdraft decay", "memdraft decay --pr")

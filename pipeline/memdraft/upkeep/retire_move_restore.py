@@ -49,7 +49,7 @@ def plan_move(project: Project, canon: Canon, name: EntryName, to: Target) -> Dr
     )
     new = entry._replace(file=to.file or entry.file, section=to.section or entry.section)
     _refuse_bad_destination(canon, new, to)
-    return Draft(project.today, (change_of("move", new, moved_from(entry)),), _reopening_rows(canon, entry, "move"))
+    return Draft(project.today, (change_of("move", new, moved_from(entry)),), reopening_rows(canon, entry, "move"))
 
 
 def plan_restoration(project: Project, canon: Canon, name: EntryName) -> Draft:
@@ -85,18 +85,18 @@ def retirement_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
     archive is deleted.
     """
     sketch = "" if canon.ledger.get(entry.id) else to_sketch(signature(entry.fact))
-    return LedgerRow(entry.id, "retired", sketch=sketch), *_reopening_rows(canon, entry, "retire")
+    return LedgerRow(entry.id, "retired", sketch=sketch), *reopening_rows(canon, entry, "retire")
 
 
 def _restoration_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
     return (
         LedgerRow(entry.id, "proposed"),
         LedgerRow(entry.id, "rejected", "retire"),
-        *_reopening_rows(canon, entry, "restore"),
+        *reopening_rows(canon, entry, "restore"),
     )
 
 
-def _reopening_rows(canon: Canon, entry: Entry, op: str) -> tuple[LedgerRow, ...]:
+def reopening_rows(canon: Canon, entry: Entry, op: str) -> tuple[LedgerRow, ...]:
     """Return the row that lifts an earlier decision on this operation, if there was one."""
     return (LedgerRow(entry.id, "reopened", op),) if canon.ledger.get(entry.id, op) else ()
 

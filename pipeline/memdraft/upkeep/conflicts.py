@@ -1,0 +1,142 @@
+"""Settle git's conflicts in the canon and the ledger: on request, or as this clone's merge driver."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memdraft.canon.branch_merge import EntriesConflict, Side, Sides, merge_document, merge_ledger
+from memdraft.canon.document import Document
+from memdraft.canon.layout import canon_folders, is_page, own_files_and_archives
+from memdraft.canon.ledger import LEDGER
+from memdraft.canon.three_way_merge import Conflict
+from memdraft.config import Config
+from memdraft.errors import FileError
+from memdraft.files.writing import locked, write_files
+from memdraft.git import ask_git, open_repository
+from memdraft.model import Problem
+from memdraft.project import Project
+from memdraft.tree import MARKDOWN, MAX_STORED
+
+DRIVER = "memdraft"
+BY_HAND = "Settle it by hand, and `git add` it."
+
+
+class Resolution(NamedTuple):
+    """Holds the files whose conflicts were settled and staged, and those that are left."""
+
+    resolved: list[str]
+    left: list[Problem]
+
+
+def resolve_conflicts(project: Project, prefer: Side | None) -> Resolution:
+    """Merge by entry id each file of the canon in which git left conflict markers, and stage it."""
+    result = Resolution([], [])
+    if not (project.root / ".git").exists():
+        return result
+    with locked(project.root), open_repository(project.root, project.config.timeout) as git:
+        stages: dict[str, list[bytes | None]] = {}
+        for row in filter(None, git.output("ls-files", "--unmerged", "-z").split("\0")):
+            details, _, path = row.partition("\t")
+            _, blob, stage = details.split()
+            if _is_ours(project.config, path):
+                stages.setdefault(path, [None, None, None])[int(stage) - 1] = git.read_blob(blob, MAX_STORED)
+        for path, (old, ours, theirs) in stages.items():
+            try:
+                if ours is None or theirs is None:
+                    raise FileError(path, f"one branch deleted this file and the other changed it. {BY_HAND}")
+                if b"<<<<<<< " not in (project.tree.read(path) or b""):
+                    raise FileError(path, "this has been edited since the conflict, so it is left. `git add` it.")
+                write_files(project.root, {path: merged_file(project, path, (old, ours, theirs), prefer)})
+            except FileError as error:
+                result.left.append(Problem(error.path, None, error.message))
+            else:
+                git.output("add", "--", f":(literal){path}")
+                result.resolved.append(path)
+    return result
+
+
+def merged_file(project: Project, path: str, sides: Sides, prefer: Side | None = None) -> bytes:
+    """Merge one file of the canon, or the ledger. Raise FileError with the cure if a person must choose."""
+    if path == LEDGER:
+        return merge_ledger(project.tree, sides)
+    try:
+        return merge_document(path, sides, prefer) if not is_page(project.config, path) else _page(path, sides, prefer)
+    except EntriesConflict as conflict:
+        cure = "Edit the file, or run `memdraft resolve --prefer ours` or `--prefer theirs`."
+        raise FileError(path, f"both branches changed {', '.join(conflict.ids[:10])}. {cure}") from None
+    except Conflict:
+        raise FileError(path, f"both branches changed a line that is no entry's. {BY_HAND}") from None
+
+
+def _page(path: str, sides: Sides, prefer: Side | None) -> bytes:
+    """Choose between two versions of a page, which is one entry. Two that differ only in their comments agree."""
+    ours, theirs = (Document(path, data or b"", page=True).entries for data in sides[1:])
+    if not (ours and theirs) or ours[0].id != theirs[0].id:
+        raise FileError(path, "the branches have different pages of this name. Give each a file of its own.")
+    if not prefer and ours[0].visible != theirs[0].visible:
+        raise EntriesConflict([ours[0].id])
+    return sides[2 if prefer == "theirs" else 1] or b""
+
+
+def _is_ours(config: Config, path: str) -> bool:
+    in_folder = config.is_in_canon_folder(path) and path.lower().endswith(MARKDOWN)
+    return path == LEDGER or in_folder or path in own_files_and_archives(config)
+
+
+def set_up_merge_driver(project: Project) -> bool:
+    """Have this clone's git merge the canon by entry id where its own merge fails. Return whether that is new.
+
+    Nothing tracked is written. git's `union` driver would need no set-up, but it brings back an entry
+    that one branch deleted next to the other's new one. A `merge` attribute of the team's is left in charge.
+    """
+    root, config = project.root, project.config
+    if not config.merge_driver or not (root / ".git").exists():
+        return False
+    found = ask_git(root, config.timeout, "rev-parse", "--git-path", "info/attributes")
+    if not found:
+        return False
+    file, key = root / found.strip("\n"), f"merge.{DRIVER}.driver"
+    with suppress(OSError):
+        old = file.read_bytes().decode("utf-8", "surrogateescape") if file.exists() else ""
+        new = [line for line in _attribute_lines(config) if line not in old.splitlines()]
+        if new and _has_other_driver(project):
+            return False
+        if ask_git(root, config.timeout, "config", "--local", "--get", key) != _driver_command() + "\n":
+            ask_git(root, config.timeout, "config", "--local", key, _driver_command())
+        if new:
+            file.parent.mkdir(exist_ok=True)
+            _append(file, old, new)
+        return bool(new)
+    return False
+
+
+def _append(file: Path, old: str, lines: list[str]) -> None:
+    gap = "\n" if old and not old.endswith("\n") else ""
+    with open(file, "ab") as opened:
+        opened.write((gap + "".join(f"{line}\n" for line in lines)).encode("utf-8", "surrogateescape"))
+
+
+def _attribute_lines(config: Config) -> Iterator[str]:
+    folders = [place if place.endswith(".md") else f"{place}/**/*.md" for place in canon_folders(config)]
+    for pattern in (LEDGER, *folders, *own_files_and_archives(config)):
+        yield f"/{pattern.replace(' ', '[[:space:]]')} merge={DRIVER}"
+
+
+def _has_other_driver(project: Project) -> bool:
+    paths = [LEDGER, project.config.in_canon("memory/canon/facts.md"), *own_files_and_archives(project.config)]
+    rows = ask_git(project.root, project.config.timeout, "check-attr", "merge", "--", *paths) or ""
+    return any(row.rpartition(": ")[2] not in ("unspecified", "set", DRIVER) for row in rows.splitlines())
+
+
+def _driver_command() -> str:
+    """Return the shell command for git. If memdraft fails or is gone, git's own merge marks the conflict.
+
+    `-P` keeps Python from importing a `memdraft` folder of the repository that is being merged.
+    """
+    python = shlex.quote(sys.executable).replace("%", "%%")
+    by_id = f"{python} -P -m memdraft resolve --driver %O %A %B %P 2>/dev/null"
+    by_line = "git merge-file --marker-size=%L -L ours -L base -L theirs"
+    return f"{{ ! {by_line} -p %A %O %B >/dev/null && {by_id}; }} || {by_line} %A %O %B"
