@@ -21,6 +21,7 @@ from typing import NamedTuple
 from memdraft.canon import records
 from memdraft.canon.comments import Comment, find_comments
 from memdraft.canon.entry import BULLETS, Entry
+from memdraft.canon.ledger import CONFLICT_CURE
 from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.markdown.export_marks import BEGIN, block_lines
 from memdraft.markdown.fences import code_lines, refuse_conflict_markers, with_aligned_fences
@@ -61,7 +62,7 @@ class Document:
 
     def __init__(self, path: str, data: bytes, *, page: bool = False) -> None:
         text, self.encoding = decode_exact(path, data)
-        refuse_conflict_markers(path, text)
+        refuse_conflict_markers(path, text, CONFLICT_CURE)
         self.path, self.is_page = path, page
         self.mark = "\ufeff" if text.startswith("\ufeff") else ""
         self.raw = split_lines(text[len(self.mark) :])

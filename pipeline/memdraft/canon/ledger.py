@@ -14,6 +14,7 @@ VERSION = 1
 STATES = ("proposed", "shown", "rejected", "retired", "reopened")
 """Where a merge left two lines for one id, the state that comes later here counts."""
 CURE = "Mend the line, or restore the file from git."
+CONFLICT_CURE = "Run `memdraft resolve`, or resolve it by hand."
 
 Key = tuple[str, str]
 
@@ -66,7 +67,7 @@ def _answer(row: Json) -> LedgerRow:
 def read_ledger(tree: Tree) -> Ledger:
     """Read a tree's ledger, and refuse one that is damaged."""
     text = decode(LEDGER, tree.read(LEDGER) or b"")
-    refuse_conflict_markers(LEDGER, text)
+    refuse_conflict_markers(LEDGER, text, CONFLICT_CURE)
     rows: dict[Key, Json] = {}
     for number, line in enumerate(text.split("\n"), 1):
         row = checked_row(line, number) if line.strip() else {}

@@ -14,7 +14,7 @@ from memdraft.cli.options import (
     json_option,
     project_command,
 )
-from memdraft.cli.output import print_diff, print_json, say
+from memdraft.cli.output import print_diff, print_json, say, warn
 from memdraft.project import Project
 
 if TYPE_CHECKING:
@@ -35,6 +35,17 @@ def apply(project: Project, as_json: bool) -> None:
     print_exported(exported, as_json)
     if reaches_no_agent and not as_json:
         say(NO_TARGETS)
+    if changes:
+        set_up_merges(project, as_json)
+
+
+def set_up_merges(project: Project, as_json: bool) -> None:
+    """Have git merge the canon by entry id in this clone, and say so the first time."""
+    from memdraft.api import upkeep
+
+    if upkeep.set_up_merges(project):
+        notice = "git in this clone now merges the canon by entry id (.git/info/attributes; see canon.mergeDriver)."
+        (warn if as_json else say)(notice)
 
 
 def mode_options(handler: Handler) -> Handler:
@@ -49,6 +60,8 @@ def mode_options(handler: Handler) -> Handler:
             raise click.UsageError("Give --apply or --pr, not both.")
         local_mode = "apply" if apply else "preview"
         handler(project, mode="pr" if pr else local_mode, **options)
+        if apply:
+            set_up_merges(project, options["as_json"])
 
     return run
 

@@ -121,7 +121,9 @@ def restore(project: Project, name: api.EntryName, mode: Mode, as_json: bool) ->
     _print_with_answers(api.restore(project, name, mode), as_json, if_none)
 
 
-@project_command("merge", "memdraft merge use-tabs-5d41402a indent-tabs-7b8b965a", "memdraft merge facts.md:5 facts.md:9 --pr")
+@project_command(
+    "merge", "memdraft merge use-tabs-5d41402a indent-tabs-7b8b965a", "memdraft merge facts.md:5 facts.md:9 --pr"
+)
 @click.argument("first", metavar="KEEP")
 @click.argument("second", metavar="OTHER")
 @mode_options

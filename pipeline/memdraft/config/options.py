@@ -38,6 +38,7 @@ class Config(NamedTuple):
     canon_file: str = ""
     project: str = ""
     destinations: Mapping[str, Json] = {}
+    merge_driver: bool = True
     limit: int = 25
     min_confidence: float | None = None
     semantic: bool = False
@@ -121,6 +122,9 @@ OPTIONS = (
     Option("canon.layout", "layout", {"enum": ["canon", "ddd"]}, "How the canon is laid out: `canon` or `ddd`."),
     Option("canon.root", "canon_root", PATH, "The folder that holds the canon, or `.` for the repository's root."),
     Option("canon.file", "canon_file", MARKDOWN_PATH, "One file (a path from the root) for entries of every kind."),
+    Option(
+        "canon.mergeDriver", "merge_driver", FLAG, "Let `apply` set up this clone's git to merge the canon by entry id."
+    ),
     Option(
         "canon.project",
         "project",

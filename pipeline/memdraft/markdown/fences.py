@@ -53,11 +53,11 @@ def outside_fences(lines: Sequence[str], change: Callable[[str], str]) -> list[s
     return [line if code else change(line) for line, code in zip(lines, code_lines(lines), strict=True)]
 
 
-def refuse_conflict_markers(path: str, text: str) -> None:
+def refuse_conflict_markers(path: str, text: str, cure: str = "Resolve it and run again.") -> None:
     """Raise FileError if the text holds an unresolved merge conflict outside code."""
     if "<<<<<<< " not in text or ">>>>>>> " not in text:
         return
     lines = text.split("\n")
     for number, (line, code) in enumerate(zip(lines, code_lines(lines), strict=True), 1):
         if line.startswith("<<<<<<< ") and not code:
-            raise FileError(path, "a merge conflict is unresolved here. Resolve it and run again.", number)
+            raise FileError(path, f"a merge conflict is unresolved here. {cure}", number)

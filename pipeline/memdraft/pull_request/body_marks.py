@@ -12,7 +12,14 @@ MARKER = rf"<!-- memdraft:rolling v1(?: seen:([0-9a-f]{{40,64}}))?(?: waiting:{H
 MAX_HASHES = 500
 NOTHING = "Nothing to propose."
 """The line that opens the body of a request with nothing left in it."""
-VERBS = {"retire": "Retire ", "move": "Move here: ", "restore": "Restore ", "mark": "Mark ", "add": ""}
+VERBS = {
+    "retire": "Retire ",
+    "move": "Move here: ",
+    "restore": "Restore ",
+    "merge": "Merge into ",
+    "mark": "Mark ",
+    "add": "",
+}
 
 
 class Box(NamedTuple):

@@ -128,7 +128,7 @@ class Branch:
         old = self.start_canon.by_id.get(proposal.id)
         if proposal.op == "retire":
             return entry is not None
-        if entry and old and proposal.op in ("replace", "move", "mark"):
+        if entry and old and proposal.op in ("replace", "move", "merge", "mark"):
             return (entry.file, entry.section, entry.text) == (old.file, old.section, old.text)
         return entry is None
 

@@ -15,7 +15,7 @@ from memdraft.pull_request.commit_tree import CommitTree
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal
 
 Rows = dict[Key, Json | None]
-ARCHIVING = ("replace", "retire", "move")
+ARCHIVING = ("replace", "retire", "move", "merge")
 
 
 class Pending:

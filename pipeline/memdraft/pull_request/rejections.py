@@ -98,6 +98,11 @@ def _follow_base(pending: Pending, branch: Branch, base: Canon) -> None:
 def _is_settled(proposal: Proposal, branch: Branch, base: Canon) -> bool:
     """Return whether the base has already made this change, or decided against it."""
     live = proposal.id in base.by_id
+    if proposal.op == "merge":  # Its text is out of date once the base changes either entry.
+        pairs = [
+            (base.by_id.get(id), branch.start_canon.by_id.get(id)) for id in (proposal.id, proposal.change.replaces)
+        ]
+        return not all(new and old and new.visible == old.visible for new, old in pairs)
     if proposal.op in ("retire", "move", "mark"):
         return not live
     return branch.decided_on_base(base, (proposal.id, "")) or (live and proposal.id != proposal.change.replaces)

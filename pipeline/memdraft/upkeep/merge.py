@@ -38,10 +38,11 @@ def _joined_text(kept: Entry, other: Entry) -> str:
     """Return the first entry's text, then all of the second's that it does not have word for word, then their scope."""
     same_scope = set(kept.scope) == set(other.scope)
     said = _words(kept.unwrapped)
-    own = [_without_scope(kept.unwrapped if kept.scope else kept.visible)]
-    own += [] if same_scope else _scope_line("Only for", kept.scope, kept)
-    addition = _addition(other, said, kept.is_page)
-    addition += [] if same_scope or not addition else _scope_line("Only for", other.scope, kept)
+    text = kept.visible if SCOPE.search(kept.visible) or not kept.scope else kept.unwrapped
+    own, addition = [_without_scope(text)], _addition(other, said, kept.is_page)
+    if addition and not same_scope:
+        own += _scope_line("Only for", kept.scope, kept)
+        addition += _scope_line("Only for", other.scope, kept)
     globs = [*kept.scope, *other.scope] if kept.scope and other.scope else []
     text = ""
     for part in (*own, *addition, *_scope_line("Applies to", globs, kept)):
