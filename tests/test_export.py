@@ -436,6 +436,17 @@ def test_exports_are_not_read_back(repo):
     assert repo.outcomes("--all") == {f"{ABORT}.": "proposed"}
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "warning"),
+    [(".gitignore", ".claude/\n", "git ignores .claude/rules"), ("AGENTS.override.md", "Mine.\n", "Codex loads")],
+)
+def test_export_warns_of_what_keeps_it_from_an_agent(repo, path, text, warning):
+    canon(repo, entry(ROUND))
+    assert repo.run("export").stderr == ""
+    repo.write(path, text)
+    assert warning in repo.run("export").stderr
+
+
 def test_apply_says_when_no_agent_loads_the_canon(repo):
     convention(repo, ABORT)
     [line] = [line for line in repo.merge_all().stdout.splitlines() if "No agent loads the canon yet" in line]

@@ -73,6 +73,7 @@ def test_a_reviewers_edit_of_an_export_is_kept_and_reported(hub, path):
     hub.push("cedar")
     stderr = hub.clone().run("promote", "--pr").stderr
     assert "edited by hand" in stderr and 'Edit "Module `ash_part`' in stderr and "in production" in hub.show(path)
+    assert "edited by hand" in hub.open["body"] and "its exports follow" in hub.open["body"]
     assert "cedar" in names(hub.show(RULES if path == AGENTS else AGENTS))
 
 

@@ -1,6 +1,7 @@
 """Export the merged canon: to the files that agents load (`export`), and as a bundle (`playbook pattern`)."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, FileError
 from memdraft.export.agents import Readers
-from memdraft.export.sync import Exports, plan_exports
+from memdraft.export.sync import Exports, obstacles, plan_exports
 from memdraft.files.writing import ignored_folder, locked, write_files
 from memdraft.ingest.find_notes import note_places, problem
 from memdraft.model import Json
@@ -25,6 +26,7 @@ class Exported(NamedTuple):
 
     exports: Exports
     wrote: bool
+    warnings: Sequence[str] = ()
 
     @property
     def ok(self) -> bool:
@@ -41,10 +43,6 @@ class Exported(NamedTuple):
         """List the files that were deleted."""
         return sorted(path for path, data in self.exports.edits.items() if self.wrote and data is None)
 
-    def summary(self) -> list[str]:
-        """Say for each target how many entries it holds, and how many it leaves out and why."""
-        return self.exports.summary()
-
     def to_json(self) -> Json:
         """Return the document that `export --json` prints."""
         drift = [*([] if self.wrote else self.exports.behind), *self.exports.blocked]
@@ -58,20 +56,27 @@ class Exported(NamedTuple):
             }
             for name, rendered in self.exports.rendered.items()
         ]
-        changes = {"written": self.written, "removed": self.removed}
-        return {"ok": self.ok, **changes, "drift": [found.to_json() for found in drift], "targets": targets}
+        return {
+            "ok": self.ok,
+            "written": self.written,
+            "removed": self.removed,
+            "drift": [found.to_json() for found in drift],
+            "warnings": list(self.warnings),
+            "targets": targets,
+        }
 
 
 def export(project: Project, *, check: bool = False, force: bool = False) -> Exported:
     """Bring the exports in step with the canon. With `check` only compare, and with `force` write over hand edits."""
     if check:
-        return Exported(plan_exports(project), wrote=False)
+        exports = plan_exports(project)
+        return Exported(exports, False, obstacles(project, exports))
     with locked(project.root):
         exports = plan_exports(project, force=force)
         write_files(project.root, exports.edits)
         for path in exports.edits:
             _remove_empty_folder(project.root, path)
-    return Exported(exports, wrote=True)
+    return Exported(exports, True, obstacles(project, exports))
 
 
 def export_after_change(project: Project) -> Exported:

@@ -35,6 +35,8 @@ def _print_result(result: api.Exported) -> None:
     if result.ok and result.exports.rendered and not result.exports.edits:
         lines.append("The exports are up to date.")
     say("\n".join(lines))
+    for warning in result.warnings:
+        warn(f"warning: {warning}")
     for problem in result.exports.blocked:
         warn(f"error: {problem}")
 
@@ -47,5 +49,5 @@ def print_exported(result: api.Exported | None, as_json: bool) -> None:
         say(f"Updated {counted(len(result.exports.edits), 'exported file')}.")
     if not as_json and (incomplete := result.exports.summary(only_incomplete=True)):
         say("\n".join(incomplete))
-    for problem in result.exports.blocked:
+    for problem in (*result.warnings, *result.exports.blocked):
         warn(f"warning: {problem}")

@@ -35,10 +35,11 @@ class Readers:
     def of_file(self, path: str) -> frozenset[str]:
         """Return the agents that load this file, or would if it existed."""
         if path not in self._of_file:
-            names = {path, *(name for name in (AGENTS_MD, *CLAUDE_MD) if self.real(name) == self.real(path))}
+            real = self.real(path)
+            names = {path, *(name for name, target in self._links.items() if target == real)}
             agents = {agent for agent, rule in RULE_FILES.items() if any(re.search(rule, name) for name in names)}
             falls_back = not self.has_claude_md and any(posixpath.basename(name) == AGENTS_MD for name in names)
-            if falls_back or self.real(path) in self._imported:
+            if falls_back or real in self._imported:
                 agents.add(CLAUDE)
             self._of_file[path] = frozenset(agents)
         return self._of_file[path]
@@ -60,6 +61,11 @@ class Readers:
         except FileError:
             return None
         return None if data is None else data.decode("utf-8-sig", "replace")
+
+    @cached_property
+    def _links(self) -> dict[str, str]:
+        """Return the file that each of the names which agents look for stands for."""
+        return {name: self.real(name) for name in (AGENTS_MD, *CLAUDE_MD)}
 
     @cached_property
     def _imported(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memdraft.canon.entry import SCOPE, TRAILING_DATE, Entry
 from memdraft.canon.layout import RUNBOOKS, layout_files
@@ -54,7 +54,7 @@ class Item:
         heading = self.entry.section or "Other"
         if project := re.search(r"(?:^|/)Projects/([^/]+)/", self.entry.file):
             heading += f" ({project[1]})"
-        return for_canon(screen(heading, self._config.allow).text)
+        return _safe_heading(heading, tuple(self._config.allow))
 
     @cached_property
     def bullet(self) -> str:
@@ -153,6 +153,11 @@ def _strength(entry: Entry) -> tuple[bool, float, str]:
 
 def _is_pinned(entry: Entry) -> bool:
     return entry.value("pin").upper() == "P0"
+
+
+@lru_cache(maxsize=1024)
+def _safe_heading(text: str, allow: tuple[str, ...]) -> str:
+    return for_canon(screen(text, allow).text)
 
 
 def _without_comments(line: str) -> str:

@@ -21,6 +21,7 @@ from memdraft.markdown.inline import counted
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.repository.cited_paths import PathChecker
+from memdraft.repository.file_listing import FileListing
 from memdraft.tree import MARKDOWN, Overlay, Tree
 
 TARGETS: dict[str, Target] = {
@@ -31,6 +32,7 @@ TARGETS: dict[str, Target] = {
     "skills": skills,
 }
 """The module of each of `export.targets`. A target may look at what those before it hold."""
+OVERRIDE = "AGENTS.override.md"
 CURE = "Run `memdraft export`."
 MISSING = f"this export is missing. {CURE}"
 OLD = f"this export is behind the canon. {CURE}"
@@ -89,6 +91,17 @@ def drift(project: Project) -> list[Problem]:
     """Report each export that is missing, behind the canon, no longer wanted, or edited by hand."""
     exports = plan_exports(project)
     return sorted([*exports.behind, *exports.blocked], key=lambda found: found.path)
+
+
+def obstacles(project: Project, exports: Exports) -> list[str]:
+    """Say what keeps exports that are in step from reaching an agent."""
+    listing, found = FileListing(project.tree), []
+    for pages, _ in exports.rendered.values():
+        if ignored := next((page.path for page in pages if listing.is_ignored(page.path)), ""):
+            found.append(f"git ignores {ignored}, so no other clone gets it. Make an exception in .gitignore.")
+    if "agents-md" in exports.rendered and listing.has(OVERRIDE):
+        found.append(f"Codex loads {OVERRIDE} in place of {AGENTS_MD}, and so misses the export. Merge the two.")
+    return found
 
 
 def loaded_ids(project: Project) -> set[str]:

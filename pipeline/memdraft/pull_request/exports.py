@@ -5,19 +5,32 @@ from contextlib import suppress
 from memdraft.errors import ConfigError, FileError
 from memdraft.export.agents import AGENTS_MD
 from memdraft.export.seal import block_of, is_hand_edited, with_block
-from memdraft.export.sync import exported_paths, plan_exports
+from memdraft.export.sync import Exports, exported_paths, plan_exports
 from memdraft.files.encoding import decode, decode_exact
+from memdraft.markdown.escape import for_github
 from memdraft.project import Project
 from memdraft.pull_request.commit_tree import Changes, CommitTree
+from memdraft.screen import screen
+
+MAX_LISTED = 10
 
 
-def with_exports(project: Project, tree: CommitTree) -> tuple[CommitTree, list[str]]:
-    """Return `tree` with the exports of its canon, and a warning for each that has to stay as it is."""
+def with_exports(project: Project, tree: CommitTree) -> tuple[CommitTree, Exports]:
+    """Return `tree` with the exports of its canon, and what they hold."""
     project = project._replace(tree=tree)
     with suppress(ConfigError):  # A reviewer may have switched a target on. If they broke the file, the base's holds.
         project = project.at(tree)
     exports = plan_exports(project)
-    return tree.edited(exports.edits), [f"on the rolling branch, {problem}" for problem in exports.blocked]
+    return tree.edited(exports.edits), exports
+
+
+def exports_notice(exports: Exports | None) -> str:
+    """Tell the reviewer that the exports need no review, what they leave out, and which were edited by hand."""
+    if not exports or not exports.rendered:
+        return ""
+    lines = [*exports.summary(only_incomplete=True), *map(str, exports.blocked)][:MAX_LISTED]
+    opening = "The files that agents load are generated from the canon. Edit an entry, and its exports follow."
+    return "\n".join([opening, *(f"- {for_github(screen(line).text)[:500]}" for line in lines)])
 
 
 def with_exports_of(tree: CommitTree, other: CommitTree) -> CommitTree:

@@ -12,6 +12,7 @@ from memdraft.project import Project
 from memdraft.pull_request.body import Body
 from memdraft.pull_request.body_marks import Marker, is_same_body, marker_of
 from memdraft.pull_request.commit_trailers import commit_message
+from memdraft.pull_request.exports import exports_notice
 from memdraft.pull_request.git_only import record_ref
 from memdraft.pull_request.proposal import SHOW, Proposal
 from memdraft.pull_request.remote import Remote
@@ -118,6 +119,7 @@ def _title_and_body(update: Update) -> tuple[str, str]:
         _screened_proposals(update), update.items, root, boxes=state.forge is not None, absences=update.absences
     )
     notice = f"This pull request is {state.locked}, so new entries wait for the next." if state.locked else ""
+    notice = "\n\n".join(filter(None, [notice, exports_notice(update.exports)]))
     return body.title(), body.text(_marker(update), notice)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
+from memdraft.export.sync import Exports
 from memdraft.model import Change, Classification, Draft
 from memdraft.planning.absences import Absence, find_absences, noticed_rows
 from memdraft.planning.destinations import Destinations
@@ -63,9 +64,10 @@ class Update:
         self._mark_pending()
         self.absences = self._record_absences()
         self.tree = self._build_tree()
+        self.exports: Exports | None = None
         if not self.is_empty:  # Exports alone are nothing to review, and would reopen a closed request for ever.
-            self.tree, warnings = with_exports(state.project, self.tree)
-            state.warnings += warnings
+            self.tree, self.exports = with_exports(state.project, self.tree)
+            state.warnings += [f"on the rolling branch, {problem}" for problem in self.exports.blocked]
 
     def _record_absences(self) -> list[Absence]:
         """Find what the base has lost, and record the deletions among it if there is something to review."""
