@@ -108,9 +108,14 @@ class _Tidying:
         """Archive each note that is not live.
 
         A finished item may hold a lesson that nobody has seen. That stays among the daily notes, from
-        where it is still proposed.
+        where it is still proposed. A journal that someone typed is not cut up, since what remained would
+        read differently: it is archived whole, once it is old.
         """
         for note in notes:
+            bullet = note.bullet
+            is_item = note.is_bullet and (bullet.marks or bullet.stamp or is_open_commitment(bullet.text))
+            if not (is_item or self._is_active(note)):
+                continue
             state = note.state_on(self.project.today)
             if state == "finished" and (not note.has_lesson or is_open_commitment(note.bullet.text)):
                 yield _action("finish", note, self.edits.archive(note.bullet, state))

@@ -68,17 +68,23 @@ def share_handoff(project: Project, record: Json) -> None:
                 file.write(f"\n{json.dumps(record)}".encode())
 
 
-def other_handoff_files(project: Project) -> list[Path]:
+def _other_handoff_files(project: Project) -> list[Path]:
     """Return the files outside this checkout that hold handoffs: the shared one, and the main worktree's."""
     own, shared = git_folders(project.root)
     has_main_worktree = own != shared and shared.name == ".git"
     return [shared / SHARED_HANDOFFS, *([shared.parent / records_path(HANDOFF)] if has_main_worktree else [])]
 
 
+def handoff_sources(project: Project) -> list[str]:
+    """List the files whose change can alter the last handoff, which depends on the branch too."""
+    head = git_folders(project.root)[0] / "HEAD"
+    return [records_path(HANDOFF), *map(str, [head, *_other_handoff_files(project)])]
+
+
 def all_handoffs(project: Project) -> list[Json]:
     """Return the handoffs of every worktree, oldest first and each once. They are as stored, not screened."""
     records = [record for _, record in read_records(project, HANDOFF)]
-    for file in other_handoff_files(project):
+    for file in _other_handoff_files(project):
         with suppress(OSError):
             found = _records(file.read_bytes()) if file.is_file() else ()
             records += [record for _, record in found if isinstance(record.get("at"), str)][-MAX_RECORDS:]

@@ -12,7 +12,7 @@ from memdraft.errors import FileError
 from memdraft.ingest.find_notes import list_notes, problem
 from memdraft.ingest.places import Search, named_places, searched_sources
 from memdraft.model import Problem
-from memdraft.notes.local_records import HANDOFF, TOOL_RESULT, records_path
+from memdraft.notes.local_records import TOOL_RESULT, handoff_sources, records_path
 from memdraft.project import Project
 from memdraft.recall.index import pack_stamps, settled_stamps
 from memdraft.recall.index_readers import canon_rows, ledger_rows, note_rows, tools_rows, work_state_rows
@@ -156,7 +156,7 @@ def _folders(project: Project, path: str, seen: set[str]) -> Iterator[str]:
 def source_files(project: Project) -> list[str]:
     """List every file that the index is built from."""
     config = project.config
-    paths = [LEDGER, records_path(HANDOFF), records_path(TOOL_RESULT), config.keyed_rules, *_tools_files(project)]
+    paths = [LEDGER, *handoff_sources(project), records_path(TOOL_RESULT), config.keyed_rules, *_tools_files(project)]
     with suppress(FileError):  # Reading the place reports it.
         paths += Canon(project.tree, config).paths
     for _, notes in list_notes(project.tree, config, _search(project)):
