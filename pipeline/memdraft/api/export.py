@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memdraft.canon.layout import canon_folders
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, FileError
 from memdraft.export.agents import Readers
 from memdraft.export.sync import Exports, obstacles, plan_exports
 from memdraft.files.writing import ignored_folder, locked, write_files
-from memdraft.ingest.find_notes import note_places, problem
+from memdraft.ingest.find_notes import is_note, note_places, problem
 from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.tree import is_under
@@ -134,5 +135,5 @@ def _is_read_back(project: Project, folder: Path) -> bool:
     if not folder.is_relative_to(project.root):
         return False
     path = folder.relative_to(project.root).as_posix()
-    places = [project.config.canon_root, *(place for _, place in note_places(project.config))]
-    return any(is_under(path, place) for place in places)
+    places = [*canon_folders(project.config), *(place for _, place in note_places(project.config))]
+    return any(is_under(path, place) for place in places) or is_note(project.config, f"{path}/index.md")

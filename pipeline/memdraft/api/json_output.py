@@ -44,6 +44,7 @@ def _document(reading: NotesRead, content: Json) -> Json:
     return {
         "ok": not reading.problems,
         **content,
+        "sources": [place._asdict() for place in reading.places],
         "findings": [finding._asdict() for finding in reading.findings],
         "problems": [problem.to_json() for problem in reading.problems],
     }

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.json_output import promote_document
 from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories
+from memdraft.api.sources_output import how_to_read, nothing_found, what_was_read
 from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
-from memdraft.ingest.find_notes import note_places
+from memdraft.ingest.unread import Unread, unread_notes
 from memdraft.model import Json
 from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import tally
@@ -32,6 +33,8 @@ class Promotion(NamedTuple):
     edits: Edits
     title: str
     body: str
+    is_external: bool = False
+    """Whether another tool's candidates stood in for the notes."""
 
     def patch(self) -> bytes:
         """Return the draft as a diff of the canon."""
@@ -45,13 +48,20 @@ class Promotion(NamedTuple):
         """Word what the draft could not take into account, such as entries that are missing."""
         return draft_warnings(self.project, self.plan.absences)
 
-    def places_read(self) -> list[str]:
-        """Return the folders and files that were searched for notes."""
-        return [place or "." for _, place in note_places(self.project.config)]
+    def about_sources(self) -> list[str]:
+        """Say what was read, or where nothing was found, and what else could be read."""
+        if self.is_external:
+            return []
+        config = self.project.config
+        return [what_was_read(self.reading.places) or nothing_found(config), *how_to_read(config, self._unread())]
+
+    def _unread(self) -> list[Unread]:
+        return [] if self.is_external else unread_notes(self.project, found_any=bool(self.reading.memories))
 
     def to_json(self) -> Json:
         """Return the document that `promote --json` prints."""
-        return promote_document(self.project, self.reading, self.plan, self.title, self.body)
+        document = promote_document(self.project, self.reading, self.plan, self.title, self.body)
+        return document | {"unread": [place.to_json() for place in self._unread()]}
 
 
 def promote(
@@ -70,7 +80,7 @@ def promote(
     title, body = title_and_body(plan)
     if not dry_run:
         save_draft(project, plan.draft, _with_exports(project, edits), body)
-    return Promotion(project, reading, plan, edits, title, body)
+    return Promotion(project, reading, plan, edits, title, body, external is not None)
 
 
 def _with_exports(project: Project, edits: Edits) -> Edits:

@@ -17,6 +17,7 @@ from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import tally
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
+from memdraft.sources import is_auto_memory
 from memdraft.pull_request.publish import Result, publish
 from memdraft.pull_request.update import PublishOptions
 
@@ -128,8 +129,8 @@ def _canon_diff(result: Result) -> str:
     remote_state, tree = result.update.remote_state, result.update.tree
     paths = {tree.real(path) for path in Canon(tree, remote_state.config).paths}
     paths |= {change.file for change in result.changes}
-    root = f"{remote_state.config.canon_root}/"
-    changed = [path for path in tree.since(remote_state.base) if path in paths or path.startswith(root)]
+    in_folder = remote_state.config.is_in_canon_folder
+    changed = [path for path in tree.since(remote_state.base) if path in paths or in_folder(path)]
     edits = {path: tree.read(path) for path in changed}
     return screened_diff(remote_state.project, patch_of(remote_state.base, edits))
 
@@ -139,9 +140,14 @@ def _left_out_warnings(result: Result) -> list[str]:
     if update.options.external:
         return []
     warnings = []
-    if update.local.untracked and not update.options.untracked:
-        notes = counted(len(update.local.untracked), "untracked or ignored note")
+    left_out = set() if update.options.untracked else update.local.untracked
+    private = set(filter(is_auto_memory, left_out))
+    if left_out - private:
+        notes = counted(len(left_out - private), "untracked or ignored note")
         warnings.append(f"left out {notes}. Commit and push, or add --include-untracked.")
+    if private:
+        notes = counted(len(private), "note")
+        warnings.append(f"left out {notes} of Claude Code's auto memory, which is private. See --include-untracked.")
     if update.local.unpushed:
         notes = counted(len(update.local.unpushed), "note")
         base = f"{remote_state.remote.name}/{remote_state.base_name}"

@@ -6,8 +6,10 @@ import click
 
 from memdraft.api.json_output import classify_document, ingest_document
 from memdraft.api.memories import read_memories
+from memdraft.api.sources_output import what_was_read
 from memdraft.api.text_output import memory_title
 from memdraft.cli.options import (
+    auto_memory_option,
     external_candidates,
     from_option,
     json_option,
@@ -21,6 +23,7 @@ from memdraft.project import Project
 
 
 @project_command("ingest", "memdraft ingest", "memdraft ingest --json")
+@auto_memory_option
 @json_option
 def ingest(project: Project, as_json: bool) -> None:
     """Split the notes into single memories, each with its lines."""
@@ -31,11 +34,14 @@ def ingest(project: Project, as_json: bool) -> None:
         notes = len({memory.candidate.raw_path for memory in reading.memories})
         lines = [_place_and_title(memory) for memory in reading.memories]
         say("\n".join([*lines, f"{counted(len(lines), 'memory', 'memories')} in {counted(notes, 'note')}."]))
+        if reading.places:
+            say(what_was_read(reading.places))
     report_reading(reading)
 
 
 @project_command("classify", "memdraft classify --explain")
 @from_option
+@auto_memory_option
 @click.option("--explain", is_flag=True, help="Show the rule that decided, or the features that weighed most.")
 @json_option
 def classify(project: Project, external: str | None, explain: bool, as_json: bool) -> None:

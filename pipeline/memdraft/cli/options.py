@@ -28,6 +28,11 @@ from_option = click.option(
 )
 
 
+auto_memory_option = click.option(
+    "--auto-memory", is_flag=True, help="Also read this repository's notes in Claude Code's auto memory."
+)
+
+
 def project_command(name: str, *examples: str) -> Callable[[Handler], click.Command]:
     """Make a command of a function whose first argument is the Project. Each example is a whole command line."""
 
@@ -37,6 +42,8 @@ def project_command(name: str, *examples: str) -> Callable[[Handler], click.Comm
             # A run builds many small objects and few cycles; looking for cycles would take a third of its time.
             gc.set_threshold(500_000, 50, 100)
             project = open_project(start_folder())
+            if options.pop("auto_memory", False):
+                project = project.with_auto_memory()
             if name in doc_bridge.MEMORY_COMMANDS:
                 doc_bridge.warn_of_unread_settings(project)
             handler(project, **options)

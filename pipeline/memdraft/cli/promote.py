@@ -5,6 +5,7 @@ import click
 from memdraft.api import promote as api
 from memdraft.api.text_output import memory_title, receipts
 from memdraft.cli.options import (
+    auto_memory_option,
     external_candidates,
     from_option,
     json_option,
@@ -17,6 +18,7 @@ from memdraft.project import Project
 
 @project_command("promote", "memdraft promote", "memdraft promote --all --dry-run", "memdraft promote --pr")
 @from_option
+@auto_memory_option
 @click.option("--all", "everything", is_flag=True, help="Propose every kept memory, doubtful ones too.")
 @click.option("--pr", is_flag=True, help="Open or update the rolling pull request, from the remote base branch.")
 @click.option("--include-untracked", "untracked", is_flag=True, help="With --pr, also publish untracked notes.")
@@ -74,6 +76,5 @@ def _print_promotion(promotion: api.Promotion) -> None:
     if counts := promotion.not_proposed():
         has_waiting = any(item.outcome == "queued" for item in plan.items)
         say(f"Not proposed: {counts}." + (" `--all` includes those waiting." if has_waiting else ""))
-    if not plan.items:
-        places = ", ".join(promotion.places_read())
-        say(f"No memories were found in {places}." if places else "The configuration selects no notes.")
+    for line in promotion.about_sources():
+        say(line)

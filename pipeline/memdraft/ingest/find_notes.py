@@ -1,6 +1,7 @@
 """List and read the notes of the configured sources."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memdraft.config import Config
@@ -30,6 +31,20 @@ class Note(NamedTuple):
     """The package that it applies to, if it was found in one."""
     place: str = ""
     """The folder or file of a source in which it was found."""
+
+
+class PlaceRead(NamedTuple):
+    """A folder or file from which notes were read, and how many."""
+
+    path: str
+    source: str
+    notes: int
+
+
+def places_read(notes: Iterable[Note]) -> list[PlaceRead]:
+    """Count notes by the place in which they were found."""
+    counts = Counter((note.place or ".", note.source) for note in notes)
+    return [PlaceRead(path, source, count) for (path, source), count in counts.items()]
 
 
 def note_places(config: Config) -> list[tuple[str, str]]:

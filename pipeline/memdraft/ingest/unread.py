@@ -44,11 +44,5 @@ def unread_notes(project: Project, *, found_any: bool) -> list[Unread]:
     return unread_places(project, (*others, AUTO_MEMORY.name))
 
 
-def adapters_setting(config: Config, unread: Sequence[Unread]) -> str:
-    """Return the setting that reads these places as well as all that is read today."""
-    adapters = dict.fromkeys([*config.adapters, *(place.adapter for place in unread)])
-    return f"memory: {{adapters: [{', '.join(adapters)}]}}"
-
-
 def _has_own_text(note: Note) -> bool:
     return bool(without_exports(note.data.decode("utf-8", "replace")).strip())

@@ -105,6 +105,6 @@ def is_local(row: Row) -> bool:
 def _covers(globs: Sequence[str], files: Sequence[str]) -> bool:
     if not (globs and files):
         return False
-    from memdraft.repository.globs import covers
+    from memdraft.files.globs import covers
 
     return any(covers(globs, path) for path in files)

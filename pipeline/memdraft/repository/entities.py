@@ -8,7 +8,7 @@ from memdraft.canon.document import Document
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
-from memdraft.ingest.find_notes import MAX_FILE, note_places
+from memdraft.ingest.find_notes import MAX_FILE, is_note
 from memdraft.markdown.front_matter import FrontMatter, read_front_matter, split_commas
 from memdraft.project import Project
 from memdraft.repository.file_listing import FileListing
@@ -44,9 +44,8 @@ def read_entities(project: Project, canon: Canon, listing: FileListing) -> list[
         for entry in canon.entries
         if entry.type == "decision"
     ]
-    places = [place for _, place in note_places(project.config)]
     for path in listing.files:
-        if path.lower().endswith((".md", ".mdx")) and not any(is_under(path, place) for place in places):
+        if path.lower().endswith((".md", ".mdx")) and not is_note(project.config, path):
             try:
                 entities += [entity for entity in _declared(project, path) if not listing.is_ignored(path)]
             except FileError:

@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 
 from memdraft.forge.remote_url import GITHUB, address_of
 from memdraft.git import ask_git
-from memdraft.ingest.find_notes import note_places
+from memdraft.ingest.find_notes import Note, find_notes, note_places
 from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.tree import MARKDOWN
@@ -55,9 +55,12 @@ def _quoted(text: str) -> str:
 
 def _ignored_places(project: Project) -> list[str]:
     """List the files and folders of notes that git ignores altogether."""
+    found: dict[str, list[str]] = {place: [] for _, place in note_places(project.config)}
+    for note in find_notes(project.tree, project.config):
+        if isinstance(note, Note):
+            found.setdefault(note.place, []).append(note.path)
     ignored = []
-    for _, place in note_places(project.config):
-        notes = [path for path in project.tree.files(place) if path.endswith(MARKDOWN)]
+    for place, notes in found.items():
         probes = notes[:50] or [place if place.endswith(".md") else f"{place}/note.md".lstrip("/")]
         in_use = notes or place in project.config.ingest_dirs
         if in_use and len(_ask_git(project, "check-ignore", "--", *probes).splitlines()) == len(probes):
