@@ -80,6 +80,8 @@ DRAFT = record(
         "findings": listing(record({"path": TEXT, "line": LINE, "rule": TEXT, "fingerprint": TEXT})),
         "problems": listing(record({"path": STRING, "message": TEXT}, line=LINE)),
     },
+    sources=listing(record({"path": TEXT, "source": TEXT, "notes": LINE})),
+    unread=listing(record({"path": TEXT, "adapter": TEXT})),
     entityRelations=listing(RELATION),
     pr={"type": "object"},
 )
@@ -122,12 +124,10 @@ def _help(parent: click.Context, name: str) -> list[str]:
     return [f"### {context.command_path.removeprefix('memdraft ')}", f"```text\n{command.get_help(context)}\n```"]
 
 
-def configuration_page() -> str:
-    """Return the configuration page with its two tables rewritten. The rest of it is written by hand."""
-    page = (CHECKOUT / "docs/configuration.md").read_text("utf-8")
-    tables = iter([_settings_table(), _sources_table()])
+def with_table(path: str, table: str) -> str:
+    """Return a page of the manual with its generated table brought up to date."""
     marked_table = rf"{re.escape(GENERATED)}\n\n(?:\|.*\n)+"
-    return re.sub(marked_table, lambda _: f"{GENERATED}\n\n{next(tables)}\n", page)
+    return re.sub(marked_table, lambda _: f"{GENERATED}\n\n{table}\n", (CHECKOUT / path).read_text("utf-8"))
 
 
 def _settings_table() -> str:
@@ -157,7 +157,9 @@ def schema_files() -> dict[str, str]:
 
 def generated_files() -> dict[str, str]:
     """Return the text of every generated file by its path."""
-    return schema_files() | {"docs/commands.md": commands_page(), "docs/configuration.md": configuration_page()}
+    tables = {"docs/configuration.md": _settings_table(), "docs/sources.md": _sources_table()}
+    pages = {path: with_table(path, table) for path, table in tables.items()}
+    return schema_files() | pages | {"docs/commands.md": commands_page()}
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from memdraft.canon.entry import SCOPE, TRAILING_DATE, Entry
-from memdraft.canon.layout import RUNBOOKS, layout_files
+from memdraft.canon.layout import RUNBOOKS, canon_folders, layout_files
 from memdraft.canon.store import Canon
 from memdraft.files.globs import expand_braces
 from memdraft.ingest.citations import with_plain_links
@@ -35,7 +35,7 @@ class Item:
     @property
     def is_runbook(self) -> bool:
         """Tell whether the entry is the steps of a task."""
-        folder = f"{self._config.canon_root}/{RUNBOOKS}"
+        folder = self._config.in_canon(RUNBOOKS)
         return self.entry.type == "process" or (self.entry.is_page and is_under(self.entry.file, folder))
 
     @cached_property
@@ -110,7 +110,7 @@ class Item:
     def _cited_paths(self) -> list[str]:
         """List the code that the entry is about. A document, an example or a tool to use says nothing of that."""
         text, listing = self.entry.unwrapped, self._checker.listing
-        apart = (self._config.canon_root, *AGENT_FOLDERS)
+        apart = (*canon_folders(self._config), *AGENT_FOLDERS)
         paths = []
         for cited in citations(self._checker, self.entry):
             path = cited.path

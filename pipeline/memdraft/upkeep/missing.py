@@ -67,6 +67,6 @@ def _placed(canon: Canon, entry: Entry) -> Entry | None:
         folder, _, name = entry.file.rpartition("/")
         folder = LIBRARY if folder.endswith(LIBRARY) else RUNBOOKS
         return entry._replace(file=canon.config.in_canon(f"{folder}/{name.rpartition('.')[0]}.md"))
-    project = entry.file.partition("/Projects/")[2].partition("/")[0] or canon.config.project
+    project = f"/{entry.file}".partition("/Projects/")[2].partition("/")[0] or canon.config.project
     target = destination(canon.config, entry.value("kind"), project)
     return entry._replace(file=target.file, section=target.section) if target and target.section else None
