@@ -7,6 +7,9 @@ import re
 import pytest
 
 from helpers import Repo
+from stand_in import hub, note, rule  # noqa: F401
+
+# ruff: noqa: F811
 
 RULE = "Auth handlers must forward AbortSignal."
 NOTE = ".claude/projects/{}/memory/feedback_abort.md"
@@ -53,9 +56,9 @@ def test_worktrees_share_it(repo, home, tmp_path):
 def test_no_home_path_and_no_user_note_gets_out(home):
     repo = Repo.create(home.root / "code/shop")
     text = f"Handlers in `{repo.root}/src/auth.ts` must read {home.root}/.npmrc before they start."
-    note = home.write(NOTE.format(name_of(repo)), lesson(text))
-    (note.parent / "role.md").write_text(lesson("Explanations must always use Haskell analogies.", "user"))
-    (note.parent / "MEMORY.md").write_text("- [Role](role.md) — explanations must always use Haskell analogies\n")
+    file = home.write(NOTE.format(name_of(repo)), lesson(text))
+    (file.parent / "role.md").write_text(lesson("Explanations must always use Haskell analogies.", "user"))
+    (file.parent / "MEMORY.md").write_text("- [Role](role.md) — explanations must always use Haskell analogies\n")
     repo.write("memdraft.yaml", "memory: {adapters: [claude-auto-memory]}")
     commands = ["ingest --json", "classify --explain", "promote --all --json", "promote --all", "search handlers", "apply"]
     shown = "".join(repo.run(*command.split()).output for command in commands).encode()
@@ -72,9 +75,9 @@ def test_search_notices_a_new_memory(repo, home, monkeypatch):
     repo.write("memdraft.yaml", "memory: {adapters: [claude-auto-memory]}")
     for _ in range(2):
         repo.run("search", "AbortSignal", code=(0, 1))
-    note = home.write(NOTE.format(name_of(repo)), lesson())
+    file = home.write(NOTE.format(name_of(repo)), lesson())
     assert RULE in repo.run("search", "AbortSignal").stdout
-    note.write_text(lesson("Invoices must never be edited in place."))
+    file.write_text(lesson("Invoices must never be edited in place."))
     assert "edited in place" in repo.run("search", "invoices").stdout
 
 
@@ -105,8 +108,8 @@ def test_committed_settings_cannot_name_a_folder_outside(repo, home, name):
 
 
 def test_a_link_out_of_its_folder_is_refused(repo, home):
-    note = home.write(NOTE.format(name_of(repo)), lesson())
-    os.symlink(home.write("diary.md", lesson("Private words must stay private.")), note.parent / "link.md")
+    file = home.write(NOTE.format(name_of(repo)), lesson())
+    os.symlink(home.write("diary.md", lesson("Private words must stay private.")), file.parent / "link.md")
     result = repo.run("ingest", "--auto-memory", code=1)
     assert "claude-auto-memory/link.md: this link leads out" in result.stderr
     assert "Private" not in result.output and str(home.root) not in result.output
@@ -118,3 +121,16 @@ def test_a_long_name_is_found_only_if_one_folder_fits(home, tmp_path):
     assert facts(repo) == [RULE]
     home.write(NOTE.format(f"{name_of(repo)[:200]}-9z8y7x"), lesson())
     assert facts(repo) == []
+
+
+def test_it_is_pushed_only_as_untracked(hub, home):
+    home.write(NOTE.format(name_of(hub.dev)), note(rule("birch")))
+    hub.push("ash")
+    assert "auto memory, which is private" in hub.dev.run("promote", "--pr", "--auto-memory").stderr
+    hub.dev.run("promote", "--pr", "--include-untracked")
+    assert hub.offered() == {"ash"}
+    hub.dev.run("promote", "--pr", "--auto-memory", "--include-untracked")
+    hub.run()
+    assert hub.offered() == {"ash", "birch"}
+    assert "**untracked**" in hub.open["body"]
+    assert str(home.root) not in hub.open["body"] + hub.show()

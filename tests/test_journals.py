@@ -5,6 +5,9 @@ import os
 import pytest
 
 from helpers import FACTS
+from stand_in import hub, note, rule  # noqa: F401
+
+# ruff: noqa: F811
 
 LESSON = "---\nkind: convention\n---\n- Auth handlers must forward AbortSignal.\n"
 JOURNALS = """.jules/bolt.md .Jules/palette.md .learnings/ERRORS.md memory-bank/systemPatterns.md Memory-Bank/a/b.md
@@ -116,9 +119,9 @@ def test_search_notices_a_new_journal_and_its_removal(repo, monkeypatch, path):
         repo.write(other, "{}")
     for _ in range(2):
         assert path not in repo.run("search", "AbortSignal", code=(0, 1)).stdout
-    note = repo.write(path, LESSON)
+    file = repo.write(path, LESSON)
     assert path in repo.run("search", "AbortSignal").stdout
-    note.unlink()
+    file.unlink()
     assert path not in repo.run("search", "AbortSignal", code=(0, 1)).stdout
 
 
@@ -182,3 +185,23 @@ def test_one_key_sends_every_kind_to_one_file(three_kinds, file):
     assert all(text in repo.read(file) for text in ("AbortSignal", "Push the tag", "deleting code"))
     assert list(repo.outcomes().values()) == ["known"] * 3
     repo.run("check", "--strict")
+
+
+def test_a_pull_request_searches_the_base_commit(hub):
+    hub.dev.write(".Jules/bolt.md", note(rule("ash")))
+    hub.dev.write("services/pay/.cursor/rules/a.mdc", note(rule("birch")))
+    hub.dev.write("examples/shop/LEARNINGS.md", note(rule("cedar")))
+    hub.push()
+    hub.dev.write("packages/api/LEARNINGS.md", note(rule("dogwood")))
+    assert "left out 1 untracked" in hub.dev.run("promote", "--pr").stderr
+    assert hub.offered() == {"ash", "birch"}
+    hub.dev.run("promote", "--pr", "--include-untracked")
+    assert hub.offered() == {"ash", "birch", "dogwood"}
+    assert "`services/pay/**`" in hub.show()
+
+
+def test_a_pull_request_works_with_the_canon_at_the_root(hub):
+    hub.dev.write("memdraft.yaml", "canon: {root: .}")
+    hub.push("ash")
+    assert "+++ b/memory/canon/facts.md" in hub.dev.run("promote", "--pr", "--dry-run").stdout
+    assert [hub.run()["pr"]["action"] for _ in range(2)] == ["created", "unchanged"]

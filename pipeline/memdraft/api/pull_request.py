@@ -17,9 +17,9 @@ from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import tally
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
-from memdraft.sources import is_auto_memory
 from memdraft.pull_request.publish import Result, publish
 from memdraft.pull_request.update import PublishOptions
+from memdraft.sources import is_auto_memory
 
 __all__ = ["LEDGER", "Published", "Reopened", "publish_changes", "publish_memories", "reopen"]
 

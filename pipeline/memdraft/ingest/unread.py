@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdraft.config import Config
 from memdraft.ingest.find_notes import Note, find_notes, is_note, safe_path
 from memdraft.markdown.export_marks import without_exports
 from memdraft.model import Json

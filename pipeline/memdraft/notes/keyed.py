@@ -11,6 +11,8 @@ from memdraft.notes.local_records import TOOL_RESULT, read_records, records_path
 from memdraft.notes.paths import date_of, in_notes, role_of
 from memdraft.project import Project
 from memdraft.screen import screen
+from memdraft.sources import is_clutter
+from memdraft.tree import files_without
 
 
 class KeyedValue(NamedTuple):
@@ -46,7 +48,7 @@ def keyed_history(project: Project) -> list[KeyedValue]:
     At most one value of a key is `current`.
     """
     rules, values = load_keyed_rules(project), []
-    for path in project.tree.files(in_notes(project.config, "")):
+    for path in files_without(project.tree, in_notes(project.config, ""), is_clutter):
         if role := role_of(project.config, path):
             values += [_keyed(bullet, role, rules) for bullet in _bullets(project, path) if bullet.marks.get("key")]
     newest = {value.key.lower(): value for value in sorted(values) if value.current}

@@ -9,6 +9,8 @@ import re
 from memdraft.config import Config
 from memdraft.markdown.inline import digest
 from memdraft.project import Project
+from memdraft.sources import is_clutter
+from memdraft.tree import files_without
 
 CONTINUITY = ".memdraft/continuity"
 TEMPLATES = ".memdraft/templates"
@@ -82,7 +84,7 @@ def role_of(config: Config, path: str) -> str:
 
 def working_files(project: Project) -> list[str]:
     """List the active context and the daily notes, of every branch that has been merged into this one."""
-    paths = project.tree.files(in_notes(project.config, ""))
+    paths = files_without(project.tree, in_notes(project.config, ""), is_clutter)
     return [path for path in paths if role_of(project.config, path) in ("active", "daily")]
 
 

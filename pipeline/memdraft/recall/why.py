@@ -7,6 +7,7 @@ from memdraft.canon.archive import predecessors, retirement, unarchived
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive
 from memdraft.canon.store import Canon
+from memdraft.files.globs import covers
 from memdraft.ingest.citations import references, with_plain_links
 from memdraft.ingest.declarations import scope
 from memdraft.model import Classification, Json, present
@@ -16,7 +17,6 @@ from memdraft.reading import read_notes
 from memdraft.repository.cited_paths import Citation, PathChecker, citations, plain_path
 from memdraft.repository.entities import Entity, read_entities, replaced_records, status_of
 from memdraft.repository.entity_links import backticked, by_name, links
-from memdraft.files.globs import covers
 from memdraft.repository.renames import Renames
 from memdraft.screen import screen
 from memdraft.tree import is_under

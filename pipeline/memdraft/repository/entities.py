@@ -13,7 +13,6 @@ from memdraft.markdown.front_matter import FrontMatter, read_front_matter, split
 from memdraft.project import Project
 from memdraft.repository.file_listing import FileListing
 from memdraft.screen import screen
-from memdraft.tree import is_under
 
 ADR = r"(?i)(?:^|/)(?:(?:adrs?|decisions|decision-records)/(?:adr[-_]?)?|adr[-_]?)(\d+)[^/]*$"
 CHANGELOG = r"(?i)(?:^|/)(?:changelog|changes|history|news)\.md$"

@@ -11,7 +11,6 @@ from memdraft.git import ask_git
 from memdraft.ingest.find_notes import Note, find_notes, note_places
 from memdraft.model import Json
 from memdraft.project import Project
-from memdraft.tree import MARKDOWN
 
 WORKFLOW = ".github/workflows/memdraft.yml"
 PLACEHOLDER = "REPLACE__OWNER/memdraft@REPLACE__COMMIT"
