@@ -60,7 +60,14 @@ def test_no_home_path_and_no_user_note_gets_out(home):
     (file.parent / "role.md").write_text(lesson("Explanations must always use Haskell analogies.", "user"))
     (file.parent / "MEMORY.md").write_text("- [Role](role.md) — explanations must always use Haskell analogies\n")
     repo.write("memdraft.yaml", "memory: {adapters: [claude-auto-memory]}")
-    commands = ["ingest --json", "classify --explain", "promote --all --json", "promote --all", "search handlers", "apply"]
+    commands = [
+        "ingest --json",
+        "classify --explain",
+        "promote --all --json",
+        "promote --all",
+        "search handlers",
+        "apply",
+    ]
     shown = "".join(repo.run(*command.split()).output for command in commands).encode()
     for data in (shown, *repo.files().values()):
         assert os.fsencode(home.root) not in data and name_of(repo).encode() not in data

@@ -74,7 +74,9 @@ def test_a_file_that_cannot_be_merged_stops_everything(repo, path, text, message
 def test_a_value_is_added_to_json_of_any_layout():
     chance = random.Random(1)
     for _ in range(300):
-        held = chance.choice([{}, {"a": {}}, {"a": {"b": []}}, {"x": '"a": }', "a": {"b": [1, {}], "y": [[]]}, "z": 1.5}])
+        held = chance.choice(
+            [{}, {"a": {}}, {"a": {"b": []}}, {"x": '"a": }', "a": {"b": [1, {}], "y": [[]]}, "z": 1.5}]
+        )
         text = json.dumps(held, indent=chance.choice([None, 0, 2, "\t"])) + chance.choice(["", "\n"])
         new = with_value(text, ["a", "b"], [{"c": 1}])
         inner = held.get("a", {})

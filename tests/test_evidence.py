@@ -6,9 +6,9 @@ import json
 import pytest
 
 from helpers import FACTS
+from memdraft.files.globs import covers
 from memdraft.project import open_project
 from memdraft.repository.cited_paths import PathChecker
-from memdraft.repository.globs import covers
 from memdraft.tree import Overlay
 from upkeep import entry, note, write_canon
 

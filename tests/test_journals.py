@@ -112,7 +112,9 @@ def test_dependencies_and_ignored_folders_are_never_entered(repo, monkeypatch, c
     assert [path for path in listed if path.endswith("heavy")] == []
 
 
-@pytest.mark.parametrize("path", ["LEARNINGS.md", ".claude/napkin.md", "packages/api/.Jules/a.md", "memory/2026-03-14.md"])
+@pytest.mark.parametrize(
+    "path", ["LEARNINGS.md", ".claude/napkin.md", "packages/api/.Jules/a.md", "memory/2026-03-14.md"]
+)
 def test_search_notices_a_new_journal_and_its_removal(repo, monkeypatch, path):
     monkeypatch.setattr("memdraft.recall.index._is_settled", lambda *_: True)
     for other in (".claude/settings.json", "packages/api/main.py", "memory/README.md"):
@@ -157,7 +159,8 @@ def three_kinds(repo):
 
 
 @pytest.mark.parametrize(
-    ("layout", "files"), [("canon", ["MEMORY.md", FACTS[10:]]), ("ddd", [".context/MEMORY.md", "Projects/shop/TECH.md"])]
+    ("layout", "files"),
+    [("canon", ["MEMORY.md", FACTS[10:]]), ("ddd", [".context/MEMORY.md", "Projects/shop/TECH.md"])],
 )
 def test_at_the_root_only_the_layouts_files_are_canon(three_kinds, layout, files):
     repo = three_kinds

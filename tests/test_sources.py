@@ -116,12 +116,11 @@ def test_another_code_page_is_refused_and_not_misread(repo):
 @pytest.mark.parametrize(
     ("line", "scope"),
     [
-        ("globs: *.sql", ["*.sql"]),
+        ("globs: *.sql", ["./*.sql"]),
         ("globs: **/*.ts,**/*.tsx", ["**/*.ts", "**/*.tsx"]),
-        ("globs: [*.c, *.h]", ["*.c", "*.h"]),
-        ("globs: src/**/*.{ts,tsx}, *.vue", ["src/**/*.{ts,tsx}", "*.vue"]),
-        ("globs:\n  - *.py\n  - '*.pyi'", ["*.py", "*.pyi"]),
-        ('applyTo: "**/*.go"', ["**/*.go"]),
+        ("globs: [*.c, *.h]", ["./*.c", "./*.h"]),
+        ("globs: src/**/*.{ts,tsx}, *.vue", ["src/**/*.{ts,tsx}", "./*.vue"]),
+        ("globs:\n  - *.py\n  - '*.pyi'", ["./*.py", "./*.pyi"]),
         ("globs:", None),
     ],
 )

@@ -79,6 +79,8 @@ class Origin(NamedTuple):
     """How sure the splitter is of the cut above it, of the joins inside it and of the cut below it."""
     note_size: int = 0
     """The bytes in its note."""
+    written_scope: tuple[str, ...] | None = None
+    """The globs as the note writes them, where its agent reads them otherwise."""
 
     def says(self, key: str) -> str:
         """Return the value that the note declares for a key, or ""."""

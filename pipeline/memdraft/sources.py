@@ -103,7 +103,8 @@ ADAPTERS = {source.name: source for source in SOURCES if source.name}
 FOLDER_ADAPTERS = (OWN_NOTES.name, CURSOR.name)
 """What is read when the configuration sets `memory.ingestDir` and no adapters."""
 DEFAULT_ADAPTERS = (*FOLDER_ADAPTERS, JOURNALS)
-ALREADY_LOADED = frozenset(("cursor", "copilot", "codex"))
+RULE_VALUES = frozenset(source.value for source in SOURCES) - {AGENT_MEMORY, AUTO_MEMORY.value}
+"""The values of `source` that only rule files have, by which another tool's candidates are known."""
 
 MAX_PACKAGE_DEPTH = 4
 PACKAGE_FOLDERS = ("packages", "apps", "services", "libs", "crates")
@@ -173,8 +174,16 @@ def is_step(source: Source, name: str, step: str) -> bool:
     return name.lower() == step.lower() if source.default else name == step
 
 
-FIRST_STEPS = frozenset(path.partition("/")[0].lower() for source in SOURCES for path in source.paths)
-"""What a folder must hold, in lower case, for any source to be in it."""
+def _by_first_step() -> dict[str, list[tuple[Source, str]]]:
+    paths: dict[str, list[tuple[Source, str]]] = {}
+    for source in SOURCES:
+        for path in source.paths:
+            paths.setdefault(path.partition("/")[0].lower(), []).append((source, path))
+    return paths
+
+
+BY_FIRST_STEP = _by_first_step()
+"""Each source's paths, by the lower-case name that a folder must hold for them to be in it."""
 
 
 def places_of(path: str) -> Iterator[Place]:
@@ -182,20 +191,18 @@ def places_of(path: str) -> Iterator[Place]:
     parts = path.split("/")
     for depth, name in enumerate(parts[: MAX_PACKAGE_DEPTH + 1]):
         package = "/".join(parts[:depth])
-        if name.lower() in FIRST_STEPS:
-            yield from (place for place in _places_at(package, parts[depth:]) if place.takes(path))
+        yield from (place for place in _places_at(package, parts[depth:]) if place.takes(path))
         if not may_be_package(package, name):
             return
 
 
 def _places_at(package: str, parts: Sequence[str]) -> Iterator[Place]:
-    for source in SOURCES:
-        if package and not source.in_packages:
-            continue
-        for steps, names in map(steps_of, source.paths):
-            found = parts[: len(steps)]
-            if len(found) == len(steps) and all(is_step(source, *pair) for pair in zip(found, steps, strict=True)):
-                yield Place(source, "/".join([package, *found]).lstrip("/"), package, names)
+    for source, pattern in BY_FIRST_STEP.get(parts[0].lower(), ()):
+        steps, names = steps_of(pattern)
+        found = parts[: len(steps)]
+        fits = len(found) == len(steps) and all(is_step(source, *pair) for pair in zip(found, steps, strict=True))
+        if fits and (source.in_packages or not package):
+            yield Place(source, "/".join([package, *found]).lstrip("/"), package, names)
 
 
 @lru_cache(maxsize=16384)

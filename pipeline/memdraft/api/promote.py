@@ -53,7 +53,8 @@ class Promotion(NamedTuple):
         if self.is_external:
             return []
         config = self.project.config
-        return [what_was_read(self.reading.places) or nothing_found(config), *how_to_read(config, self._unread())]
+        read = what_was_read(self.reading.places) if self.reading.memories else nothing_found(config)
+        return [read, *how_to_read(config, self._unread())]
 
     def _unread(self) -> list[Unread]:
         return [] if self.is_external else unread_notes(self.project, found_any=bool(self.reading.memories))

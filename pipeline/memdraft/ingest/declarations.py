@@ -9,13 +9,12 @@ from memdraft.kinds import KINDS, ROUTES, WORK_STATE_TYPES
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
 from memdraft.markdown.fences import code_lines
-from memdraft.markdown.front_matter import FrontMatter, read_front_matter, split_commas
+from memdraft.markdown.front_matter import FrontMatter, read_front_matter
 from memdraft.model import MAX_FIELD
 
 MAX_ID = 256
 SUGGESTED_TYPES = ("user", "feedback", "project", "reference")
 CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
-EVERYTHING = {"*", "**", "**/*", "*.*", "**/*.*"}
 EXPIRES = lazy(r"\bexpires: *([^|>]{1,40}?) *(?:\||-->)")
 
 
@@ -84,14 +83,6 @@ def _marks_in(comment: str) -> dict[str, str]:
         "replaces": unquote(given.get("replaces", "")),
     }
     return {key: value for key, value in declared.items() if value}
-
-
-def scope(header: FrontMatter) -> tuple[str, ...]:
-    """The globs that a rule applies to: Cursor's `globs`, Copilot's `applyTo` or Claude's `paths`."""
-    items = [item for key in ("globs", "applyto", "paths") for item in header.values.get(key, ())]
-    items += [item for item in header.values.get("scope", ()) if "*" in item]
-    globs = dict.fromkeys(glob.strip("'\"`") for item in items for glob in split_commas(item))
-    return () if EVERYTHING & globs.keys() else tuple(glob for glob in globs if glob not in ("", "null", "~"))
 
 
 def _choice(path: str, header: FrontMatter, lines: Sequence[str], key: str, choices: Sequence[str]) -> str:

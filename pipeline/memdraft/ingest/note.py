@@ -8,10 +8,11 @@ from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
 from memdraft.ingest.cleanup import cleaned
-from memdraft.ingest.declarations import SUGGESTED_TYPES, declarations, described, marks, scope, with_declared_fields
+from memdraft.ingest.declarations import SUGGESTED_TYPES, declarations, described, marks, with_declared_fields
 from memdraft.ingest.fields import Fields
 from memdraft.ingest.find_notes import Note
 from memdraft.ingest.headings import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
+from memdraft.ingest.scope import note_scope, written_scope
 from memdraft.ingest.splitting.boundaries import Weights, shipped_weights
 from memdraft.ingest.splitting.outline import Unit, outline
 from memdraft.ingest.splitting.rules import split_by_rules
@@ -50,6 +51,7 @@ class NoteContext(NamedTuple):
     declared: dict[str, str]
     marks: dict[int, dict[str, str]]
     scope: tuple[str, ...]
+    written_scope: tuple[str, ...] | None
     unsafe: dict[int, str]
     """The screen's rule for each line that it objects to; 0 stands for the front matter."""
 
@@ -83,7 +85,9 @@ def parse_note(note: Note, allow: Collection[str] = ()) -> tuple[NoteContext, Se
     body = "\n" * header.length + "\n".join(cleaned(lines[header.length :]))
     blocks = parse_blocks(note.path, body) or described(header, lines)
     unsafe = {n if n > header.length else 0: hit.rule for hit in hits for n in range(hit.line, hit.last_line + 1)}
-    context = NoteContext(note, header, declarations(note.path, header, lines), marks(lines), scope(header), unsafe)
+    scope, written = note_scope(note.path, note.package, header), written_scope(header)
+    declared = declarations(note.path, header, lines)
+    context = NoteContext(note, header, declared, marks(lines), scope, None if written == scope else written, unsafe)
     findings = dict.fromkeys(Finding(note.path, hit.line, hit.rule, hit.fingerprint) for hit in hits)
     return context, blocks, list(findings)
 
@@ -147,6 +151,7 @@ def _origin(context: NoteContext, unit: Unit, fields: Fields, fact: str, stamp: 
             stamp, fields.meta, *reversed(headings), context.header.text("date", "created"), context.note.path
         ),
         scope=context.scope,
+        written_scope=context.written_scope,
         shape="outdated" if _is_outdated(context, fields, headings) else _shape(unit, fields),
         labels=fields.labels,
         declared=tuple(declared.items()),

@@ -8,7 +8,7 @@ from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.sources import (
     ADAPTERS,
-    FIRST_STEPS,
+    BY_FIRST_STEP,
     JOURNALS,
     MANIFESTS,
     MAX_PACKAGE_DEPTH,
@@ -70,7 +70,7 @@ class Search:
         entries = self.folders.entries(folder)
         if folder and not FOREIGN_MARKS.isdisjoint(entries):
             return
-        if not FIRST_STEPS.isdisjoint(map(str.lower, entries)):
+        if not BY_FIRST_STEP.keys().isdisjoint(map(str.lower, entries)):
             yield from self._places_in(folder)
         if depth == MAX_PACKAGE_DEPTH:
             return

@@ -80,6 +80,17 @@ def text_hash(memory: Classification) -> str:
     return digest(memory.candidate.text, *sorted(memory.origin.scope))
 
 
+def is_unchanged(memory: Classification, row: LedgerRow) -> bool:
+    """Tell whether a memory is as it was when its ledger row was written.
+
+    The first release hashed a note's globs as they were written, not as its agent reads them.
+    """
+    written = memory.origin.written_scope
+    if not row.span and written is not None and row.digest == digest(memory.candidate.text, *sorted(written)):
+        return True
+    return row.digest == text_hash(memory)
+
+
 def tally(items: Iterable[PlanItem]) -> str:
     """Count the items that were not proposed, by outcome, in one line of text."""
     counts = Counter(item.outcome for item in items)

@@ -106,11 +106,13 @@ def _link_conflict(item: PlanItem, other: PriorDecision | PlanItem, prior: Prior
             other.rivals += (item,)
     elif other.outcome == "known" and not item.replaces and other.id not in replaced:
         entry = prior.canon.by_id[other.id]
-        if scope == set(entry.scope) and _same_project(item.target.file, entry.file):
+        written = item.memory.origin.written_scope
+        same_files = scope == set(entry.scope) or (written and set(written) == set(entry.scope))
+        if same_files and _same_project(item.target.file, entry.file):
             item.replaces = entry
             replaced.add(other.id)
 
 
 def _same_project(*files: str) -> bool:
-    one, other = (path.partition("/Projects/")[2].partition("/")[0] for path in files)
+    one, other = (f"/{path}".partition("/Projects/")[2].partition("/")[0] for path in files)
     return one == other or not (one and other)

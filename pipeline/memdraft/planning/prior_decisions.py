@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memdraft.canon.store import Canon
 from memdraft.model import LedgerRow
-from memdraft.planning.items import PlanItem, heading_hash, text_hash
+from memdraft.planning.items import PlanItem, heading_hash, is_unchanged
 from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
 
 EDIT_OVERLAP = 0.5
@@ -90,7 +90,7 @@ class PriorDecisions:
         if item.id not in self.changed:
             memories = [other.memory for other in self.items_by_id[item.id]]
             in_note = [memory for memory in memories if memory.candidate.raw_path == row.path]
-            self.changed[item.id] = bool(in_note) and row.digest not in map(text_hash, in_note)
+            self.changed[item.id] = bool(in_note) and not any(is_unchanged(memory, row) for memory in in_note)
         return self.changed[item.id]
 
     def _follow_edit(self, item: PlanItem) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memdraft.config import Config
 from memdraft.kinds import KINDS
 from memdraft.planning.items import PlanItem
-from memdraft.sources import ALREADY_LOADED
+from memdraft.sources import RULE_VALUES, is_already_loaded
 
 MIN_MERIT = 0.55
 """A memory with less merit is doubtful. docs/figures.md shows what other values would give."""
@@ -19,7 +19,7 @@ def strength(item: PlanItem) -> float:
     memory = item.memory
     candidate = memory.candidate
     value = memory.merit * (1 + candidate.confidence) * (1 + KINDS[memory.kind].value) / 4
-    if candidate.source in ALREADY_LOADED:
+    if candidate.source in RULE_VALUES or is_already_loaded(candidate.raw_path):
         value *= 0.8
     if item.missing:
         value *= 0.8

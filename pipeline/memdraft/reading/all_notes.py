@@ -1,12 +1,12 @@
 """Gather the classified memories of every note, in a fixed order."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memdraft.canon.ledger import read_ledger
 from memdraft.config import Config
 from memdraft.errors import FileError
-from memdraft.ingest.find_notes import Note, find_notes
+from memdraft.ingest.find_notes import Note, PlaceRead, find_notes, places_read
 from memdraft.model import NOTHING_SETTLED, Classification, Finding, Problem, Settled
 from memdraft.project import Project
 from memdraft.reading.cache import Cache, Result, unpack
@@ -20,6 +20,8 @@ class NotesRead(NamedTuple):
     memories: list[Classification]
     findings: list[Finding]
     problems: list[Problem]
+    places: Sequence[PlaceRead] = ()
+    """Where the notes were found."""
 
 
 def read_notes(
@@ -48,7 +50,7 @@ def read_notes(
     if store:
         cache.keep_only(notes)
     problems = [problem for problem in found if isinstance(problem, Problem)]
-    return _joined((unpack(data) for data in packed if data), problems)
+    return _joined((unpack(data) for data in packed if data), problems)._replace(places=places_read(notes))
 
 
 def _settled_memories(project: Project) -> Settled:

@@ -104,7 +104,7 @@ class Cache:
     def _checksum(self, note: Note, data: bytes) -> bytes:
         checksum = self.key.copy()
         spans = ascii(sorted(self.spans.get(note.path, ())))
-        for part in (_name(note).encode(), spans.encode(), note.data, data):
+        for part in (_name(note).encode(), note.package.encode(), spans.encode(), note.data, data):
             checksum.update(part)
         return checksum.digest()
 

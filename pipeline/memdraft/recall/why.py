@@ -9,7 +9,7 @@ from memdraft.canon.layout import is_archive
 from memdraft.canon.store import Canon
 from memdraft.files.globs import covers
 from memdraft.ingest.citations import references, with_plain_links
-from memdraft.ingest.declarations import scope
+from memdraft.ingest.scope import written_scope
 from memdraft.model import Classification, Json, present
 from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
@@ -76,7 +76,7 @@ class WhyQuery:
                 text = with_plain_links(entity.text, entity.path)
                 cited = self.checker.check(references(text), entity.path)
                 is_target = self.target in (entity.id, *entity.aliases) or entity is self._named.get(self.path)
-                via = "id" if is_target else self._relation(text, cited, scope(entity.header))
+                via = "id" if is_target else self._relation(text, cited, written_scope(entity.header))
                 if via:
                     yield entity_row(entity, via, self._linked(entity.id, entity.path))
 
