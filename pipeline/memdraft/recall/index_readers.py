@@ -11,7 +11,6 @@ from memdraft.canon.policies import POLICIES, read_policies
 from memdraft.canon.store import Canon
 from memdraft.classify.classifier import Classifier
 from memdraft.errors import FileError
-from memdraft.ingest.citations import references
 from memdraft.ingest.cleanup import cleaned
 from memdraft.ingest.find_notes import is_note
 from memdraft.ingest.headings import subject
@@ -27,6 +26,7 @@ from memdraft.notes.priority import says_p0
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.rows import PINNED, Progress, Row, tags_of
+from memdraft.repository.cited_paths import references_beside_scope
 from memdraft.tree import PartialTree
 
 UNKNOWN_VALUE = 0.7
@@ -67,7 +67,8 @@ def _entry_row(entry: Entry, layer: str) -> Row:
     role = "dormant" if entry.value("decay") == "dormant" else "entry"
     if layer == "archive":
         role = "answered"
-    cited = (re.sub(r"^\./|:[\d-]+$|#.*", "", path) for path in references(text) if "://" not in path)
+    named = references_beside_scope(entry, text)
+    cited = (re.sub(r"^\./|:[\d-]+$|#.*", "", path) for path in named if "://" not in path)
     return Row(
         *(entry.file, entry.first, entry.last, layer, role, text, entry.title, entry.id, kind, entry.date),
         context="" if entry.is_page else entry.section,

@@ -112,7 +112,13 @@ def citations(checker: PathChecker, entry: Entry) -> list[Citation]:
     Its scope is left out: a rule may be for files that are yet to be written.
     """
     text = with_plain_links(entry.visible, entry.file)
-    return checker.check([path for path in references(text) if path not in entry.scope], entry.file, text)
+    return checker.check(references_beside_scope(entry, text), entry.file, text)
+
+
+def references_beside_scope(entry: Entry, text: str) -> list[str]:
+    """List what an entry's text refers to, without the globs that say which files it applies to."""
+    globs = {glob.lstrip("!").removeprefix("./") for glob in entry.scope}
+    return [path for path in references(text) if path.lstrip("!").removeprefix("./") not in globs]
 
 
 def dead_citations(project: Project, canon: Canon) -> list[Problem]:
