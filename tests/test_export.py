@@ -346,6 +346,22 @@ def test_a_hand_edit_that_the_canon_takes_over_needs_no_force(repo):
     repo.run("export", "--check")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Applies to `src/*`.", "Applies to `src/**`."),
+        ("Run `rm -r out/*`.", "Run `rm -r out/`."),
+        ("Set max_age.", "Set maxage."),
+        ("```py\n  if a:\n      b()\n  c()\n  ```", "```py\n  if a:\n      b()\n      c()\n  ```"),
+    ],
+)
+def test_a_small_change_of_sense_is_not_taken_for_formatting(repo, old, new):
+    canon(repo, entry(ABORT, old))
+    repo.run("export")
+    canon(repo, entry(ABORT, new))
+    assert "behind the canon" in repo.run("export", "--check", code=1).stdout
+
+
 def test_switching_targets_off_removes_all_but_peoples_text(repo):
     canon(repo, entry(ABORT), entry(ROUND))
     repo.write(RUNBOOK, STEPS)

@@ -77,6 +77,13 @@ def test_a_reviewers_edit_of_an_export_is_kept_and_reported(hub, path):
     assert "cedar" in names(hub.show(RULES if path == AGENTS else AGENTS))
 
 
+def test_exports_do_not_count_as_untracked_notes(hub):
+    opened(hub, "export:\n  targets: [cursor]\n")
+    hub.dev.merge_all()
+    assert (hub.dev.root / ".cursor/rules/memdraft").is_dir()
+    assert hub.dev.json("promote", "--pr")["pr"]["untrackedLeftOut"] == 0
+
+
 def test_a_retirement_takes_its_entry_out_of_the_exports(hub):
     opened(hub)
     hub.merge()

@@ -2,13 +2,19 @@
 
 import hashlib
 import re
+import textwrap
+from itertools import groupby
+from operator import itemgetter
 
 from memdraft.files.encoding import split_lines
 from memdraft.markdown.export_marks import BEGIN, END, MARK, SEAL, block_lines
+from memdraft.markdown.fences import code_lines
+from memdraft.markdown.front_matter import header_length
+from memdraft.markdown.inline import outside_code
 
 NOTICE = "is generated from the canon. Edit the entry there, and run `memdraft export`."
-LAYOUT = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)])(?=\s)|-{3,}|[\s\\*_\"'`\ufeff]"
-"""What a Markdown formatter may change: bullets, numbers, rules, spaces, escapes, stress and quotes."""
+BLOCK_MARKS = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)])(?=\s)|^[-|:* \t_]+$"
+INLINE_MARKS = r"[\s*]|(?<![^\W_])_+|_+(?![^\W_])"
 
 
 def file_text(front_matter: str, body: str) -> str:
@@ -31,13 +37,19 @@ def _seal(text: str) -> str:
 
 def content_hash(text: str) -> str:
     """Hash what an export says, whatever its marks and however a formatter has laid it out."""
-    words = without_layout(re.sub(rf"(?m)^\ufeff?{MARK}.*", "", text))
-    return hashlib.sha256(words.encode("utf-8", "replace")).hexdigest()[:8]
+    lines = re.sub(rf"(?m)^{MARK}.*", "", text.lstrip("\ufeff")).split("\n")
+    header = header_length(lines)
+    parts = [re.sub(r"[\s\"'\\]", "", "".join(lines[:header]))]
+    for is_code, run in groupby(zip(code_lines(lines[header:]), lines[header:], strict=True), itemgetter(0)):
+        block = "\n".join(line.rstrip() for _, line in run)
+        parts.append(textwrap.dedent(block).strip("`~") if is_code else without_layout(block))
+    return hashlib.sha256("".join(parts).encode("utf-8", "replace")).hexdigest()[:8]
 
 
-def without_layout(text: str) -> str:
-    """Return text without all that a formatter may change."""
-    return re.sub(LAYOUT, "", text)
+def without_layout(prose: str) -> str:
+    """Return Markdown without all that a formatter may change. Code spans stay as they are."""
+    unmarked = re.sub(BLOCK_MARKS, "", prose)
+    return outside_code(" ".join(unmarked.split()), lambda part: re.sub(INLINE_MARKS, "", part.replace("\\", "")))
 
 
 def stored_hash(text: str) -> str:

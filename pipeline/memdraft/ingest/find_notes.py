@@ -8,6 +8,7 @@ from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.files.globs import covers
 from memdraft.ingest.places import Search, named_places, searched_sources
+from memdraft.markdown.export_marks import is_export
 from memdraft.model import Problem
 from memdraft.screen import screen
 from memdraft.sources import Place, is_clutter, places_of
@@ -80,6 +81,8 @@ def find_notes(tree: Tree, config: Config) -> Iterator[Note | Problem]:
         suspect = bool(screen("\n".join(paths)).hits)  # One pass clears all the names at once.
         for path in paths:
             note = _read(tree, empty._replace(path=path), suspect)
+            if isinstance(note, Note) and is_export(note.data):
+                continue
             if isinstance(note, Note) and len(note.data) > room:
                 note = Problem(path, None, f"the notes are over {MAX_RUN // MIB} MiB in all. Move old ones away.")
             room -= len(note.data) if isinstance(note, Note) else 0

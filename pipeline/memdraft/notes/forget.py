@@ -115,7 +115,9 @@ def find_named(project: Project, reading: NotesRead, name: str) -> Found:
 
 def _at_line(project: Project, reading: NotesRead, canon: Canon, path: str, line: int) -> Found:
     if not is_safe_path(path) or project.tree.read(path) is None:
-        raise FileError(screen(path).text, "the repository has no such file. Give FILE:LINE as `memdraft search` shows it.")
+        raise FileError(
+            screen(path).text, "the repository has no such file. Give FILE:LINE as `memdraft search` shows it."
+        )
     for entry in canon.entries:
         if entry.file == path and entry.first <= line <= entry.last:
             return Found(entry=entry, names_entry=True)
