@@ -113,7 +113,8 @@ def _is_secret(lines: list[str], number: int, start: int, end: int, shape: Shape
         needed = Cue.ACCESS if shape is Shape.PASSWORD else Cue.KEY
     if is_given and pattern(_SECRET_KEY).search(before[-32:]):
         return True
-    if cue_in(f"{before} {after}") >= needed:
+    is_like_an_id = is_often_a_name and shape is Shape.HASH
+    if cue_in(before[-2 * _CLOSE :] if is_like_an_id else f"{before} {after}") >= needed:
         return True
     stands_alone = len(before.split()) + len(after.split()) < 8
     if shape < Shape.STRONG_PASSWORD and not stands_alone:

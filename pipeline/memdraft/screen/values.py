@@ -21,7 +21,7 @@ _REFERENCE = (
     r"<.*>|\[.*\]|\{.*|%.*%|%\(?\w+\)?s?|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$[a-z]+(?:[A-Z][a-z]+)+|\$env:.*|#\{.*|:[a-z_]+"
     r"|[A-Z]+[0-9]{0,2}(?:_[A-Z]+[0-9]{0,3}|_[0-9]{1,3})+|.{0,40}://.*|(?:arn|env|file|vault|ssm|sha\d+|secret\w*):.*|ENC[\[(].*"
     r"|0x[0-9a-fA-F]{40}|sha\d+-.*|(?:%[A-Za-z][-:T/]?){3,}+Z?|[~.]{1,2}/.*|(?:/[A-Za-z]?[a-z0-9_.-]+){2,}/?|[A-Z]:\\.*|--[a-z-]+|![A-Z][a-z]+|\$2[aby]\$.*|\$argon2.*"
-    r"|v?[\d.]+\.\d+|\d{4}-\d\d-\d\d.*|\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[smhdk])"
+    r"|\(?\d+/[a-z]+(?:/\w+)?\)?|v?[\d.]+\.\d+|\d{4}-\d\d-\d\d.*|\d+-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[smhdk])"
 )
 _ALGORITHM = (
     r"(?:(?:aes|sha|rsa|hmac|gcm|cbc|ctr|xts|oaep|pss|ecdsa|ecdhe?|x?chacha|poly|pbkdf|hkdf|scram|argon|bcrypt|tls"
