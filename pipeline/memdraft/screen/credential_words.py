@@ -13,6 +13,7 @@ LOGIN_STEMS = """credential credencia credenzia secret zugangsdaten geheim segre
     учетн 凭证 账号 帳號 登录 ログイン 認証 로그인 계정""".split()
 LOGIN_STEMS += ["log in", "logs in", "logged in", "log into", "log on", "sign in", "signs in", "identified by"]
 LOGIN_STEMS += ["protected with", "prompt with", "decrypt", "encrypted with", "superuser", "basic auth", "jwt.sign"]
+LOGIN_STEMS += ["| sudo -s"]
 LOGIN_WORDS = "cred creds login logins logon signin unlock unlocks community wifi wpa".split()
 LOGIN_WORDS += """mysql mysqldump mysqladmin mariadb psql pgpass mongo mongosh mongodump mongorestore
     redis sqlcmd sqlplus cqlsh sshpass htpasswd chpasswd netrc keytool storepass keypass ipmitool

@@ -13,6 +13,7 @@ _OWNER = r"(?: \([^()\n]{1,40}\)| (?:for|of|on|in|to|at|für|de|del|do|da|du|voo
 _IS = (
     r"(?: (?:is|was|ist|lautet|est|es|è|é|är|er|now|still|just|simply|literally|currently|always|remains"
     r"|(?:set|changed|reset) to)\b){1,3}:?|'s| ?[:=：是为は는은—→]|\n *value:"
+    r"""|,? (?:just )?(?:type|enter|give it|answer(?: with)?)(?= [`"'])"""
 )
 _LINK = rf"(?:[ьяи]|o| codes?)?\**{_OWNER}(?:{_IS})\** ?"
 _QUOTED = r"""[`"'“«「](?P<quoted>[^\W\d_][^`"'”»」\n]{4,200})[`"'”»」](?!\w)"""
