@@ -38,7 +38,7 @@ class Promotion(NamedTuple):
 
     def patch(self) -> bytes:
         """Return the draft as a diff of the canon."""
-        return canon_patch(self.project.tree, self.edits)
+        return canon_patch(self.project.tree, self.edits, self.project.config.allow)
 
     def not_proposed(self) -> str:
         """Count the other memories by outcome, as in "3 waiting, 2 discarded"."""

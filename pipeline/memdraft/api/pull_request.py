@@ -132,7 +132,7 @@ def _canon_diff(result: Result) -> str:
     in_folder = remote_state.config.is_in_canon_folder
     changed = [path for path in tree.since(remote_state.base) if path in paths or in_folder(path)]
     edits = {path: tree.read(path) for path in changed}
-    return screened_diff(remote_state.project, patch_of(remote_state.base, edits))
+    return screened_diff(remote_state.project, patch_of(remote_state.base, edits, remote_state.project.config.allow))
 
 
 def _left_out_warnings(result: Result) -> list[str]:

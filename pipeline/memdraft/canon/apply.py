@@ -21,7 +21,7 @@ CURRENT = f"{DRAFTS}/draft.json"
 BACKUP_GLOB = b"*.????-??-??.bak"
 
 
-def patch_of(tree: Tree, edits: Edits, allow: Collection[str] = ()) -> bytes:
+def patch_of(tree: Tree, edits: Edits, allow: Collection[str]) -> bytes:
     """Return the diff of all the edits, in the order of their paths and without secrets."""
     return b"".join(
         file_patch(path, _masked(path, tree.read(path), allow), _masked(path, edits[path], allow))
@@ -29,7 +29,7 @@ def patch_of(tree: Tree, edits: Edits, allow: Collection[str] = ()) -> bytes:
     )
 
 
-def canon_patch(tree: Tree, edits: Edits, allow: Collection[str] = ()) -> bytes:
+def canon_patch(tree: Tree, edits: Edits, allow: Collection[str]) -> bytes:
     """Return the diff that people read, which leaves out the ledger."""
     return patch_of(tree, {path: data for path, data in edits.items() if path != LEDGER}, allow)
 
