@@ -18,6 +18,7 @@ NOTE = ".claude/projects/{}/memory/feedback_abort.md"
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
     return Repo(tmp_path / "home")
 
 
@@ -141,3 +142,11 @@ def test_it_is_pushed_only_as_untracked(hub, home):
     assert hub.offered() == {"ash", "birch"}
     assert "**untracked**" in hub.open["body"]
     assert str(home.root) not in hub.open["body"] + hub.show()
+
+
+def test_forget_leaves_it_and_the_repository_alone(repo, home):
+    file = home.write(NOTE.format(name_of(repo)), f"- {RULE}\n- Invoices must never be edited in place.\n")
+    repo.write("memdraft.yaml", "memory: {adapters: [playbook-memory, claude-auto-memory]}")
+    before = file.read_bytes(), repo.files(".memdraft")
+    repo.run("forget", "claude-auto-memory/feedback_abort.md:1", code=1)
+    assert (file.read_bytes(), repo.files(".memdraft")) == before

@@ -1,10 +1,11 @@
 """With no configuration, memdraft finds the journals that agents keep, and nothing else."""
 
 import os
+import re
 
 import pytest
 
-from helpers import FACTS
+from helpers import CHECKOUT, FACTS
 from stand_in import hub, note, rule  # noqa: F401
 
 # ruff: noqa: F811
@@ -208,3 +209,20 @@ def test_a_pull_request_works_with_the_canon_at_the_root(hub):
     hub.push("ash")
     assert "+++ b/memory/canon/facts.md" in hub.dev.run("promote", "--pr", "--dry-run").stdout
     assert [hub.run()["pr"]["action"] for _ in range(2)] == ["created", "unchanged"]
+
+
+def test_exports_are_neither_read_nor_mentioned(repo):
+    repo.write("memdraft.yaml", "export: {targets: [claude, cursor, copilot]}")
+    file = repo.note(LESSON)
+    repo.merge_all()
+    file.unlink()
+    assert any(path.startswith(".cursor/rules/") for path in repo.files())
+    assert (notes(repo), repo.json("promote")["unread"]) == ([], [])
+
+
+def test_the_settings_in_the_manual_are_valid(repo):
+    [settings] = re.findall(r"(?ms)^```yaml\n(.*?)^```", (CHECKOUT / "docs/sources.md").read_text("utf-8"))
+    repo.write("memdraft.yaml", settings)
+    for path in ("CLAUDE.md", "memory-bank/archive/a.md"):
+        repo.write(path, LESSON)
+    assert notes(repo) == ["CLAUDE.md"]

@@ -139,7 +139,11 @@ class Overlay:
 
         A link to a folder outside the repository is listed with a closing `/`, and reading it fails.
         """
-        names = {*self.base.files(path), *(name for name in self.edits if is_under(name, path))}
+        return self.edited(path, self.base.files(path))
+
+    def edited(self, path: str, listed: list[str]) -> list[str]:
+        """Apply the edits at or below a path to the base's listing of it."""
+        names = {*listed, *(name for name in self.edits if is_under(name, path))}
         return sorted(name for name in names if self.edits.get(name, b"") is not None)
 
 
@@ -171,6 +175,8 @@ def files_without(tree: Tree, path: str, skip: Skip) -> list[str]:
         return tree.files(path, skip)
     if isinstance(tree, PartialTree):
         return [file for file in files_without(tree.base, path, skip) if file in tree.paths]
+    if isinstance(tree, Overlay):
+        return tree.edited(path, files_without(tree.base, path, skip))
     return [file for file in tree.files(path) if not any(map(skip, filter(None, file[len(path) :].split("/"))))]
 
 

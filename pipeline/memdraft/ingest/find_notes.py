@@ -130,7 +130,7 @@ def _selected(config: Config, place: Place, paths: list[str]) -> list[str]:
     paths = [path for path in paths if (path.lower().endswith(endings) or path == place.path) and place.takes(path)]
     own = tuple(f"{folder}/" for folder in (".memdraft", *map(config.in_canon, CANON_FOLDERS)))
     paths = [path for path in paths if not path.startswith(own)]
-    if is_under(config.canon_root, place.path):
+    if not config.canon_root or is_under(config.canon_root, place.path):
         paths = [path for path in paths if not config.is_in_canon_folder(path)]
     return [path for path in paths if not covers(config.exclude, path)] if config.exclude else paths
 

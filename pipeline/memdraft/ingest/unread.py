@@ -1,13 +1,15 @@
 """Find the notes that the configuration leaves out, so that a person can be told of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memdraft.ingest.find_notes import Note, find_notes, is_note, safe_path
+from memdraft.errors import FileError
+from memdraft.ingest.find_notes import MAX_FILE, is_note, list_notes, safe_path
+from memdraft.ingest.places import Search, searched_sources
 from memdraft.markdown.export_marks import without_exports
 from memdraft.model import Json
 from memdraft.project import Project
-from memdraft.sources import AUTO_MEMORY, JOURNALS, OWN_NOTES, SOURCES
+from memdraft.sources import AUTO_MEMORY, JOURNALS, SOURCES
 
 RULE_ADAPTERS = tuple(source.name for source in SOURCES if source.already_loaded and not source.default)
 """The adapters for files that agents load by themselves, and that memdraft reads only if asked."""
@@ -31,9 +33,8 @@ def unread_places(project: Project, adapters: Sequence[str]) -> list[Unread]:
     found: dict[str, str] = {}
     for adapter in adapters if config.enabled else ():
         if adapter not in config.adapters:
-            for note in find_notes(project.tree, config._replace(adapters=[adapter], ingest_dirs=OWN_NOTES.paths)):
-                if isinstance(note, Note) and not is_note(config, note.path) and _has_own_text(note):
-                    found.setdefault(safe_path(note.place), adapter)
+            for place in _places_with_notes(project, adapter):
+                found.setdefault(safe_path(place), adapter)
     return [Unread(path, adapter) for path, adapter in found.items()]
 
 
@@ -43,5 +44,19 @@ def unread_notes(project: Project, *, found_any: bool) -> list[Unread]:
     return unread_places(project, (*others, AUTO_MEMORY.name))
 
 
-def _has_own_text(note: Note) -> bool:
-    return bool(without_exports(note.data.decode("utf-8", "replace")).strip())
+def _places_with_notes(project: Project, adapter: str) -> Iterator[str]:
+    config = project.config._replace(adapters=[adapter])
+    search = Search(project.tree, config, searched_sources(config))
+    for place, paths in list_notes(project.tree, config, search):
+        unread = [] if isinstance(paths, FileError) else [path for path in paths if not is_note(project.config, path)]
+        if any(place.source is AUTO_MEMORY or _has_own_text(project, path) for path in unread):
+            yield place.path  # The auto memory is private, so it is listed and not opened.
+
+
+def _has_own_text(project: Project, path: str) -> bool:
+    """Tell whether a file holds more than what memdraft exported to it."""
+    try:
+        data = project.tree.read(path, MAX_FILE) or b""
+    except FileError:
+        return False
+    return bool(without_exports(data.decode("utf-8", "replace")).strip())
