@@ -137,7 +137,8 @@ class History:
 
 def _offered(before: dict[Key, Json], after: dict[Key, Json]) -> set[str]:
     """Return the memories that got their first answer, or their first since they were reopened."""
-    answered = (key for key, row in after.items() if not key[1] and row["state"] in ("proposed", "rejected"))
+    drafted = (key for key, row in after.items() if not key[1] and row.get("digest"))  # A typed entry has none.
+    answered = (key for key in drafted if after[key]["state"] not in ("shown", "reopened"))
     return {key[0] for key in answered if key not in before or before[key]["state"] == "reopened"}
 
 

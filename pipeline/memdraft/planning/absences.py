@@ -65,21 +65,27 @@ class Absence(NamedTuple):
         return {"id": self.id, "title": self.title, "cause": self.cause, **present(file=self.file)}
 
 
+def absent_rows(canon: Canon) -> dict[str, Json]:
+    """Return by id the ledger rows of the entries that a draft wrote and that are gone, with no recorded answer."""
+    kept = {*canon.by_id, *(entry.id for entry in canon.archived)}
+    rows = {id: row for (id, op), row in canon.ledger.rows.items() if not op and id not in kept}
+    reverted = {id for (id, op), row in canon.reverted.items() if not op and row["state"] == "rejected"}
+    return {id: row for id, row in rows.items() if row["state"] == "proposed" or id in reverted}
+
+
 def find_absences(canon: Canon, items: Sequence[PlanItem]) -> list[Absence]:
     """List the entries that are missing, and the deletions and reverts that the ledger does not record yet.
 
     `items` give them their titles, and a document where neither git nor the ledger names one.
     """
-    kept = {*canon.by_id, *(entry.id for entry in canon.archived)}
-    rows = {id: row for (id, op), row in canon.ledger.rows.items() if not op and id not in kept}
-    gone = {id: row for id, row in rows.items() if row["state"] == "proposed"}
-    reverted = [id for id, row in rows.items() if (id, "") in canon.reverted and row["state"] == "rejected"]
-    if not (gone or reverted):
+    if not (rows := absent_rows(canon)):
         return []
-    sources = {item.id: item for item in reversed(items) if item.id in rows}
+    gone = {id: row for id, row in rows.items() if row["state"] == "proposed"}
+    sources = {item.duplicate_of: item for item in reversed(items) if item.duplicate_of in rows}
+    sources |= {item.id: item for item in reversed(items) if item.id in rows}
     search = _Search(canon, gone)
     found = [search.absence(id, sources.get(id)) for id in gone if not search.only_lost_its_comment(id)]
-    found += [Absence(id, "", "reverted") for id in reverted]
+    found += [Absence(id, "", "reverted") for id in rows if id not in gone]
     return [absence._replace(title=_title(absence.id, sources.get(absence.id))) for absence in found]
 
 

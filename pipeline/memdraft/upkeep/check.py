@@ -18,9 +18,8 @@ from memdraft.ingest.find_notes import problem
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import digest
 from memdraft.model import MAX_FACT, Classification, Finding, Problem
-from memdraft.planning.absences import find_absences, missing_groups
-from memdraft.planning.destinations import Destinations
-from memdraft.planning.promotion import open_items
+from memdraft.planning.absences import absent_rows, missing_groups
+from memdraft.planning.promotion import plan_promotion
 from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 from memdraft.reading import NotesRead
@@ -57,10 +56,13 @@ def check(project: Project, reading: NotesRead) -> Report:
         report.errors.extend(unreadable_sketches(canon.tree))
     if not unreadable:
         report.warnings.extend([*dead_citations(project, canon), *_untracked_pages(canon, reading), *drift(project)])
-        items = open_items(reading.memories, Destinations(project, canon))
-        missing = missing_groups(project.config, find_absences(canon, items))
-        report.warnings.extend(group.problem() for group in missing)
+        report.warnings.extend(_missing(project, canon, reading))
     return Report(_in_order(report.errors), _in_order(report.warnings), findings)
+
+
+def _missing(project: Project, canon: Canon, reading: NotesRead) -> list[Problem]:
+    absences = plan_promotion(project, canon, reading.memories, 0).absences if absent_rows(canon) else ()
+    return [group.problem() for group in missing_groups(project.config, absences)]
 
 
 def _in_order(problems: list[Problem]) -> list[Problem]:

@@ -7,9 +7,8 @@ from memdraft.canon.layout import LIBRARY, RUNBOOKS, destination, is_archive
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.model import Draft, LedgerRow
-from memdraft.planning.absences import Absence, find_absences, last_copies
-from memdraft.planning.destinations import Destinations
-from memdraft.planning.promotion import open_items
+from memdraft.planning.absences import Absence, absent_rows, last_copies
+from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.tree import is_under
@@ -19,11 +18,9 @@ from memdraft.upkeep.retire_move_restore import change_of
 
 def named_absences(project: Project, canon: Canon, name: EntryName) -> list[Absence]:
     """List the missing entries that `--missing` covers, or the missing or deleted one with the given id."""
-    row = canon.ledger.get(name.id)
-    if not name.missing and (not row or row.state != "proposed" or name.id in canon.by_id):
+    if not name.missing and name.id not in absent_rows(canon):
         return []
-    items = open_items(read_notes(project, store=False).memories, Destinations(project, canon))
-    absences = find_absences(canon, items)
+    absences = plan_promotion(project, canon, read_notes(project, store=False).memories, 0).absences
     if not name.missing:
         return [absence for absence in absences if absence.id == name.id]
     return [absence for absence in absences if absence.is_missing and _is_in(absence.file, name.file)]

@@ -1,0 +1,112 @@
+"""`status` counts the notes and the canon, and each command that it offers settles what it reports."""
+
+import re
+import shlex
+
+import pytest
+
+from helpers import FACTS, distinct_rules, doc_commands
+from upkeep import CENTS, entry, note, stock, write_canon
+
+
+def topics(repo, **options):
+    return [row["topic"] for row in repo.json("status", **options)["needsPerson"]]
+
+
+def test_an_empty_repository_has_nothing_to_report(repo):
+    assert repo.run("status").stdout.endswith("Canon: empty\n\nWaiting: nothing\n\nNothing needs a person.\n")
+    assert repo.files() == {}
+
+
+def test_sources_and_documents_are_counted_and_nothing_is_written(repo):
+    before = stock(repo).files()
+    document = repo.json("status")
+    assert document["sources"] == [{"path": ".agent-memory", "notes": 4, "memories": 5, "inCanon": 5}]
+    rows = {row["path"]: row for row in document["canon"]["documents"]}
+    assert (document["canon"]["entries"], rows[FACTS]["entries"], rows["workspace/memory/runbooks/"]["entries"]) == (
+        5,
+        2,
+        1,
+    )
+    assert rows[FACTS]["tokens"] == pytest.approx(len(repo.read(FACTS)) / 4, abs=4)
+    assert re.search(rf"\n +2 +{rows[FACTS]['tokens']}  {FACTS}\n", repo.run("status").stdout)
+    assert repo.files() == before
+
+
+def test_what_is_over_the_budget_is_counted_apart_from_what_is_doubtful(repo):
+    repo.write("memdraft.yaml", "promote:\n  limit: 2\n  minConfidence: 0.99\n")
+    note(repo, "convention", *distinct_rules(5))
+    repo.note("- Never mock the clock in billing tests, because proration reads it twice.\n", "unsure.md")
+    waiting = repo.json("status")["waiting"]
+    assert (waiting["nextDraft"], waiting["overBudget"], waiting["doubtful"]) == (2, 3, 1)
+
+
+def test_acceptance_counts_only_recent_drafts(repo):
+    rules = distinct_rules(24)
+    for number in range(0, 24, 2):
+        note(repo, "convention", *rules[number : number + 2], name=f"{number}.md")
+        repo.commit()
+        repo.merge_all()
+        if number in (0, 10):
+            repo.write(FACTS, re.sub(rf"(?m)^- .*`part_{number}`.*\n.*\n", "", repo.read(FACTS)))
+        if number == 12:
+            repo.run("retire", "--title", rules[12], "--apply")
+        repo.commit()
+    repo.git("revert", "--no-edit", "HEAD")
+    assert "The last 10 drafts: 17 of 20 entries accepted (85%)" in repo.run("status").stdout
+
+
+def cite_deleted_file(repo):
+    repo.write("src/other.py", "")
+    write_canon(repo, entry("Round in `src/money.py` only", "round"))
+
+
+def fall_behind(repo):
+    stock(repo).write("memdraft.yaml", "export:\n  targets: [agents-md]\n")
+
+
+CONCERNS = {
+    "missing": lambda repo: stock(repo).git("rm", "-q", FACTS),
+    "expired": lambda repo: write_canon(repo, entry("Do not deploy", "no deploy", expires="2026-03-19")),
+    "citedFileGone": cite_deleted_file,
+    "noteGone": lambda repo: stock(repo).git("rm", "-q", ".agent-memory/failed.md"),
+    "export": fall_behind,
+}
+
+
+@pytest.mark.parametrize(("topic", "choice"), [*((topic, 0) for topic in CONCERNS), ("missing", 1)])
+def test_each_command_settles_its_concern(repo, topic, choice):
+    CONCERNS[topic](repo)
+    concerns = repo.json("status")["needsPerson"]
+    assert {concern["topic"] for concern in concerns} == {topic}
+    command = concerns[0]["commands"][choice]["run"]
+    assert command in repo.run("status").stdout
+    repo.run(*shlex.split(command)[1:])
+    assert topics(repo) == []
+
+
+def test_a_daily_note_that_was_cleared_or_a_note_that_moved_needs_nobody(repo):
+    note(repo, "convention", "Handlers must forward the abort signal.", name="2026-03-01.md")
+    stock(repo).git("rm", "-q", ".agent-memory/2026-03-01.md")
+    repo.git("mv", ".agent-memory/notes.md", ".agent-memory/money.md")
+    assert topics(repo) == []
+
+
+def test_a_long_list_is_cut_and_a_typed_secret_is_masked(repo):
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    write_canon(repo, *(entry(f"Use {token} on `host_{n}`", f"e{n}", expires="2026-01-01") for n in range(8)))
+    assert "… and 3 more" in repo.run("status").stdout
+    output = repo.run("status", "--all").stdout
+    assert "retire e7" in output and token not in output
+
+
+def test_an_unreadable_note_is_listed_and_fails(repo):
+    stock(repo).note("<<<<<<< ours\n- One.\n=======\n- Two.\n>>>>>>> theirs\n", "broken.md")
+    assert "broken.md:1: a merge conflict" in repo.run("status", code=1).stdout
+
+
+def test_the_manuals_commands_run(repo):
+    stock(repo)
+    for arguments in doc_commands("docs/status.md"):
+        repo.run(*arguments)
+    assert CENTS in repo.read(FACTS)
