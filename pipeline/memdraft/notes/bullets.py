@@ -16,7 +16,7 @@ from memdraft.markdown.inline import digest
 from memdraft.project import Project, now
 from memdraft.screen import screen
 
-STAMP = re.compile(r"\[?(\d{4}-\d\d-\d\d(?: \d\d:\d\d)?)\]?:?(?:\s+|$)")
+STAMP = re.compile(r"\[?(\d{4}-\d\d-\d\d(?: \d\d:\d\d)?)(?::\d\d)?\]?:?(?:\s+|$)")
 MARKS = re.compile(r"\s*<!-- ((?:source|key|priority|kind|expires|replaces|end):[^<>]*?) -->\s*$")
 BLOCK = re.compile(r"\s*(?:```|~~~|[-*+>] |\d+[.)] |\|)")
 

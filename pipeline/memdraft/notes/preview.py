@@ -8,7 +8,7 @@ from memdraft.model import Classification, Json, Target, present
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.project import Project
-from memdraft.reading import read_notes
+from memdraft.reading import NotesRead
 
 GIVE_KIND = "If it is a lesson, give its kind."
 DISCARD_REASONS = {
@@ -20,11 +20,10 @@ DISCARD_REASONS = {
 }
 
 
-def preview_promotion(project: Project, path: str, first: int, last: int) -> Json:
+def preview_promotion(project: Project, reading: NotesRead, path: str, first: int, last: int) -> Json:
     """Return the outcome of the memory on some lines of a note, with a sentence that explains it."""
     if "agent-memory" not in dict(note_places(project.config)):
         return not_proposed("skipped", "the configuration does not read this folder")
-    reading = read_notes(project)
     for problem in reading.problems:
         if problem.path == path:
             return _blocked(str(problem))

@@ -66,10 +66,11 @@ def remember(project: Project, given: MemoryInput) -> Json:
         line = store_result(project, rules, request.key, " ".join(request[:3]))
         stored = {"stored": True, "path": records_path(TOOL_RESULT), "line": line}
         return summary | stored | not_proposed("skipped", "a tool's result stays local")
-    with locked(project.root):  # The preview is inside, since another writer may move the memory's line.
+    with locked(project.root):
         writer = _Writer(project, request, rules)
         first, last = writer.write()
-        preview = preview_promotion(project, writer.path, first, last)
+        reading = read_notes(project)  # Under the lock, since another writer may move the memory's lines.
+    preview = preview_promotion(project, reading, writer.path, first, last)
     if request.key and preview["outcome"] == "discarded" and preview.get("kind") != "snapshot":
         preview |= not_proposed("discarded", "it is working state, with no lesson in it")
     return summary | {"path": writer.path, "line": first} | writer.changes | preview
