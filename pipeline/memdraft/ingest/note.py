@@ -142,15 +142,16 @@ def _origin(context: NoteContext, unit: Unit, fields: Fields, fact: str, stamp: 
     last = _last_line(unit)
     marked = (context.marks[line] for line in range(first, last + 1) if line in context.marks)
     declared = context.declared | next(marked, {}) if context.marks else context.declared
+    files = tuple(declared.get("files", "").splitlines())
     return Origin(
         lines=(first, last),
-        title=title,
+        title=declared.get("title") or title,
         headings=headings,
         context=needed_context(fact, headings),
         date=first_date(
             stamp, fields.meta, *reversed(headings), context.header.text("date", "created"), context.note.path
         ),
-        scope=context.scope,
+        scope=files or context.scope,
         written_scope=context.written_scope,
         shape="outdated" if _is_outdated(context, fields, headings) else _shape(unit, fields),
         labels=fields.labels,

@@ -10,7 +10,6 @@ from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 
-GIVE_KIND = "If it is a lesson, give its kind."
 DISCARD_REASONS = {
     "status": "it is true only for now",
     "snapshot": "this figure drifts: store the command that gives it",
@@ -33,10 +32,8 @@ def preview_promotion(project: Project, reading: NotesRead, path: str, first: in
     memory = max(written, key=lambda memory: memory.worth)
     about = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
     if memory.route == "discard":
-        discarded = not_proposed("discarded", DISCARD_REASONS[memory.kind])
-        if not memory.origin.says("kind"):
-            discarded["answer"] += f" {GIVE_KIND}"
-        return about | discarded
+        is_guess = not memory.origin.says("kind")
+        return about | not_proposed("discarded", DISCARD_REASONS[memory.kind], may_be_lesson=is_guess)
     try:
         plan = plan_promotion(project, Canon(project.tree, project.config), reading.memories, project.config.limit)
     except FileError as error:
@@ -49,9 +46,10 @@ def _is_on(memory: Classification, path: str, first: int, last: int) -> bool:
     return memory.candidate.raw_path == path and lines is not None and lines[0] <= last and first <= lines[1]
 
 
-def not_proposed(outcome: str, reason: str) -> Json:
+def not_proposed(outcome: str, reason: str, *, may_be_lesson: bool = False) -> Json:
     """Return the outcome and the sentence that says why a memory will not be proposed."""
-    return {"outcome": outcome, "answer": f"It will not be proposed: {reason}."}
+    advice = " If it is a lesson, give its kind." if may_be_lesson else ""
+    return {"outcome": outcome, "answer": f"It will not be proposed: {reason}.{advice}"}
 
 
 def _blocked(problem: str) -> Json:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from memdraft.ingest.expiry import UNKNOWN, declared_end
+from memdraft.kinds import KINDS
 
 PRIORITIES = ("P0", "P1", "P2", "P3")
 IN_ACTIVE_CONTEXT = ("P0", "P1")
@@ -36,9 +37,13 @@ LESSON_KINDS = ("failure", "trap", "correction", "procedure", "principle", "gove
 PROJECT_STATE_KINDS = ("status", "decision", "priority", "non-goal")
 
 
-def priority_of(text: str, kind: str) -> str:
-    """Choose P0, P1 or P2 for a memory. P3 is never chosen, since a wrong guess would lose the note."""
-    if COMMITMENT.search(text) or _is_change_of_setting(text, kind):
+def priority_of(text: str, kind: str, *, is_declared: bool = False) -> str:
+    """Choose P0, P1 or P2 for a memory. P3 is never chosen, since a wrong guess would lose the note.
+
+    What its writer declares to be a lesson is no deadline, whatever days it names.
+    """
+    is_lesson = is_declared and KINDS[kind].route != "discard"
+    if (COMMITMENT.search(text) and is_promise(text) and not is_lesson) or _is_change_of_setting(text, kind):
         return "P0"
     return "P1" if kind in PROJECT_STATE_KINDS else "P2"
 
@@ -71,7 +76,7 @@ def is_promise(text: str) -> bool:
 def due_date(text: str, written: str, today: str) -> str:
     """Return the last day that a commitment names, counted from the day it was written, or ""."""
     found = COMMITMENT.search(text)
-    if not found or RECURRING.search(text):
+    if not found or not is_promise(text):
         return ""
     days = [_day_meant(day[0].lower(), written, today) for day in re.finditer(rf"(?i)\b{DAY}", text[found.start() :])]
     return max(days) if days and all(days) and UNKNOWN not in days else ""

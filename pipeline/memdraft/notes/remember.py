@@ -56,7 +56,7 @@ def remember(project: Project, given: MemoryInput) -> Json:
     request = _validated(project, given)
     if request.key and not request.type:
         request = request._replace(type=rules.type_of(request.key))
-    if not request.kind and (rules.is_work_state(request.type) or (is_promise(request.text) and not request.why)):
+    if not request.kind and (rules.is_work_state(request.type) or is_promise(request.text)):
         request = request._replace(kind="status")
     request = request._replace(priority=request.priority or _priority(project, request))
     summary = {"ok": True, "priority": request.priority, **present(key=request.key, type=request.type)}
@@ -72,7 +72,7 @@ def remember(project: Project, given: MemoryInput) -> Json:
         reading = read_notes(project)  # Under the lock, since another writer may move the memory's lines.
     preview = preview_promotion(project, reading, writer.path, first, last)
     if request.key and preview["outcome"] == "discarded" and preview.get("kind") != "snapshot":
-        preview |= not_proposed("discarded", "it is working state, with no lesson in it")
+        preview |= not_proposed("discarded", "it is working state, with no lesson in it", may_be_lesson=not given.kind)
     return summary | {"path": writer.path, "line": first} | writer.changes | preview
 
 
@@ -121,7 +121,7 @@ def _last_day(expires: str, today: str) -> str:
 
 def _priority(project: Project, request: MemoryInput) -> str:
     if request.kind:
-        return priority_of(request.text, request.kind)
+        return priority_of(request.text, request.kind, is_declared=True)
     bullet = bullet_text(request.text, request.why, request.how, {"source": "manual"})
     note = Note(daily_path(project.config, project.today), "agent-memory", bullet.encode())
     memories = Classifier(project.config).classify(read_note(note, project.config.allow)[0])

@@ -197,7 +197,8 @@ class _Judge:
             return max(ends), "expired"
         if note.bullet.marks.get("expires") == NEVER:
             return "", ""
-        if (note.is_pinned or not note.has_lesson) and (due := due_date(text, note.date, self.project.today)):
+        is_lasting = note.has_lesson and (not note.is_pinned or "kind" in note.bullet.marks)
+        if not is_lasting and (due := due_date(text, note.date, self.project.today)):
             return due, "expired"
         if not note.date or note.is_pinned or note.has_lesson or is_open_commitment(text) or TO_DO.match(text):
             return "", ""
