@@ -11,13 +11,15 @@ from stand_in import BOT, BRANCH, hub, names, plain_host, without  # noqa: F401
 
 # ruff: noqa: F811
 SEEDS = int(os.environ.get("PROPERTY_SEEDS", "4"))
+EXPORTS = ("", "agents-md", "", "cursor")
+"""The target that is on, by seed: a block in a person's file, or files of memdraft's own."""
 
 
 class Story:
     """What people and runs do to a request on GitHub, and what must hold after each run."""
 
-    def __init__(self, hub, seed):
-        self.hub, self.random = hub, random.Random(seed)
+    def __init__(self, hub, seed, exports):
+        self.hub, self.random, self.exports = hub, random.Random(seed), exports
         self.count, self.rejected, self.work, self.merged_work = 0, set(), {}, {}
 
     def fresh(self):
@@ -141,6 +143,14 @@ class Story:
             merged = hub.bare.git("merge-tree", "--write-tree", "main", BRANCH)
             assert all(word in hub.show(path, merged) for path, word in (self.work | self.merged_work).values())
             assert names(hub.show(ref=merged)) == self.under_review() | names(hub.show(ref="main"))
+            if self.exports:
+                self.check_exports(merged)
+
+    def check_exports(self, tree):
+        """Once the request is merged, an agent loads just what the canon holds."""
+        files = self.hub.bare.git("ls-tree", "-r", "--name-only", tree, "--", "AGENTS.md", ".cursor").split()
+        exported = "".join(self.hub.show(path, tree) for path in files)
+        assert names(exported) == names(self.hub.show(ref=tree))
 
 
 class GitOnlyStory(Story):
@@ -180,8 +190,8 @@ STEPS += ["bot_closes", "killed_run", "killed_run"]
 @pytest.mark.parametrize(("host", "story_type"), [("hub", Story), ("plain_host", GitOnlyStory)])
 def test_random_histories(request, host, story_type, seed):
     hub = request.getfixturevalue(host)
-    story = story_type(hub, seed)
-    hub.push(memdraft="promote:\n  limit: 4\n")
+    story = story_type(hub, seed, EXPORTS[seed % len(EXPORTS)])
+    hub.push(memdraft=f"promote:\n  limit: 4\nexport:\n  targets: [{story.exports}]\n  budget: 9000\n")
     story.push()
     for _ in range(8):
         story.run()
