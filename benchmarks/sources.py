@@ -20,13 +20,14 @@ from memdraft.project import open_project
 from memdraft.sources import FOLDER_ADAPTERS
 
 
-def repositories(corpus: Path) -> dict[str, dict[str, Path]]:
+def repositories(corpora: list[Path]) -> dict[str, dict[str, Path]]:
     """Map each repository's name to its notes: the original path of each, and its copy in the corpus."""
     found: dict[str, dict[str, Path]] = defaultdict(dict)
-    for row in map(json.loads, (corpus / "sources.jsonl").read_text("utf-8").splitlines()):
-        copy = corpus / row["repo"].replace("/", "+") / row["staged"]
-        if copy.is_file():
-            found[row["repo"]][row["path"]] = copy
+    for corpus in corpora:
+        for row in map(json.loads, (corpus / "sources.jsonl").read_text("utf-8").splitlines()):
+            copy = corpus / row["repo"].replace("/", "+") / row["staged"]
+            if copy.is_file():
+                found[row["repo"]][row["path"]] = copy
     return found
 
 
@@ -49,6 +50,6 @@ def measure(notes: dict[str, Path]) -> Counter[str]:
 
 
 if __name__ == "__main__":
-    total = sum((measure(notes) for name in sys.argv[1:] for notes in repositories(Path(name)).values()), Counter())
+    total = sum(map(measure, repositories([Path(name) for name in sys.argv[1:]]).values()), Counter())
     for label, count in total.items():
         print(f"{count:5} {label}")

@@ -5,6 +5,7 @@ outlives the worktree.
 """
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -78,7 +79,12 @@ def _other_handoff_files(project: Project) -> list[Path]:
 def handoff_sources(project: Project) -> list[str]:
     """List the files whose change can alter the last handoff, which depends on the branch too."""
     head = git_folders(project.root)[0] / "HEAD"
-    return [records_path(HANDOFF), *map(str, [head, *_other_handoff_files(project)])]
+    return [records_path(HANDOFF), *(_from_root(project, file) for file in (head, *_other_handoff_files(project)))]
+
+
+def _from_root(project: Project, file: Path) -> str:
+    """Make a path relative where that is possible, since the index stores it and must name no home folder."""
+    return os.path.relpath(file, project.root) if file.anchor == project.root.anchor else str(file)
 
 
 def all_handoffs(project: Project) -> list[Json]:
