@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from helpers import FACTS, FAILURES
+from helpers import FACTS, FAILURES, LEDGER
 from stand_in import BRANCH, names, plain_host, without  # noqa: F401
 
 # ruff: noqa: F811
@@ -59,6 +59,15 @@ def test_a_merge_is_seen_even_after_the_base_has_changed_what_it_brought(host, h
     assert names(host.show()) == {"birch", "cedar", "elm"} and "once" in host.show() and not host.show("mine.txt")
     host.merge(how, delete)
     assert action(host, "--all") == "none"
+
+
+def test_a_ledger_that_was_once_damaged_does_not_hide_the_merge(host):
+    host.dev.write(LEDGER, "<<<<<<< HEAD\n")
+    host.push()
+    host.dev.git("rm", "-q", LEDGER)
+    host.push()
+    host.merge()
+    assert action(host) == "pushed" and "cedar" in names(host.show())
 
 
 def test_a_commit_after_the_merge_is_kept(host):

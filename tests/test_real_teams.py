@@ -81,6 +81,18 @@ def test_a_commit_taken_out_of_the_base_does_not_return_through_the_branch(hub):
     assert diff_of_request(hub) == [LEDGER, FACTS]
 
 
+def test_a_base_merged_into_the_branch_is_not_another_base(hub):
+    opened(hub, "ash")
+    hub.merge()
+    hub.review("late.txt", lambda _: "late\n")
+    hub.push("birch")
+    hub.failure = "HTTP 401: Bad credentials"
+    hub.dev.run("promote", "--pr", code=1)
+    hub.failure = ""
+    hub.run()
+    assert hub.offered() == {"birch"} and diff_of_request(hub) == [LEDGER, "late.txt", FACTS]
+
+
 @pytest.mark.parametrize("branch", ["kept", "deleted", "lost"])
 def test_a_bots_close_rejects_only_what_people_had(hub, branch):
     opened(hub, "ash", "birch", "cedar", "elm", memdraft="promote:\n  limit: 3\n")

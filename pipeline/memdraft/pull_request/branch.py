@@ -37,7 +37,8 @@ class Branch:
         git = base.git
         commits = _commits_between(git, start, tip)
         made_on = _recorded_base(commits) or other_start
-        self.is_on_other_base = any(commit.hash == made_on for commit in commits)
+        is_past_start = any(commit.hash == made_on for commit in commits)
+        self.is_on_other_base = is_past_start and not git.is_ancestor(made_on, base.commit)
         """Whether it sits on commits that the base lacks, as after a change of `pr.base` or a rewritten history."""
         if self.is_on_other_base:
             start, commits = made_on, _commits_between(git, made_on, tip)

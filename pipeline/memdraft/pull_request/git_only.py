@@ -6,6 +6,7 @@ A deleted branch is read from a ref of memdraft's own, which follows the branch 
 
 from memdraft.canon.ledger import LEDGER, read_ledger
 from memdraft.canon.three_way_merge import Conflict
+from memdraft.errors import FileError
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree
 from memdraft.pull_request.reviewer_edits import merge_file
@@ -39,11 +40,11 @@ def last_merged_commit(branch: Branch, base: CommitTree) -> str:
 
 def _holds(base: CommitTree, start: CommitTree, tip: CommitTree) -> bool:
     """Return whether merging the changes from `start` to `tip` would leave `base` as it is."""
-    before, after, on_base = (read_ledger(tree).rows for tree in (start, tip, base))
-    if any(on_base.get(key) != row for key, row in after.items() if row != before.get(key)):
-        return False
     paths = tip.since(start).keys() - {tip.real(LEDGER)}
     try:
+        before, after, on_base = (read_ledger(tree).rows for tree in (start, tip, base))
+        if any(on_base.get(key) != row for key, row in after.items() if row != before.get(key)):
+            return False
         return all(merge_file(path, (start, tip, base), by_entry=False) == base.blobs.get(path) for path in paths)
-    except Conflict:
+    except (Conflict, FileError):  # An old commit may hold a damaged ledger, which nobody can mend.
         return False
