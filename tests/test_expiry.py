@@ -124,3 +124,26 @@ def test_restoring_an_expired_entry_lifts_its_end(repo):
     repo.run("restore", "freeze", "--apply")
     assert "expires:never" in repo.read(FACTS)
     assert repo.json("decay", "--all")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("search", "deploy"), ("brief",), ("brief", "--task", "deploy billing"), ("facts",), ("why", "src/billing.py")],
+)
+def test_an_expired_entry_is_not_served(repo, command):
+    repo.write("src/billing.py", "")
+    note(repo, "failure", "**The audit broke** — Before a deploy of `src/billing.py`, wait until 1 April.")
+    repo.merge_all()
+    assert "April" in repo.run(*command, today="2026-04-01").stdout
+    assert "April" not in repo.run(*command, today="2026-04-02").stdout
+
+
+def test_an_expired_entry_leaves_the_exports_and_stays_in_the_history(repo):
+    repo.write("memdraft.yaml", "export:\n  targets: [agents-md]\n")
+    write_canon(repo, entry(FREEZE, "freeze", expires="2026-04-01"), entry("Store money as cents", "cents"))
+    repo.run("export")
+    assert FREEZE in repo.read("AGENTS.md")
+    repo.run("export", today="2026-04-02")
+    assert FREEZE not in repo.read("AGENTS.md")
+    assert FREEZE in repo.run("facts", "--as-of", "2026-04-01", today="2026-05-01").stdout
+    assert repo.json("why", "freeze", today="2026-04-02")["entries"][0]["status"] == "expired"

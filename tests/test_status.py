@@ -110,3 +110,12 @@ def test_the_manuals_commands_run(repo):
     for arguments in doc_commands("docs/status.md"):
         repo.run(*arguments)
     assert CENTS in repo.read(FACTS)
+
+
+def test_a_reference_of_one_sentence_is_found_under_ddd(repo):
+    repo.write("memdraft.yaml", "canon:\n  layout: ddd\n")
+    repo.run("remember", "--kind", "reference", "The staging dashboard is the Grafana board named checkout.")
+    repo.merge_all()
+    page, source = repo.json("search", "staging dashboard")["hits"]
+    assert (page["layer"], page["reviewed"], source["answered"]) == ("library", True, "merged")
+    assert repo.run("brief", "--task", "open the staging dashboard").stdout.count("Grafana") == 1

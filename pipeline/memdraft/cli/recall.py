@@ -189,7 +189,7 @@ def _why_lines(document: Json) -> Iterator[str]:
 
 def _entry_lines(row: Json) -> Iterator[str]:
     retired = f"retired {row.get('retired', '')}".strip()
-    status = {"active": "", "dormant": "dormant", "retired": retired}[row["status"]]
+    status = {"active": "", "dormant": "dormant", "expired": "expired", "retired": retired}[row["status"]]
     yield row["text"]
     yield _where_line(row["file"], row, status, row.get("reason", ""))
     if row["from"]:

@@ -13,6 +13,7 @@ from memdraft.model import Json, present
 from memdraft.notes.keyed import KeyedValue, keyed_history
 from memdraft.project import Project
 from memdraft.screen import screen
+from memdraft.upkeep.decay import days_after
 
 
 class Fact(NamedTuple):
@@ -42,7 +43,7 @@ def facts_document(project: Project, topic: str = "", *, history: bool = False, 
     A fact is on the topic if it has all the topic's words, or if it replaced or was replaced by one
     that does.
     """
-    facts = [*_from_canon(Canon(project.tree, project.config)), *_from_keys(keyed_history(project))]
+    facts = [*_from_canon(Canon(project.tree, project.config), project.today), *_from_keys(keyed_history(project))]
     chosen = _on_topic(facts, topic) if topic.strip() else facts
     if history:
         chosen = [fact for fact in chosen if not as_of or fact.since <= as_of]
@@ -54,12 +55,12 @@ def facts_document(project: Project, topic: str = "", *, history: bool = False, 
     return {"ok": True, **present(topic=topic, asOf=as_of), "count": len(rows), "facts": rows}
 
 
-def _from_canon(canon: Canon) -> list[Fact]:
+def _from_canon(canon: Canon, today: str) -> list[Fact]:
     """Turn the canon's entries and archived entries into facts.
 
     Archived entries are read newest first, so that each finds the version that followed it.
     """
-    facts = [_fact(entry, entry, True) for entry in canon.entries]
+    facts = [_ended(_fact(entry, entry, True), entry, today) for entry in canon.entries]
     following = {fact.id: fact for fact in reversed(facts)}
     stored = [copy for copy in canon.archived if not was_moved(copy)]
     stored.sort(key=lambda copy: (copy.value("retired"), not copy.value("replaced-by")), reverse=True)
@@ -67,8 +68,16 @@ def _from_canon(canon: Canon) -> list[Fact]:
         successor = following.get(copy.value("replaced-by"))
         fact = _fact(unarchived(copy), copy, False)
         following[fact.id] = fact._replace(until=copy.value("retired"), replaced_by=successor, reason=retirement(copy))
-        facts.append(following[fact.id])
+        facts.append(_ended(following[fact.id], copy, today))
     return facts
+
+
+def _ended(fact: Fact, entry: Entry, today: str) -> Fact:
+    """Close a fact on the day after its entry's last, if that has passed and it had not left by then."""
+    if not (entry.is_expired(today) and as_day(entry.expires)):
+        return fact
+    until = days_after(entry.expires, 1)
+    return fact._replace(current=False, until=min(until, fact.until or until), reason=fact.reason or "It expired.")
 
 
 def _fact(entry: Entry, stored: Entry, current: bool) -> Fact:

@@ -25,22 +25,26 @@ from memdraft.sources import AUTO_MEMORY
 Result = TypeVar("Result")
 WAIT_SECONDS = 900
 """How long to wait for another command that is building the index."""
+UNEXPIRED = """(expires = '' OR expires >= ?) AND (role != 'policy' OR id NOT IN (
+    SELECT id FROM rows WHERE role IN ('entry', 'dormant', 'answered') AND expires != '' AND expires < ?))"""
+"""SQL that takes today twice. A policy ends with its entry."""
 
 
 class Index:
     """Runs queries on an open, up-to-date index."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self.database = database
+    def __init__(self, database: sqlite3.Connection, today: str) -> None:
+        self.database, self.today = database, today
 
     def rows(self, condition: str, values: Sequence[object] = (), order: str = "path, line") -> list[Row]:
-        """Return the rows that meet an SQL condition."""
-        query = f"SELECT {', '.join(Row._fields)} FROM rows WHERE {condition} ORDER BY {order}"
-        return list(map(Row._make, self.database.execute(query, values)))
+        """Return the rows that meet an SQL condition and have not expired."""
+        query = f"SELECT {', '.join(Row._fields)} FROM rows WHERE ({condition}) AND {UNEXPIRED} ORDER BY {order}"
+        return list(map(Row._make, self.database.execute(query, [*values, self.today, self.today])))
 
     def count(self, condition: str, values: Sequence[object] = ()) -> int:
-        """Count the rows that meet an SQL condition."""
-        return int(self.database.execute(f"SELECT count(*) FROM rows WHERE {condition}", values).fetchone()[0])
+        """Count the rows that meet an SQL condition and have not expired."""
+        query = f"SELECT count(*) FROM rows WHERE ({condition}) AND {UNEXPIRED}"
+        return int(self.database.execute(query, [*values, self.today, self.today]).fetchone()[0])
 
     def problems(self) -> list[Problem]:
         """Return the files that could not be read when the index was refreshed."""
@@ -92,7 +96,7 @@ def _open_and_use(project: Project, path: str, use: Callable[[Index], Result], p
                 refresh(project, database, progress)
             database.execute("COMMIT")
             database.execute("BEGIN")
-        return use(Index(database))
+        return use(Index(database, project.today))
 
 
 def _is_fresh(project: Project, database: sqlite3.Connection) -> bool:

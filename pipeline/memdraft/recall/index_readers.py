@@ -12,6 +12,7 @@ from memdraft.canon.store import Canon
 from memdraft.classify.classifier import Classifier
 from memdraft.errors import FileError
 from memdraft.ingest.cleanup import cleaned
+from memdraft.ingest.expiry import UNKNOWN, memory_end
 from memdraft.ingest.find_notes import is_note
 from memdraft.ingest.headings import subject
 from memdraft.kinds import KINDS
@@ -45,7 +46,8 @@ def canon_rows(canon: Canon, path: str) -> list[Row]:
     elif not page and not is_note(config, path):
         taken = {number for entry in entries for number in range(entry.first, entry.last + 1)}
         rows += _sections(document, taken | unsafe, layer, "")
-    return [row for row in rows if row.text and _is_safe(row, unsafe)]
+    # A page of one sentence has only its title.
+    return [row for row in rows if (row.text or (page and row.id)) and _is_safe(row, unsafe)]
 
 
 def _layer(path: str, page: bool) -> str:
@@ -76,6 +78,7 @@ def _entry_row(entry: Entry, layer: str) -> Row:
         scope="\n".join(entry.scope),
         cites="\n".join(path for path in cited if "." in path or "/" in path or path.endswith("file")),
         strength=_strength(entry, kind),
+        expires="" if layer == "archive" else entry.expires,
     )
 
 
@@ -149,7 +152,12 @@ def note_rows(
     working_notes = [path for path, role in roles.items() if role]
     bullets = {(path, bullet.first): bullet for path in working_notes for bullet in _bullets(project, path)}
     rows = [_memory_row(memory, roles[memory.candidate.raw_path], bullets) for memory in found]
+    rows = [_with_end(row, memory_end(memory, project.today)) for row, memory in zip(rows, found, strict=True)]
     return list(dict.fromkeys(rows)), reading.problems
+
+
+def _with_end(row: Row, end: str) -> Row:
+    return row._replace(expires=end) if end > UNKNOWN and row.layer != "archive" else row
 
 
 def _reclassified(project: Project, archived: list[Classification]) -> list[Classification]:

@@ -34,6 +34,8 @@ class Row(NamedTuple):
     """The paths that it names. This, `tags` and `scope` hold one value a line."""
     strength: float = 0.0
     """From PINNED up, a person marked it P0."""
+    expires: str = ""
+    """The last day on which it is served, if there is one."""
 
     @property
     def place(self) -> str:

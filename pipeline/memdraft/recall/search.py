@@ -93,7 +93,7 @@ def _hit(row: Row, query: str) -> Json:
         **present(id=row.id, kind=row.kind, date=row.date[:10], title=row.title),
         **present(dormant=row.role == "dormant"),
         "tags": row.tags.split(),
-        "text": f"{row.context}: {row.text}" if policy else _excerpt(row.text, query),
+        "text": f"{row.context}: {row.text}" if policy else _excerpt(row.text or row.title, query),
     }
 
 

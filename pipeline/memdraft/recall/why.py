@@ -65,7 +65,7 @@ class WhyQuery:
         for entry in (*self.canon.entries, *gone[:1]):
             is_target = entry.id == self.target or (entry.is_page and entry.file == self.path)
             via = "id" if is_target else self._relation(entry.visible, citations(self.checker, entry), entry.scope)
-            if via:
+            if via and (is_target or not entry.is_expired(self.project.today)):
                 memories = [*self.support.get(entry.id, ()), *self._linked(entry.id, entry.file)]
                 yield entry_row(self.project, entry, via, memories, predecessors(entry, self.canon.archived))
 
@@ -168,6 +168,7 @@ def _entry_fields(project: Project, entry: Entry) -> Json:
     shown = unarchived(entry) if retired else entry
     shown = shown._replace(visible=screen(shown.visible, project.config.allow).text)
     status = "dormant" if entry.value("decay") == "dormant" else "active"
+    status = "expired" if entry.is_expired(project.today) else status
     return {
         "id": shown.id,
         **present(type=shown.type),
