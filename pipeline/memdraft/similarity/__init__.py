@@ -5,6 +5,9 @@
     signatures   terms -> a `Signature`, which lives in memory and in the cache
     sketch       a `Signature` <-> the string that the ledger stores
     verdict      two signatures -> "same", "conflict" or None, by `difference`, `conflict`, `rewording`
+    signs        comparisons, minus signs and currencies, which version 1 drops
+    containment  whether a short claim is the title or the opening of a fuller telling
+    profiles     text -> what the looser tier reads; `related` scores those pairs, for a person to decide
     index        finds the few signatures that are worth comparing
 
 A sketch is all that is left of a rejected note, so every later matcher must still understand it. To
@@ -27,6 +30,7 @@ extend the matcher, leave `v1/` and the sketch's format alone, and take the firs
 
 from memdraft.similarity.index import Index
 from memdraft.similarity.signatures import Signature, pack
+from memdraft.similarity.signs import read_signs
 from memdraft.similarity.sketch import SketchError, from_sketch, to_sketch
 from memdraft.similarity.verdict import compare, overlap
 
@@ -37,4 +41,4 @@ def signature(text: str, context: str = "") -> Signature:
     """Reduce a memory's Markdown, and the heading that it carries, to hashes."""
     import memdraft.similarity.v1.clauses as clauses  # The vocabulary is built only when there is text to read.
 
-    return pack(clauses.read_terms(text, context))
+    return pack(clauses.read_terms(text, context), signs=read_signs(text))

@@ -24,9 +24,11 @@ class Signature(NamedTuple):
     """The role of each term, four bytes each."""
     seal: int
     """0 if it has all its terms. For the sample that a long memory's sketch holds, a digest of the whole."""
+    signs: str | None = None
+    """What `signs.read_signs` found. None where that is not known, as for a sketch."""
 
 
-def pack(terms: Terms, sealed: int = 0) -> Signature:
+def pack(terms: Terms, sealed: int = 0, signs: str | None = None) -> Signature:
     """Build the signature of version 1 terms. `sealed` is their seal, if they are only a sample.
 
     Keys and mask come from the sample alone, so that a long memory and its sketch meet in the index.
@@ -43,7 +45,7 @@ def pack(terms: Terms, sealed: int = 0) -> Signature:
         mask |= _BITS[term >> 8 & 255]
     keys = (sum(claim) + digest, *_loose_keys(frame, names, digest))
     layout = f"{len(terms)}I"
-    return Signature(keys, mask, struct.pack(layout, *terms), struct.pack(layout, *terms.values()), sealed)
+    return Signature(keys, mask, struct.pack(layout, *terms), struct.pack(layout, *terms.values()), sealed, signs)
 
 
 def unpack(sig: Signature) -> Terms:

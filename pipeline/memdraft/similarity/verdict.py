@@ -7,6 +7,7 @@ from memdraft.similarity.difference import Difference
 from memdraft.similarity.lexicon import reinterpret
 from memdraft.similarity.rewording import is_rewording
 from memdraft.similarity.signatures import Signature, unpack
+from memdraft.similarity.signs import are_opposed, only_one_narrows, without_operators
 from memdraft.similarity.v1.terms import Terms, seal, up_to
 
 Verdict = Literal["same", "conflict"]
@@ -14,6 +15,16 @@ Verdict = Literal["same", "conflict"]
 
 def compare(a: Signature, b: Signature) -> Verdict | None:
     """Return "same", "conflict", or None for two separate memories. The order of the arguments does not matter."""
+    if a.signs is None or b.signs is None or a.signs == b.signs:
+        return _compare_terms(a, b)
+    if are_opposed(a.signs, b.signs):
+        left, right = map(without_operators, comparable(a, b))
+        return "conflict" if _judge(left, right) == "same" else None
+    verdict = _compare_terms(a, b)
+    return None if verdict == "same" and only_one_narrows(a.signs, b.signs) else verdict
+
+
+def _compare_terms(a: Signature, b: Signature) -> Verdict | None:
     if a.terms == b.terms and a.roles == b.roles and a.seal == b.seal:
         return "same" if a.terms else None
     if not (a.seal or b.seal):

@@ -1,0 +1,156 @@
+"""Find the texts that probably repeat or overturn each other. A person decides; nothing here merges.
+
+A pair's score is a weighted sum of a few signs, and the pair is related from 0 up. Each text is
+scored against a bounded number of others, found by its rarest words and by the encoder, if any.
+"""
+
+import math
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from heapq import nlargest
+from typing import Any, NamedTuple
+
+from memdraft.similarity.profiles import RAREST, Profile, rarities
+from memdraft.similarity.v1.terms import OPTION, WEAK, slot
+
+Encode = Callable[[Sequence[str]], Any]
+"""Returns a matrix with one unit vector for each text."""
+
+KEY_TERMS = 16
+POSTINGS = 48
+BY_WORDS, BY_MEANING = 6, 4
+SENTENCES = 4
+USUAL_COSINE = 0.3
+"""What the encoder gives two texts of one project. Where most get more, the excess does not count."""
+
+
+class Signs(NamedTuple):
+    """Holds the evidence on one pair, or the weight of each piece of it."""
+
+    words: float
+    """The root of the cosine of their words, weighted by rarity."""
+    meaning: float
+    """The encoder's best cosine between one whole text and the other, or a sentence of the other."""
+    turn: float
+    """Whether the later text takes something back."""
+    rival: float
+    """Whether they pick different values or tools of one family."""
+    length: float
+    """The logarithm of the shorter one's terms. Long texts share words by chance."""
+    opening: float
+    """How alike they open. Two facts on one subject open alike, and share little else."""
+    bias: float = 1
+
+
+WORDS_ONLY = Signs(words=11.0, meaning=0.0, turn=2.0, rival=0.8, length=-0.8, opening=-3.0, bias=-3.1)
+WITH_ENCODER = Signs(words=7.5, meaning=6.5, turn=2.0, rival=0.4, length=-0.9, opening=-3.5, bias=-3.95)
+
+
+class Match(NamedTuple):
+    """Names an earlier text by its position, with the score of the pair."""
+
+    score: float
+    earlier: int
+
+
+class Relations:
+    """Compares texts, given from the earliest to the latest, with those before them."""
+
+    def __init__(self, profiles: Sequence[Profile], encode: Encode | None = None) -> None:
+        self.profiles, self.encode = profiles, encode
+        self.postings: dict[int, list[int]] = defaultdict(list)
+        for number, profile in enumerate(profiles):
+            for term in profile.terms:
+                self.postings[term].append(number)
+        common, count = rarities(), len(profiles)
+        self.weights = {
+            term: _rarity(common.get(term, RAREST), len(holders), count) for term, holders in self.postings.items()
+        }
+        self.vectors = encode([profile.text for profile in profiles]) if encode else None
+
+    def matches(self, numbers: Iterable[int]) -> dict[int, list[Match]]:
+        """Return, for each of these texts, the earlier ones that are related to it, best first."""
+        nearest = {number: self._nearest(number) for number in numbers}
+        sentences = self._sentence_vectors({*nearest, *(other for near, _ in nearest.values() for other in near)})
+        found = {}
+        for number, (near, excess) in nearest.items():
+            scored = (Match(self._score(other, number, sentences, excess), other) for other in near)
+            found[number] = sorted((match for match in scored if match.score >= 0), reverse=True)
+        return found
+
+    def _nearest(self, number: int) -> tuple[set[int], float]:
+        """Return the earlier texts that are worth scoring, and by how much its usual cosine is too high."""
+        shared: dict[int, float] = defaultdict(float)
+        usable = [term for term in self.profiles[number].terms if self.postings[term][0] < number]
+        for term in nlargest(KEY_TERMS, usable, key=self.weights.__getitem__):
+            holders, weight = self.postings[term], self.weights[term] ** 2
+            end = bisect_left(holders, number)
+            for other in holders[max(0, end - POSTINGS) : end]:
+                shared[other] += weight
+        near = set(nlargest(BY_WORDS, shared, key=lambda other: shared[other] ** 2 / len(self.profiles[other].terms)))
+        if self.vectors is None or not number:
+            return near, 0
+        cosines = self.vectors[:number] @ self.vectors[number]
+        order = cosines.argsort(kind="stable")
+        usual = float(cosines[order[number // 2]]) if number > 2 * BY_MEANING else 0
+        return near | set(order[-BY_MEANING:].tolist()), max(0, usual - USUAL_COSINE)
+
+    def _sentence_vectors(self, numbers: set[int]) -> dict[int, Any]:
+        """Return a matrix for each text that has words left: its own vector, then those of its first sentences."""
+        if not self.encode:
+            return {}
+        parts = {number: _parts(self.profiles[number].text) for number in numbers if self.profiles[number].text}
+        vectors = self.encode([text for texts in parts.values() for text in texts])
+        matrices, start = {}, 0
+        for number, texts in parts.items():
+            matrices[number] = vectors[start : start + len(texts)]
+            start += len(texts)
+        return matrices
+
+    def _score(self, earlier: int, later: int, sentences: dict[int, Any], excess: float) -> float:
+        old, new = self.profiles[earlier], self.profiles[later]
+        weights, meaning = WORDS_ONLY, 0.0
+        if earlier in sentences and later in sentences:
+            cosines = sentences[earlier] @ sentences[later].T
+            weights, meaning = WITH_ENCODER, float(max(cosines[0].max(), cosines[:, 0].max())) - excess
+        words = self._cosine(set(old.terms), set(new.terms))
+        if min(len(old.title), len(new.title)) >= 3:
+            words = max(words, self._cosine(set(old.title), set(new.title)) ** 2)
+        signs = Signs(
+            words=math.sqrt(words),
+            meaning=meaning,
+            turn=new.turns,
+            rival=bool(_own_families(old, new) & _own_families(new, old)),
+            length=math.log(max(5, min(len(old.terms), len(new.terms))) + 1),
+            opening=min(self._opening_shared(old, new), self._opening_shared(new, old)) * (1 - words),
+        )
+        return sum(sign * weight for sign, weight in zip(signs, weights, strict=True))
+
+    def _cosine(self, one: set[int], other: set[int]) -> float:
+        return self._mass(one & other) / (math.sqrt(self._mass(one) * self._mass(other)) or 1)
+
+    def _mass(self, terms: Iterable[int]) -> float:
+        return math.fsum(self.weights.get(term, RAREST) ** 2 for term in terms)
+
+    def _opening_shared(self, profile: Profile, other: Profile) -> float:
+        """Return the share, by weight, of a text's first three terms of substance that the other has too."""
+        first = [term for term, role in profile.terms.items() if not role & WEAK][:3]
+        shared = sum(self.weights[term] for term in first if term in other.terms)
+        return shared / (sum(self.weights[term] for term in first) or 1)
+
+
+def _rarity(anywhere: float, holders: int, count: int) -> float:
+    """Lower a word's general rarity by how many texts have it here, beyond the two that are compared."""
+    share = math.exp(-anywhere) + max(0, holders - 2) / (count + 10)
+    return max(0.0, -math.log(share))
+
+
+def _own_families(profile: Profile, other: Profile) -> set[int]:
+    return {slot(term) for term, role in profile.terms.items() if role & OPTION and term not in other.terms}
+
+
+def _parts(text: str) -> list[str]:
+    sentences = [part for part in re.split(r"(?<=[.;!?])\s+|\n+", text) if part.count(" ") >= 2]
+    return [text, *sentences[:SENTENCES]]
