@@ -1,28 +1,57 @@
-"""Find the short claim that a fuller telling stands for: its title, or else its first sentence."""
+"""Tell whether a fuller telling holds all that a shorter text says, as a story holds its line in an index."""
 
 import re
 
-from memdraft.similarity import Signature, signature
-from memdraft.similarity.profiles import takes_back
+from memdraft.lazy_regex import lazy
+from memdraft.similarity import compare, signature
+from memdraft.similarity.profiles import read_words, takes_back
 from memdraft.similarity.signatures import unpack
-from memdraft.similarity.v1.terms import WEAK
+from memdraft.similarity.signs import read_signs
+from memdraft.similarity.v1.terms import DENIED, OPTION, WEAK, slot
 
 MIN_CLAIM = 4
 """With fewer terms of substance, a title names a topic and claims nothing."""
 MIN_ADDED = 4
-HEDGE = r"(?i)\b(?:except|unless|however|myth|(?:not|n't) (?:true|so|the case)|is (?:wrong|false)|outdated|obsolete)\b"
+MAX_CLAIM = 300
+
+SENTENCE_END = lazy(r"(?<=[.!])\**\s|\n")
+STEM = lazy(r"(\w{4})\w*")
+HEDGE = lazy(
+    r"(?i)\b(?:except|unless|however|myth|only (?:when|if|in|on|for)|not (?:true|so|the case)|wrong|false"
+    r"|outdated|obsolete|instead)\b"
+)
 
 
-def headline(title: str, text: str) -> Signature | None:
-    """Return the signature of the claim that a text opens with, if the rest only tells it more fully.
+def headline(title: str, text: str) -> str:
+    """Return the claim that a text stands for: its title, or else its first sentence."""
+    return title or SENTENCE_END.split(text[:MAX_CLAIM], 1)[0]
+
+
+def headline_key(claim: str) -> frozenset[str]:
+    """Return a cheap key that claims in nearly the same words share."""
+    return frozenset(STEM.findall(claim.lower())) - {"must", "shou", "alwa", "that"}
+
+
+def tells_more_fully(full: tuple[str, str], short: tuple[str, str]) -> bool:
+    """Tell whether one (title, text) opens with the claim of another, and adds to all that it says.
 
     A text that takes something back, or makes an exception, may be quoting the claim that it overturns.
     """
-    claim = title or re.split(r"(?<=[.!])\s|\n", text, maxsplit=1)[0]
-    rest = text.replace(claim, "", 1)
-    if rest.count(" ") < MIN_ADDED or claim.count(" ") < MIN_CLAIM - 1 or claim.endswith((":", "?")):
-        return None
-    if takes_back(rest) or re.search(HEDGE, rest):
-        return None
+    claim, short_claim = headline(*full), headline(*short)
+    rest, short_rest = full[1].replace(claim, "", 1), short[1].replace(short_claim, "", 1)
     signed = signature(claim)
-    return signed if sum(not role & WEAK for role in unpack(signed).values()) >= MIN_CLAIM else None
+    stated = unpack(signed)
+    if sum(not role & WEAK for role in stated.values()) < MIN_CLAIM or claim.endswith((":", "?")):
+        return False
+    if compare(signed, signature(short_claim)) != "same" or takes_back(rest) or HEDGE.search(rest):
+        return False
+    told, wanted = read_words(rest), read_words(short_rest)
+    if len(told) < len(wanted) + MIN_ADDED or not set(read_signs(short_rest).split()) <= set(read_signs(rest).split()):
+        return False
+    families = {slot(term) for term, role in (stated | wanted).items() if role & OPTION}
+    new = {term: role for term, role in told.items() if term not in stated and term not in wanted}
+    if any(role & OPTION and slot(term) in families for term, role in new.items()):
+        return False
+    if any(told.get(term, 0) & DENIED and not role & DENIED for term, role in stated.items()):
+        return False
+    return all(term in told and not (told[term] ^ role) & DENIED for term, role in wanted.items())

@@ -70,9 +70,9 @@ class Relations:
         }
         self.vectors = encode([profile.text for profile in profiles]) if encode else None
 
-    def matches(self, numbers: Iterable[int]) -> dict[int, list[Match]]:
-        """Return, for each of these texts, the earlier ones that are related to it, best first."""
-        nearest = {number: self._nearest(number) for number in numbers}
+    def matches(self, numbers: Iterable[int], before: int | None = None) -> dict[int, list[Match]]:
+        """Return, for each of these texts, the related ones before it (or before `before`), best first."""
+        nearest = {number: self._nearest(number, before or number) for number in numbers}
         sentences = self._sentence_vectors({*nearest, *(other for near, _ in nearest.values() for other in near)})
         found = {}
         for number, (near, excess) in nearest.items():
@@ -80,21 +80,21 @@ class Relations:
             found[number] = sorted((match for match in scored if match.score >= 0), reverse=True)
         return found
 
-    def _nearest(self, number: int) -> tuple[set[int], float]:
+    def _nearest(self, number: int, before: int) -> tuple[set[int], float]:
         """Return the earlier texts that are worth scoring, and by how much its usual cosine is too high."""
         shared: dict[int, float] = defaultdict(float)
-        usable = [term for term in self.profiles[number].terms if self.postings[term][0] < number]
+        usable = [term for term in self.profiles[number].terms if self.postings[term][0] < before]
         for term in nlargest(KEY_TERMS, usable, key=self.weights.__getitem__):
             holders, weight = self.postings[term], self.weights[term] ** 2
-            end = bisect_left(holders, number)
+            end = bisect_left(holders, before)
             for other in holders[max(0, end - POSTINGS) : end]:
                 shared[other] += weight
         near = set(nlargest(BY_WORDS, shared, key=lambda other: shared[other] ** 2 / len(self.profiles[other].terms)))
-        if self.vectors is None or not number:
+        if self.vectors is None or not before:
             return near, 0
-        cosines = self.vectors[:number] @ self.vectors[number]
+        cosines = self.vectors[:before] @ self.vectors[number]
         order = cosines.argsort(kind="stable")
-        usual = float(cosines[order[number // 2]]) if number > 2 * BY_MEANING else 0
+        usual = float(cosines[order[before // 2]]) if before > 2 * BY_MEANING else 0
         return near | set(order[-BY_MEANING:].tolist()), max(0, usual - USUAL_COSINE)
 
     def _sentence_vectors(self, numbers: set[int]) -> dict[int, Any]:

@@ -1,0 +1,205 @@
+"""Point a reviewer at what a new entry probably repeats or overturns, and at such pairs in the canon.
+
+Nothing here changes an entry, so a draft has the same ones with and without the encoder.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from memdraft.canon.archive import unarchived
+from memdraft.canon.entry import Entry, entry_from_text
+from memdraft.canon.store import Canon
+from memdraft.encoder import open_encoder
+from memdraft.model import Change, Classification
+from memdraft.planning.destinations import same_project
+from memdraft.planning.items import PlanItem
+from memdraft.project import Project
+from memdraft.similarity import SketchError, from_sketch
+from memdraft.similarity.profiles import Profile, profile, sketch_profile, takes_back
+from memdraft.similarity.related import Relations
+
+MAX_RELATED = 2
+SECOND = 1.5
+"""The score that a second related entry needs."""
+TOGETHER, NEIGHBOURS = 1.5, 2.5
+"""The score needed by two memories that were written into one note together, and under one heading.
+Their writer had both in view, and meant two things."""
+SURE = 1.0
+"""The score at which a memory that takes something back is put to the reviewer, however doubtful."""
+
+
+class Subject(NamedTuple):
+    """Holds a new memory, an entry or something rejected, as it is compared."""
+
+    id: str
+    profile: Profile
+    file: str = ""
+    scope: tuple[str, ...] = ()
+    note: str = ""
+    """A hash of the memories that its note had when it was proposed."""
+    heading: str = ""
+    date: str = ""
+    """The date that its note gave it."""
+
+
+def relate(project: Project, canon: Canon, proposed: Sequence[PlanItem], items: Sequence[PlanItem], store: bool) -> None:
+    """Record on each new entry the ids of the entries, new entries and rejected memories that are related to it."""
+    new = [item for item in proposed if not item.replaces]
+    if not new:
+        return
+    encoder = open_encoder(project.root, project.config, store=store)
+    position = {item: number for number, item in enumerate(items)}
+    new.sort(key=lambda item: (item.memory.origin.date or project.today, position[item]))
+    leaving = {item.replaces.id for item in proposed if item.replaces}
+    earlier = [*_rejected(canon, items), *(_of_entry(canon, entry) for entry in canon.by_id.values())]
+    subjects = [subject for subject in earlier if subject.id not in leaving]
+    subjects += [_of_item(item) for item in (*(item for item in proposed if item.replaces), *new)]
+    first = len(subjects) - len(new)
+    found = _related(subjects, first, Relations([subject.profile for subject in subjects], encoder and encoder.encode))
+    for item, others in zip(new, found, strict=True):
+        shown = {item.id, *(rival.id for rival in item.rivals)}
+        item.related = tuple(other.id for other in others if other.id not in shown)
+
+
+def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list[tuple[Entry, Entry]]:
+    """Return each (older, newer) pair of entries that are related, unless a person chose to keep both."""
+    entries = sorted(canon.by_id.values(), key=lambda entry: (entry.value("added"), entry.date, entry.file, entry.first))
+    if len(entries) < 2:
+        return []
+    encoder = open_encoder(project.root, project.config, store=store)
+    subjects = [_of_entry(canon, entry) for entry in entries]
+    found = _related(subjects, 0, Relations([subject.profile for subject in subjects], encoder and encoder.encode))
+    pairs = [(canon.by_id[old.id], new) for new, others in zip(entries, found, strict=True) for old in others]
+    return [(old, new) for old, new in pairs if not (_kept_beside(canon, old, new) or _kept_beside(canon, new, old))]
+
+
+def overturning(canon: Canon, items: Sequence[PlanItem]) -> list[PlanItem]:
+    """Return the items that, by their words alone, very probably take back an entry."""
+    turning = [item for item in items if item.target and takes_back(item.memory.candidate.text)] if canon.by_id else []
+    if not turning:
+        return []
+    count = len(canon.by_id)
+    entries = [_of_entry(canon, entry).profile for entry in canon.by_id.values()]
+    relations = Relations([*entries, *(_of_memory(item.memory) for item in turning)])
+    found = relations.matches(range(count, count + len(turning)), before=count)
+    return [item for item, matches in zip(turning, found.values(), strict=True) if matches and matches[0].score >= SURE]
+
+
+def as_replacement(change: Change, old_id: str) -> Change:
+    """Return the change that adds the same entry in place of another or, with no id, beside it."""
+    text = entry_from_text(change.text).changed(replaces=old_id or None).text
+    return change._replace(op="replace" if old_id else "add", text=text, replaces=old_id)
+
+
+def _related(subjects: Sequence[Subject], first: int, relations: Relations) -> Iterator[list[Subject]]:
+    """Yield, for each subject from `first` on, the earlier ones that are worth showing beside it."""
+    for number, matches in relations.matches(range(first, len(subjects))).items():
+        new = subjects[number]
+        shown: list[Subject] = []
+        for score, earlier in matches:
+            if score - (SECOND if shown else 0) >= _needed_score(subjects[earlier], new):
+                shown.append(subjects[earlier])
+        yield shown[:MAX_RELATED]
+
+
+def _needed_score(old: Subject, new: Subject) -> float:
+    """Return the score from which a pair is shown. Rules for different files or projects never are."""
+    if not same_project(old.file, new.file) or (old.scope and new.scope and set(old.scope).isdisjoint(new.scope)):
+        return float("inf")
+    if not old.note or (old.note, old.date) != (new.note, new.date) or new.profile.turns:
+        return 0
+    return NEIGHBOURS if old.heading == new.heading else TOGETHER
+
+
+def _kept_beside(canon: Canon, entry: Entry, other: Entry) -> bool:
+    row = canon.ledger.get(entry.id)
+    return bool(row and other.id in row.beside.split("\n"))
+
+
+def _of_memory(memory: Classification) -> Profile:
+    return profile(memory.candidate.text, memory.origin.title)
+
+
+def _of_item(item: PlanItem) -> Subject:
+    memory, row = item.memory, item.answer("proposed")
+    file = item.target.file if item.target else ""
+    return Subject(item.id, _of_memory(memory), file, memory.origin.scope, row.note, row.heading, memory.origin.date)
+
+
+def _of_entry(canon: Canon, entry: Entry) -> Subject:
+    title, row = entry.title, canon.ledger.get(entry.id)
+    subject = Subject(entry.id, profile(f"{title}. {entry.body}".strip(), title), entry.file, entry.scope)
+    date = "" if entry.date == entry.value("added") else entry.date
+    return subject._replace(note=row.note, heading=row.heading, date=date) if row else subject
+
+
+def _rejected(canon: Canon, items: Sequence[PlanItem]) -> Iterator[Subject]:
+    """Yield what people turned down or retired, in the fullest form that is left. What was replaced is not."""
+    archived = {entry.id: entry for entry in canon.archived}
+    rows = {row.id: row for row in canon.ledger.answers() if not row.op and row.state != "shown"}
+    gone = {id for id in (*archived, *rows) if id not in canon.by_id}
+    memories = {item.id: item.memory for item in items if item.id in gone and not item.memory.origin.unsafe}
+    for id in sorted(gone):
+        row, entry = rows.get(id), archived.get(id)
+        if (row and row.state == "reopened") or (entry and entry.value("replaced-by")):
+            continue
+        if entry:
+            yield _of_entry(canon, unarchived(entry))
+        elif row and (found := _of_memory(memories[id]) if id in memories else _of_sketch(row.sketch)):
+            date = memories[id].origin.date if id in memories else ""
+            yield Subject(id, found, note=row.note, heading=row.heading, date=date)
+
+
+def _of_sketch(sketch: str) -> Profile | None:
+    try:
+        return sketch_profile(from_sketch(sketch))
+    except SketchError:
+        return None
+
+
+class Relative(NamedTuple):
+    """Describes, for a reviewer, something that a change is related to."""
+
+    id: str
+    state: str
+    """`entry` if the canon has it, `new` if it is under review too, or `rejected`."""
+    text: str
+    """Its words on one line, screened. They are empty where only a sketch is left."""
+    file: str = ""
+
+
+class Relatives:
+    """Looks up the ids in `Change.related`. `changes` are all those under review."""
+
+    def __init__(self, canon: Canon, items: Sequence[PlanItem], changes: Sequence[Change]) -> None:
+        self.canon = canon
+        self.new = {change.id: change for change in changes if change.op in ("add", "replace")}
+        wanted = {id for change in changes for id in change.related}
+        self.archived = {entry.id: entry for entry in canon.archived if entry.id in wanted} if wanted else {}
+        self.memories: Mapping[str, Classification] = {
+            item.id: item.memory for item in items if item.id in wanted and not item.memory.origin.unsafe
+        }
+
+    def of(self, change: Change) -> tuple[Relative, ...]:
+        """Return what a new entry is related to. An id that nobody has answered or proposed is left out."""
+        ids = change.related if change.op in ("add", "replace") else ()
+        return tuple(filter(None, map(self._find, ids)))
+
+    def _find(self, id: str) -> Relative | None:
+        if id in self.new:
+            return Relative(id, "new", self._words(entry_from_text(self.new[id].text)), self.new[id].file)
+        if entry := self.canon.by_id.get(id):
+            return Relative(id, "entry", self._words(entry), entry.file)
+        if id in self.archived:
+            return Relative(id, "rejected", self._words(unarchived(self.archived[id])))
+        if not self.canon.ledger.get(id):
+            return None
+        memory = self.memories.get(id)
+        return Relative(id, "rejected", " ".join(memory.candidate.text.split()) if memory else "")
+
+    def _words(self, entry: Entry) -> str:
+        """Return an entry on one line. It is screened, since a person may have typed a secret into it."""
+        from memdraft.screen import screen
+
+        words = screen(" — ".join(filter(None, [entry.title, entry.body])), self.canon.config.allow).text
+        return " ".join(words.split()) + (f" ({entry.date})" if entry.date else "")
