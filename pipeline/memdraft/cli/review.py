@@ -20,22 +20,26 @@ from memdraft.cli.output import print_json, report_reading, say, show_progress, 
 from memdraft.errors import MemdraftError
 from memdraft.project import Project
 
-CHOICES = ("accept", "reject", "edit", "kind", "skip", "quit")
-FOR_RULES = "A rule on the agent's conduct: place it by hand (in AGENTS.md, say), then accept. Or give it a kind."
 
 
-@project_command("review", "memdraft review", "memdraft review --all")
+@project_command("review", "memdraft review", "memdraft review --all", "memdraft review --related")
 @from_option
 @click.option("--all", "everything", is_flag=True, help="Go through every kept memory, doubtful ones too.")
+@click.option("--related", is_flag=True, help="Go through the related pairs among merged entries, in place of a draft.")
 @json_option
-def review(project: Project, external: str | None, everything: bool, as_json: bool) -> None:
+def review(project: Project, external: str | None, everything: bool, related: bool, as_json: bool) -> None:
     """Accept, reject, edit, re-kind or skip each entry, then write the accepted ones into the canon.
 
     Answers go to the ledger. `quit` applies the answers so far; Ctrl-C writes nothing.
     """
     if external == "-":
         raise click.UsageError("review reads its answers from standard input. Give --from a file.")
-    result = api.review(project, _ask, external_candidates(external), everything=everything, progress=show_progress)
+    if related and (external or everything):
+        raise click.UsageError("--related reads the canon alone. Leave out --from and --all.")
+    if related:
+        result = api.review_related(project, _ask)
+    else:
+        result = api.review(project, _ask, external_candidates(external), everything=everything, progress=show_progress)
     if as_json:
         print_json(result.to_json())
     elif result.asked:
@@ -51,7 +55,8 @@ def review(project: Project, external: str | None, everything: bool, as_json: bo
 def _ask(question: api.Question, number: int, total: int) -> str:
     """Show a proposal, let the person change it, and return their answer."""
     _show(question, number, total)
-    while (choice := _read_choice()) in ("edit", "kind"):
+    choices = (*question.choices, "skip", "quit")
+    while (choice := _read_choice(choices)) in ("edit", "kind") and isinstance(question, api.ProposalQuestion):
         try:
             if choice == "edit":
                 question.edit(_open_editor)
@@ -64,20 +69,18 @@ def _ask(question: api.Question, number: int, total: int) -> str:
 
 
 def _show(question: api.Question, number: int, total: int) -> None:
-    memory = question.item.memory
-    warn(f"\n[{number} of {total}] {memory.kind}, from {memory.place}")
-    warn(question.describe() if question.change else f"\n{question.describe()}\n\n{FOR_RULES}")
+    warn(f"\n[{number} of {total}] {question.describe()}")
 
 
 def _open_editor(text: str) -> str:
     return click.edit(text, extension=".md", require_save=False) or ""
 
 
-def _read_choice() -> str:
+def _read_choice(choices: tuple[str, ...]) -> str:
     """Ask until the start of a choice is typed. The end of the input means quit."""
-    prompt = ", ".join(f"[{name[0]}]{name[1:]}" for name in CHOICES) + "? "
+    prompt = ", ".join(f"[{name[0]}]{name[1:]}" for name in choices) + "? "
     while (typed := _read_line(prompt)) is not None:
-        for choice in CHOICES:
+        for choice in choices:
             if typed and choice.startswith(typed):
                 return choice
     return "quit"

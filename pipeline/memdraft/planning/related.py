@@ -18,6 +18,8 @@ from memdraft.similarity import SketchError, from_sketch
 from memdraft.similarity.profiles import Profile, profile, sketch_profile, takes_back
 from memdraft.similarity.related import Relations
 
+KEPT_BOTH = "relate"
+"""The `op` of the ledger row that records "keep both" for an entry that has no other row."""
 MAX_RELATED = 2
 SECOND = 1.5
 """The score that a second related entry needs."""
@@ -112,8 +114,8 @@ def _needed_score(old: Subject, new: Subject) -> float:
 
 
 def _kept_beside(canon: Canon, entry: Entry, other: Entry) -> bool:
-    row = canon.ledger.get(entry.id)
-    return bool(row and other.id in row.beside.split("\n"))
+    rows = (canon.ledger.get(entry.id, op) for op in ("", KEPT_BOTH))
+    return any(row and other.id in row.beside.split("\n") for row in rows)
 
 
 def _of_memory(memory: Classification) -> Profile:
@@ -162,10 +164,20 @@ class Relative(NamedTuple):
 
     id: str
     state: str
-    """`entry` if the canon has it, `new` if it is under review too, or `rejected`."""
+    """`entry` if the canon has it, `replaced` if the change archives it, `new` if under review, or `rejected`."""
     text: str
     """Its words on one line, screened. They are empty where only a sketch is left."""
     file: str = ""
+
+    @property
+    def label(self) -> str:
+        """Return the words that introduce it."""
+        return {
+            "entry": "In the canon",
+            "replaced": "It replaces",
+            "new": "Also new",
+            "rejected": "It resembles something rejected",
+        }[self.state]
 
 
 class Relatives:
@@ -183,23 +195,27 @@ class Relatives:
     def of(self, change: Change) -> tuple[Relative, ...]:
         """Return what a new entry is related to. An id that nobody has answered or proposed is left out."""
         ids = change.related if change.op in ("add", "replace") else ()
+        if change.replaces and change.replaces not in ids and (old := self.canon.by_id.get(change.replaces)):
+            return (Relative(old.id, "replaced", one_line(self.canon, old), old.file),)
         return tuple(filter(None, map(self._find, ids)))
 
     def _find(self, id: str) -> Relative | None:
         if id in self.new:
-            return Relative(id, "new", self._words(entry_from_text(self.new[id].text)), self.new[id].file)
+            return Relative(id, "new", one_line(self.canon, entry_from_text(self.new[id].text)), self.new[id].file)
         if entry := self.canon.by_id.get(id):
-            return Relative(id, "entry", self._words(entry), entry.file)
+            return Relative(id, "entry", one_line(self.canon, entry), entry.file)
         if id in self.archived:
-            return Relative(id, "rejected", self._words(unarchived(self.archived[id])))
+            return Relative(id, "rejected", one_line(self.canon, unarchived(self.archived[id])))
         if not self.canon.ledger.get(id):
             return None
         memory = self.memories.get(id)
         return Relative(id, "rejected", " ".join(memory.candidate.text.split()) if memory else "")
 
-    def _words(self, entry: Entry) -> str:
-        """Return an entry on one line. It is screened, since a person may have typed a secret into it."""
-        from memdraft.screen import screen
 
-        words = screen(" — ".join(filter(None, [entry.title, entry.body])), self.canon.config.allow).text
-        return " ".join(words.split()) + (f" ({entry.date})" if entry.date else "")
+
+def one_line(canon: Canon, entry: Entry) -> str:
+    """Return an entry's date and words on one line. They are screened, since a person may have typed a secret."""
+    from memdraft.screen import screen
+
+    words = screen(" — ".join(filter(None, [entry.title, entry.body])), canon.config.allow).text
+    return " ".join(f"({entry.date}) {words}".split() if entry.date else words.split())

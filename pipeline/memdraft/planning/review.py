@@ -1,6 +1,6 @@
 """Collect a person's decisions during `memdraft review` into a draft."""
 
-from memdraft.canon.entry import entry_from_text, with_comment
+from memdraft.canon.entry import Entry, entry_from_text, with_comment
 from memdraft.canon.store import Canon
 from memdraft.canon.three_way_merge import Version
 from memdraft.errors import MemdraftError, suggestion
@@ -9,6 +9,8 @@ from memdraft.model import Change, Draft, LedgerRow
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import change_for, ledger_rows_for
+from memdraft.planning.related import KEPT_BOTH, as_replacement
+from memdraft.similarity import signature, to_sketch
 from memdraft.project import Project
 from memdraft.screen import screen
 
@@ -25,6 +27,7 @@ class ReviewSession:
         self.answers: list[LedgerRow] = []
         self.rejected: list[str] = []
         self.edited: set[str] = set()
+        self.canon = canon
 
     @property
     def draft(self) -> Draft:
@@ -38,7 +41,8 @@ class ReviewSession:
         """
         if change:
             self.changes.append(change)
-            self.answers += ledger_rows_for(item)
+            own, *others = ledger_rows_for(item)
+            self.answers += [own._replace(beside="\n".join(change.related)), *others]
         else:
             self.answers.append(item.answer("shown"))
 
@@ -48,9 +52,43 @@ class ReviewSession:
         If the item rewords an entry under the same id, the entry's row stays `proposed` and takes the
         hash of the new text, so that the rewording is not offered again.
         """
-        self.rejected.append(item.id)
+        if item.id not in self.rejected:
+            self.rejected.append(item.id)
         is_rewording = item.replaces and item.replaces.id == item.id
         self.answers.append(item.answer("proposed" if is_rewording else "rejected"))
+
+    def accept_instead(self, item: PlanItem, change: Change, other: PlanItem | Entry) -> None:
+        """Accept an item in place of an entry, or of another proposal, whatever was answered on that."""
+        if isinstance(other, Entry):
+            item.replaces = other
+            change = as_replacement(change, other.id)
+        else:
+            undone = {other.id, *(earlier.replaces for earlier in self.changes if earlier.id == other.id)}
+            self.changes = [earlier for earlier in self.changes if earlier.id != other.id]
+            self.answers = [row for row in self.answers if row.id not in undone]
+            self.reject(other)
+        self.accept(item, change)
+
+    def retire(self, change: Change) -> None:
+        """Add an entry's retirement to the draft."""
+        self.changes.append(change)
+        sketch = "" if self.canon.ledger.get(change.id) else to_sketch(signature(entry_from_text(change.text).fact))
+        self.answers.append(LedgerRow(change.id, "retired", sketch=sketch))
+
+    def keep(self, change: Change) -> None:
+        """Record that the person turned down a retirement, so that it is not proposed again."""
+        self.rejected.append(change.id)
+        self.answers.append(LedgerRow(change.id, "rejected", "retire"))
+
+    def keep_both(self, old: Entry, new: Entry) -> None:
+        """Record that two related entries both stay. An entry that a person typed has no row of its own."""
+        ledger = self.canon.ledger.updated(self.answers)
+        row = ledger.get(new.id) or ledger.get(new.id, KEPT_BOTH) or LedgerRow(new.id, "rejected", KEPT_BOTH)
+        self.answers.append(row._replace(beside=f"{row.beside}\n{old.id}".strip("\n")))
+
+    def is_gone(self, id: str) -> bool:
+        """Tell whether the answers so far take an entry out of the canon."""
+        return any(row.id == id and row.state == "retired" for row in self.answers)
 
     def with_kind(self, item: PlanItem, kind: str) -> Change:
         """Give an item another kind, and return the change that puts it where that kind goes."""
@@ -60,7 +98,7 @@ class ReviewSession:
         if not (target := self.destinations.target(memory)):
             raise MemdraftError(f"the layout has no place for a {kind} outside a project. Choose another kind.")
         item.memory, item.target = memory, target
-        return change_for(item, self.destinations, self.project.today)
+        return change_for(item, self.destinations, self.project.today)._replace(related=item.related)
 
     def with_text(self, change: Change, visible: str) -> Change:
         """Return the change with the person's edited text in place of its own.

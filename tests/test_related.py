@@ -1,0 +1,230 @@
+"""Repeats and reversals: what is merged, what is shown side by side, and that each answer sticks."""
+
+import pytest
+
+from helpers import FACTS, LEDGER
+from memdraft.similarity import compare, signature
+from semantic import SEMANTIC, needs_encoder
+from stand_in import hub, note  # noqa: F401
+
+# ruff: noqa: F811
+REDIS = "We decided to use Redis for the cache."
+POSTGRES = "We dropped Redis; the cache is now a Postgres table."
+INDEX_LINE = "A retried webhook must never create a second invoice."
+STORY = f"""---
+kind: convention
+---
+## {INDEX_LINE[:-1]}
+
+**Problem:** The provider sent one event three times during an outage, and a customer was billed for each.
+**Fix:** Store the event's id under a unique index before any work starts.
+"""
+
+
+def merged(repo, *texts, name="old.md"):
+    repo.note(note(*texts), name)
+    repo.merge_all()
+
+
+def changes(repo, *flags):
+    return repo.json("promote", "--dry-run", *flags)["changes"]
+
+
+def reversal(repo):
+    merged(repo, REDIS)
+    repo.note(note(POSTGRES), "new.md")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Always pin numpy < 2 in the build.", "Always pin numpy >= 2 in the build."),
+        ("Always pin `numpy<2` in the build.", "Always pin `numpy>=2` in the build."),
+        ("Keep the queue depth ≤ 40 on every broker.", "Keep the queue depth > 40 on every broker."),
+        ("The worker must run with niceness -5.", "The worker must run with niceness +5."),
+        ("Refunds over $50 need a second approver.", "Refunds over €50 need a second approver."),
+        ("Always depend on left-pad ^1.2.0 in the app.", "Always depend on left-pad ~1.2.0 in the app."),
+    ],
+)
+@pytest.mark.parametrize("note_stays", [True, False])
+def test_another_sign_is_a_replacement(repo, old, new, note_stays):
+    merged(repo, old, name="2026-03-01.md")
+    if not note_stays:
+        (repo.root / ".agent-memory/2026-03-01.md").unlink()
+    repo.note(note(new), "new.md")
+    assert [change["op"] for change in changes(repo)] == ["replace"]
+
+
+def test_a_rejection_remembers_its_signs(repo):
+    repo.note(note("Always pin numpy < 2 in the build."), "2026-03-01.md")
+    repo.run("review", input="r\n")
+    (repo.root / ".agent-memory/2026-03-01.md").unlink()
+    repo.note(note("In the build, always pin numpy < 2.", "Always pin numpy >= 2 in the build."))
+    assert list(repo.outcomes().values()) == ["rejected", "proposed"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "verdict"),
+    [
+        ("Pin numpy <= 2", "Pin numpy ≤ 2", "same"),
+        ("Pin numpy < 2", "Pin numpy 2", None),
+        ("Set the offset to -5", "Set the offset to 5", None),
+        ("Pin numpy < 2", "Pin pandas >= 2", None),
+        ("Open Settings > Billing to see invoices", "Open Settings, Billing to see invoices", "same"),
+    ],
+)
+def test_signs_count_only_where_they_differ(one, other, verdict):
+    assert compare(signature(one), signature(other)) == verdict
+
+
+def test_an_index_line_and_its_story_are_one_entry(repo):
+    repo.note(note(INDEX_LINE), "index.md")
+    repo.note(STORY, "story.md")
+    [change] = changes(repo)
+    assert "unique index" in change["text"] and "index.md" in change["text"]
+    repo.merge_all()
+    assert changes(repo, "--all") == []
+
+
+def test_a_story_replaces_its_merged_index_line(repo):
+    merged(repo, INDEX_LINE)
+    repo.note(STORY, "story.md")
+    [change] = changes(repo)
+    assert change["op"] == "replace" and "more fully" in change["reason"]
+    repo.merge_all()
+    assert repo.read(FACTS).count("A retried webhook") == 1 and changes(repo, "--all") == []
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "That is no longer true, since the provider signs every delivery with a fresh key.",
+        "Test accounts are billed twice on purpose, except on Sundays when the sandbox resets.",
+    ],
+)
+def test_a_telling_that_takes_the_claim_back_does_not_swallow_it(repo, rest):
+    repo.note(note(INDEX_LINE), "index.md")
+    repo.note(note(f"{INDEX_LINE} {rest}"), "story.md")
+    assert len(changes(repo, "--all")) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (REDIS, POSTGRES),
+        ("Always compare `parsed.netloc`.", "`netloc` let it through; always compare `parsed.hostname`."),
+        ("Thumbnails are rendered by ImageMagick in the request.", "We no longer use ImageMagick; thumbnails come from libvips."),
+    ],
+)
+@pytest.mark.parametrize("together", [False, True])
+def test_a_reversal_is_offered_in_place_of_the_earlier(repo, old, new, together):
+    heading = "---\nkind: convention\n---\n## Choices\n\n"
+    repo.note(f"{heading}- {old}\n")
+    [first] = changes(repo)
+    if not together:
+        repo.merge_all()
+    repo.note(f"{heading}- {old}\n- {new}\n")
+    assert [change["related"] for change in changes(repo) if "related" in change] == [[first["id"]]]
+    output = repo.run("review", input="a\ni\n" if together else "i\n").output
+    assert "[i]nstead" in output
+    assert new[-12:-1] in repo.read(FACTS) and f"id:{first['id']}" not in repo.read(FACTS)
+    assert changes(repo, "--all") == []
+
+
+def test_facts_on_other_subjects_are_not_related(repo):
+    merged(repo, REDIS, "Auth handlers must forward AbortSignal.")
+    repo.note(note("We no longer squash commits on the release branch."), "new.md")
+    assert "related" not in changes(repo)[0]
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("a", [True, True]), ("r", [True, False]), ("i", [False, True])])
+def test_each_answer_in_review_sticks(repo, answer, kept):
+    reversal(repo)
+    assert "We decided to use Redis" in repo.run("review", input=f"{answer}\n").stderr
+    assert [words in repo.read(FACTS) for words in ("We decided", "We dropped")] == kept
+    assert changes(repo, "--all") == []
+    assert "Nothing to review" in repo.run("review", "--related").stdout
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("b", [True, True]), ("o", [True, False]), ("n", [False, True])])
+def test_a_pair_that_was_applied_unseen_can_be_reviewed_later(repo, answer, kept):
+    reversal(repo)
+    repo.merge_all(today="2026-04-01")
+    assert "two related entries" in repo.run("review", "--related", input=f"{answer}\n").stderr
+    assert [words in repo.read(FACTS) for words in ("We decided", "We dropped")] == kept
+    assert "Nothing to review" in repo.run("review", "--related").stdout
+
+
+@pytest.mark.parametrize("note_stays", [True, False])
+def test_what_resembles_a_rejection_says_so(repo, note_stays):
+    repo.note(note("The carrier sandbox is wiped every Sunday, so run `seed_shipments.py` on Monday."), "old.md")
+    repo.run("review", input="r\n")
+    if not note_stays:
+        (repo.root / ".agent-memory/old.md").unlink()
+    repo.note(note("Tracking numbers vanish from the carrier sandbox weekly; `seed_shipments.py` restores them."), "new.md")
+    assert "resembles something rejected" in repo.json("promote")["body"]
+
+
+def test_a_secret_typed_into_the_related_entry_is_not_shown(repo):
+    reversal(repo)
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+    repo.write(FACTS, repo.read(FACTS).replace("for the cache**", f"for the cache** — {token}"))
+    body = repo.json("promote")["body"]
+    assert "We decided to use Redis" in body and token not in body
+
+
+@needs_encoder
+def test_the_encoder_finds_a_retelling_and_changes_no_entry(repo):
+    merged(repo, "Customers must never be charged twice for one purchase.")
+    repo.note(note("Double billing a buyer for the same order is forbidden."), "new.md")
+    [plain] = changes(repo)
+    repo.write("memdraft.yaml", SEMANTIC)
+    before = repo.files()
+    [helped] = changes(repo)
+    assert len(helped.pop("related")) == 1 and helped == plain
+    assert repo.files() == before
+
+
+def tick(hub, old, new):
+    request = hub.open
+    assert f"[{old}] Let the new" in request["body"]
+    hub.edit_body(request["body"].replace(f"[{old}] Let the new", f"[{new}] Let the new"))
+
+
+def opened(hub):
+    hub.push(**{".agent-memory/old.md": note(REDIS)})
+    hub.run()
+    hub.merge()
+    hub.push(**{".agent-memory/new.md": note(POSTGRES)})
+    hub.run()
+
+
+def test_a_box_in_the_pull_request_lets_the_new_replace_the_old_and_can_be_unticked(hub):
+    opened(hub)
+    both = hub.show(), hub.show(LEDGER)
+    assert "We decided to use Redis" in hub.open["body"]
+    tick(hub, " ", "x")
+    hub.run()
+    assert "We decided" not in hub.show() and "We dropped" in hub.show()
+    assert hub.run()["pr"]["action"] == "unchanged"
+    tick(hub, "x", " ")
+    hub.run()
+    assert (hub.show(), hub.show(LEDGER)) == both
+
+
+def test_unticking_the_new_entry_keeps_the_old_even_with_the_box_ticked(hub):
+    opened(hub)
+    tick(hub, " ", "x")
+    hub.run()
+    hub.push("ash")
+    hub.untick("We dropped")
+    hub.run()
+    assert "We decided" in hub.show() and "We dropped" not in hub.show()
+
+
+def test_a_box_ticked_just_before_the_merge_is_followed_up(hub):
+    opened(hub)
+    tick(hub, " ", "x")
+    hub.merge()
+    assert [change["op"] for change in hub.run()["changes"]] == ["retire"]
+    assert "We decided" not in hub.show()
