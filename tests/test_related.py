@@ -188,14 +188,16 @@ def test_the_encoder_finds_a_retelling_and_changes_no_entry(repo):
 def tick(hub, old, new):
     request = hub.open
     assert f"[{old}] Let the new" in request["body"]
-    hub.edit_body(request["body"].replace(f"[{old}] Let the new", f"[{new}] Let the new"))
+    request["body"] = request["body"].replace(f"[{old}] Let the new", f"[{new}] Let the new")
 
 
 def opened(hub):
-    hub.push(**{".agent-memory/old.md": note(REDIS)})
+    hub.dev.note(note(REDIS), "old.md")
+    hub.push()
     hub.run()
     hub.merge()
-    hub.push(**{".agent-memory/new.md": note(POSTGRES)})
+    hub.dev.note(note(POSTGRES), "new.md")
+    hub.push()
     hub.run()
 
 

@@ -83,15 +83,19 @@ def test_the_same_words_split_another_way_ask_nothing(repo, new):
 
 
 def test_the_pull_request_asks_once_and_withdraws_if_the_line_returns(hub):
-    hub.push(**{".agent-memory/notes.md": note(DISK, *OTHERS)})
+    hub.dev.note(note(DISK, *OTHERS), "notes.md")
+    hub.push()
     hub.run()
     hub.merge()
-    hub.push(**{".agent-memory/notes.md": note(S3, *OTHERS)})
+    hub.dev.note(note(S3, *OTHERS), "notes.md")
+    hub.push()
     assert ops(hub.run()["changes"]) == ["add", "retire"]
     assert hub.run()["pr"]["action"] == "unchanged"
-    hub.push(**{".agent-memory/notes.md": note(DISK, S3, *OTHERS)})
+    hub.dev.note(note(DISK, S3, *OTHERS), "notes.md")
+    hub.push()
     assert ops(hub.run()["changes"]) == ["add"]
-    hub.push(**{".agent-memory/notes.md": note(S3, *OTHERS)})
+    hub.dev.note(note(S3, *OTHERS), "notes.md")
+    hub.push()
     hub.run()
     hub.untick("Retire")
     hub.run()
