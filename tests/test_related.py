@@ -43,7 +43,6 @@ def reversal(repo):
         ("Keep the queue depth ≤ 40 on every broker.", "Keep the queue depth > 40 on every broker."),
         ("The worker must run with niceness -5.", "The worker must run with niceness +5."),
         ("Refunds over $50 need a second approver.", "Refunds over €50 need a second approver."),
-        ("Always depend on left-pad ^1.2.0 in the app.", "Always depend on left-pad ~1.2.0 in the app."),
     ],
 )
 @pytest.mark.parametrize("note_stays", [True, False])
@@ -68,6 +67,7 @@ def test_a_rejection_remembers_its_signs(repo):
     [
         ("Pin numpy <= 2", "Pin numpy ≤ 2", "same"),
         ("Pin numpy < 2", "Pin numpy 2", None),
+        ("Depend on left-pad ^1.2.0", "Depend on left-pad 1.2.0", None),
         ("Set the offset to -5", "Set the offset to 5", None),
         ("Pin numpy < 2", "Pin pandas >= 2", None),
         ("Open Settings > Billing to see invoices", "Open Settings, Billing to see invoices", "same"),

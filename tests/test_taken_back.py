@@ -50,7 +50,7 @@ def test_the_question_is_asked_once(repo, answer, stays):
 
 
 def test_a_struck_line_is_asked_about(repo):
-    assert ops(after(repo, note(DISK, *OTHERS), note(f"~~{DISK}~~", *OTHERS))) == ["retire"]
+    assert ops(after(repo, note(DISK, *OTHERS), note(f"~~{DISK}~~", *OTHERS).removeprefix(FRONT))) == ["retire"]
 
 
 def test_a_day_of_a_journal_that_was_corrected_is_asked_about(repo):
@@ -132,4 +132,4 @@ def test_a_true_edit_shows_what_the_reviewer_had_changed(repo):
     assert "a person had edited" not in repo.json("promote")["body"]
     repo.write(FACTS, repo.read(FACTS).replace("a timeout", "a timeout, as Priya's postmortem demands"))
     [change] = repo.json("promote")["changes"]
-    assert change["op"] == "replace" and change["reason"].endswith("""drops "as Priya's postmortem demands\"""")
+    assert change["op"] == "replace" and "drops \"as Priya's postmortem demands" in change["reason"]

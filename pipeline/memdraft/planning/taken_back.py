@@ -48,7 +48,9 @@ def taken_back(tree: Tree, canon: Canon, items: Sequence[PlanItem]) -> Iterator[
         if item.memory.origin.lines:
             notes[item.memory.candidate.raw_path].append(item)
         if item.memory.origin.shape != "outdated":
-            supported |= {item.id, item.duplicate_of, item.replaces.id if item.replaces else ""}
+            supported |= {item.id, item.duplicate_of}
+        if item.replaces:
+            supported.add(item.replaces.id)
     rows: dict[str, list[LedgerRow]] = defaultdict(list)
     for id in canon.by_id:
         if (row := canon.ledger.get(id)) and row.state == "proposed" and row.path in notes:

@@ -11,7 +11,7 @@ OPERATOR_TERMS = frozenset(map(term, OPERATORS))
 MAX_SIGNS = 8
 
 ANY = lazy(r"[<>=^~$€£¥≤≥≠−±&]|[-+]\d")
-COMPARISON = lazy(r"(?<=[\w)`'\"*]) ?(<=?|>=?|[=!]==?|~=) ?`?(v?-?\d[\w.]*)|(?<=[\w)`]) (<=?|>=?|[=!]==?) (\w+)")
+COMPARISON = lazy(r"(?<=[\w)`'\"*]) ?(<=?|>=?|[=!]==?|~=) ?`?(v?-?\d[\w.]*)|(?<=[\w)`]) (<=?|>=?|[=!]==?) ([a-z_]\w*)")
 PREFIX = lazy(r"(?:(?<![\w.)/-])|(?<=UTC)|(?<=GMT))([-+±$€£¥])(\d[\d.]*)|(?<![\w~])([~^])(\d+\.\d+\.[\d.]+)")
 
 
@@ -34,7 +34,7 @@ def are_opposed(one: str, other: str) -> bool:
 
 def only_one_narrows(one: str, other: str) -> bool:
     """Tell whether one text has a bound or a minus that the other lacks."""
-    return any(sign.startswith(("<", ">", "!", "-")) for sign in set(one.split()) ^ set(other.split()))
+    return any(sign.startswith(("<", ">", "!", "-", "^")) for sign in set(one.split()) ^ set(other.split()))
 
 
 def without_operators(terms: Terms) -> Terms:
