@@ -44,8 +44,8 @@ class Signs(NamedTuple):
     bias: float = 1
 
 
-WORDS_ONLY = Signs(words=11.0, meaning=0.0, turn=2.0, rival=0.8, length=-0.8, opening=-3.0, bias=-3.1)
-WITH_ENCODER = Signs(words=7.5, meaning=6.5, turn=2.0, rival=0.4, length=-0.9, opening=-3.5, bias=-3.95)
+WORDS_ONLY = Signs(words=11.0, meaning=0.0, turn=2.0, rival=0.8, length=-0.8, opening=-4.0, bias=-3.1)
+WITH_ENCODER = Signs(words=5.0, meaning=8.0, turn=1.5, rival=0.1, length=-0.7, opening=-4.5, bias=-3.75)
 
 
 class Match(NamedTuple):
