@@ -230,3 +230,19 @@ def test_a_box_ticked_just_before_the_merge_is_followed_up(hub):
     hub.merge()
     assert [change["op"] for change in hub.run()["changes"]] == ["retire"]
     assert "We decided" not in hub.show()
+
+
+def test_two_successors_of_one_entry_leave_one(repo):
+    reversal(repo)
+    repo.note(note("Redis is gone: cache rows now live in an unlogged `kv` table, swept hourly."), "newer.md")
+    repo.run("review", input="i\ni\n")
+    assert repo.read(FACTS).count("decay:active") == 1 and "We decided" not in repo.read(FACTS)
+
+
+def test_status_lists_a_related_pair_until_it_is_answered(repo):
+    reversal(repo)
+    repo.merge_all()
+    [concern] = repo.json("status")["needsPerson"]
+    assert concern["topic"] == "related" and len(concern["ids"]) == 2
+    repo.run("review", "--related", input="b\n")
+    assert repo.json("status")["needsPerson"] == []

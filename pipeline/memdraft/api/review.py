@@ -66,8 +66,7 @@ class ProposalQuestion:
     def _replaceable(self) -> dict[str, PlanItem | Entry]:
         """Return what the entry may take the place of, by the answer that chooses it."""
         session = self.session
-        ids = [other.id for other in self.item.relatives if other.state in ("entry", "new")]
-        ids = [id for id in ids if not session.is_gone(id) and id not in session.rejected]
+        ids = [other.id for other in session.standing(self.item) if other.state in ("entry", "new")]
         names = ("instead", "2nd instead")
         return {name: self.others.get(id) or session.canon.by_id[id] for name, id in zip(names, ids, strict=False)}
 
@@ -79,8 +78,7 @@ class ProposalQuestion:
         entry = entry_from_text(self.change.text)
         section = "" if entry.is_page else f" § {self.change.section}"
         parts = [f"{origin}\n→ {self.change.file}{section}", entry.visible, why_proposed(self.change)]
-        shown = [other for other in self.item.relatives if not self.session.is_gone(other.id)]
-        shown = [other for other in shown if other.id not in self.session.rejected]
+        shown = self.session.standing(self.item)
         parts += [f"{other.label}:\n  {other.text or other.id}" for other in shown]
         return "\n\n".join([*parts, FOR_RELATED] if self._replaceable() else parts)
 

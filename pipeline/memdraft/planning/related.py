@@ -167,7 +167,6 @@ class Relative(NamedTuple):
     """`entry` if the canon has it, `replaced` if the change archives it, `new` if under review, or `rejected`."""
     text: str
     """Its words on one line, screened. They are empty where only a sketch is left."""
-    file: str = ""
 
     @property
     def label(self) -> str:
@@ -196,14 +195,14 @@ class Relatives:
         """Return what a new entry is related to. An id that nobody has answered or proposed is left out."""
         ids = change.related if change.op in ("add", "replace") else ()
         if change.replaces and change.replaces not in ids and (old := self.canon.by_id.get(change.replaces)):
-            return (Relative(old.id, "replaced", one_line(self.canon, old), old.file),)
+            return (Relative(old.id, "replaced", one_line(self.canon, old)),)
         return tuple(filter(None, map(self._find, ids)))
 
     def _find(self, id: str) -> Relative | None:
         if id in self.new:
-            return Relative(id, "new", one_line(self.canon, entry_from_text(self.new[id].text)), self.new[id].file)
+            return Relative(id, "new", one_line(self.canon, entry_from_text(self.new[id].text)))
         if entry := self.canon.by_id.get(id):
-            return Relative(id, "entry", one_line(self.canon, entry), entry.file)
+            return Relative(id, "entry", one_line(self.canon, entry))
         if id in self.archived:
             return Relative(id, "rejected", one_line(self.canon, unarchived(self.archived[id])))
         if not self.canon.ledger.get(id):

@@ -9,7 +9,7 @@ from memdraft.model import Change, Draft, LedgerRow
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import change_for, ledger_rows_for
-from memdraft.planning.related import KEPT_BOTH, as_replacement
+from memdraft.planning.related import KEPT_BOTH, Relative, as_replacement, one_line
 from memdraft.similarity import signature, to_sketch
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -28,6 +28,8 @@ class ReviewSession:
         self.rejected: list[str] = []
         self.edited: set[str] = set()
         self.canon = canon
+        self.successors: dict[str, Change] = {}
+        """What the person took instead of an entry or a proposal, by the id of that."""
 
     @property
     def draft(self) -> Draft:
@@ -58,15 +60,20 @@ class ReviewSession:
         self.answers.append(item.answer("proposed" if is_rewording else "rejected"))
 
     def accept_instead(self, item: PlanItem, change: Change, other: PlanItem | Entry) -> None:
-        """Accept an item in place of an entry, or of another proposal, whatever was answered on that."""
-        if isinstance(other, Entry):
-            item.replaces = other
-            change = as_replacement(change, other.id)
-        else:
+        """Accept an item in place of an entry, or of another proposal, whatever was answered on that.
+
+        If the other proposal would have replaced an entry, this one does.
+        """
+        old = other if isinstance(other, Entry) else other.replaces
+        if old:
+            item.replaces = old
+            change = as_replacement(change, old.id)
+        if isinstance(other, PlanItem):
             undone = {other.id, *(earlier.replaces for earlier in self.changes if earlier.id == other.id)}
             self.changes = [earlier for earlier in self.changes if earlier.id != other.id]
             self.answers = [row for row in self.answers if row.id not in undone]
             self.reject(other)
+        self.successors[other.id] = change
         self.accept(item, change)
 
     def retire(self, change: Change) -> None:
@@ -85,6 +92,16 @@ class ReviewSession:
         ledger = self.canon.ledger.updated(self.answers)
         row = ledger.get(new.id) or ledger.get(new.id, KEPT_BOTH) or LedgerRow(new.id, "rejected", KEPT_BOTH)
         self.answers.append(row._replace(beside=f"{row.beside}\n{old.id}".strip("\n")))
+
+    def standing(self, item: PlanItem) -> list[Relative]:
+        """Return what an item is related to after the answers so far. What has made way is followed to its heir."""
+        found = {}
+        for other in item.relatives:
+            while (heir := self.successors.get(other.id)) and heir.id != item.id:
+                other = Relative(heir.id, "new", one_line(self.canon, entry_from_text(heir.text)))
+            if not (self.is_gone(other.id) or other.id in self.rejected):
+                found[other.id] = other
+        return list(found.values())
 
     def is_gone(self, id: str) -> bool:
         """Tell whether the answers so far take an entry out of the canon."""
