@@ -60,6 +60,7 @@ CHANGE = record(
     {"op": {"enum": ["add", "replace", "retire", "move", "restore", "mark"]}, "id": TEXT, "file": TEXT}
     | dict.fromkeys(("section", "title", "text", "reason"), STRING),
     replaces=TEXT,
+    related=listing(TEXT),
 )
 RELATION = record(
     {

@@ -113,7 +113,10 @@ def test_a_telling_that_takes_the_claim_back_does_not_swallow_it(repo, rest):
     [
         (REDIS, POSTGRES),
         ("Always compare `parsed.netloc`.", "`netloc` let it through; always compare `parsed.hostname`."),
-        ("Thumbnails are rendered by ImageMagick in the request.", "We no longer use ImageMagick; thumbnails come from libvips."),
+        (
+            "Thumbnails are rendered by ImageMagick in the request.",
+            "We no longer use ImageMagick; thumbnails come from libvips.",
+        ),
     ],
 )
 @pytest.mark.parametrize("together", [False, True])
@@ -161,7 +164,9 @@ def test_what_resembles_a_rejection_says_so(repo, note_stays):
     repo.run("review", input="r\n")
     if not note_stays:
         (repo.root / ".agent-memory/old.md").unlink()
-    repo.note(note("Tracking numbers vanish from the carrier sandbox weekly; `seed_shipments.py` restores them."), "new.md")
+    repo.note(
+        note("Tracking numbers vanish from the carrier sandbox weekly; `seed_shipments.py` restores them."), "new.md"
+    )
     assert "resembles something rejected" in repo.json("promote")["body"]
 
 
@@ -175,8 +180,8 @@ def test_a_secret_typed_into_the_related_entry_is_not_shown(repo):
 
 @needs_encoder
 def test_the_encoder_finds_a_retelling_and_changes_no_entry(repo):
-    merged(repo, "Customers must never be charged twice for one purchase.")
-    repo.note(note("Double billing a buyer for the same order is forbidden."), "new.md")
+    merged(repo, "Customers must never be charged twice for one order.")
+    repo.note(note("Billing a customer two times for the same purchase is forbidden."), "new.md")
     [plain] = changes(repo)
     repo.write("memdraft.yaml", SEMANTIC)
     before = repo.files()

@@ -54,7 +54,9 @@ def test_a_struck_line_is_asked_about(repo):
 
 
 def test_a_day_of_a_journal_that_was_corrected_is_asked_about(repo):
-    assert "retire" in ops(after(repo, FRONT + day(1, DISK) + day(2, OTHERS[0]), FRONT + day(1, S3) + day(2, OTHERS[0])))
+    assert "retire" in ops(
+        after(repo, FRONT + day(1, DISK) + day(2, OTHERS[0]), FRONT + day(1, S3) + day(2, OTHERS[0]))
+    )
 
 
 @pytest.mark.parametrize(

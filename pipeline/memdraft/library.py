@@ -23,7 +23,7 @@ class Change:
     """One edit to the canon."""
 
     op: str
-    """`add`, or `replace` where it takes the place of an older entry."""
+    """`add`, or `replace` where it takes the place of an older entry, or `retire` where its note took it back."""
     id: str
     file: str
     """The path from the repository's root."""

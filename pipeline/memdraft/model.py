@@ -170,10 +170,13 @@ class Change(NamedTuple):
     text: str
     reason: str
     replaces: str = ""
+    related: tuple[str, ...] = ()
+    """The ids of what a reviewer should see beside it: entries, other changes, or rejected memories."""
 
     def to_json(self) -> Json:
-        """Return the change as JSON, without `replaces` when that is empty."""
-        return {key: value for key, value in self._asdict().items() if value or key != "replaces"}
+        """Return the change as JSON, without `replaces` and `related` when they are empty."""
+        required = {key: value for key, value in self._asdict().items() if key not in self._field_defaults}
+        return required | present(replaces=self.replaces, related=list(self.related))
 
 
 class LedgerRow(NamedTuple):
@@ -190,6 +193,16 @@ class LedgerRow(NamedTuple):
     """A hash of all that the memory said."""
     span: str = ""
     """See `Origin.span`. A row of the first release has none."""
+    gist: str = ""
+    """A hash of the same, which a formatter does not change."""
+    signs: str = ""
+    """The comparisons and other signs that the sketch lacks."""
+    written: str = ""
+    """A hash of its entry as proposed, which tells whether a person has edited that."""
+    note: str = ""
+    """A hash of the memories that its note had then."""
+    beside: str = ""
+    """The related entries that a person kept it beside, one id a line."""
     pr: int = 0
 
     def to_json(self) -> Json:
@@ -230,5 +243,5 @@ class Draft(NamedTuple):
     @classmethod
     def from_json(cls, data: Json) -> "Draft":
         """Read a draft back from the output of `to_json`."""
-        changes = tuple(Change(**change) for change in data["changes"])
+        changes = tuple(Change(**change | {"related": tuple(change.get("related", ()))}) for change in data["changes"])
         return cls(data["date"], changes, tuple(LedgerRow(**row) for row in data["answers"]))

@@ -15,6 +15,7 @@ from memdraft.model import Json
 from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import tally
 from memdraft.planning.promotion import Plan, plan_promotion
+from memdraft.planning.questions import with_questions
 from memdraft.project import Project
 from memdraft.pull_request.body import title_and_body
 
@@ -77,6 +78,7 @@ def promote(
     reading = read_memories(project, external, store=not dry_run, progress=progress)
     canon = Canon(project.tree, project.config)
     plan = plan_promotion(project, canon, reading.memories, None if everything else project.config.limit)
+    plan = with_questions(project, canon, plan, store=not dry_run)
     edits = edited_files(canon, plan.draft)
     title, body = title_and_body(plan)
     if not dry_run:

@@ -12,12 +12,12 @@ from memdraft.errors import MemdraftError
 from memdraft.model import Change, Json
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import plan_promotion
+from memdraft.planning.questions import retirements_of, with_questions
+from memdraft.planning.related import one_line, related_pairs
 from memdraft.planning.review import ENTRY_KINDS as ENTRY_KINDS
 from memdraft.planning.review import ReviewSession
 from memdraft.project import Project
 from memdraft.pull_request.body import why_proposed
-from memdraft.planning.questions import retirements_of, with_questions
-from memdraft.planning.related import one_line, related_pairs
 from memdraft.upkeep.retire_move_restore import change_of
 
 FOR_RULES = "A rule on the agent's conduct: place it by hand (in AGENTS.md, say), then accept. Or give it a kind."
@@ -79,7 +79,7 @@ class ProposalQuestion:
         section = "" if entry.is_page else f" § {self.change.section}"
         parts = [f"{origin}\n→ {self.change.file}{section}", entry.visible, why_proposed(self.change)]
         shown = self.session.standing(self.item)
-        parts += [f"{other.label}:\n  {other.text or other.id}" for other in shown]
+        parts += [f"{other.label}:\n  {other.shortened(2000)}" for other in shown]
         return "\n\n".join([*parts, FOR_RELATED] if self._replaceable() else parts)
 
     def answer(self, choice: str) -> None:

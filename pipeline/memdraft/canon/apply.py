@@ -98,7 +98,7 @@ def _current(project: Project) -> Draft:
         return Draft(project.today)
     try:
         draft = Draft.from_json(json.loads(data))
-        texts = [draft.date, *(value for row in draft.changes for value in row)]
+        texts = [draft.date, *(value for row in draft.changes for value in (*row[:-1], *row.related))]
         texts += [value for answer in draft.answers for value in answer[:-1]]
         if all(isinstance(text, str) for text in texts) and all(change.op in OPERATIONS for change in draft.changes):
             return draft

@@ -64,9 +64,16 @@ def _print_promotion(promotion: api.Promotion) -> None:
     plan = promotion.plan
     print_diff(promotion.patch())
     if changes := plan.draft.changes:
-        say(f"\nProposed {counted(len(changes), 'entry', 'entries')}:\n{receipts(changes)}\n")
+        unit = ("entry", "entries") if len(changes) == len(plan.proposed) else ("change", "changes")
+        say(f"\nProposed {counted(len(changes), *unit)}:\n{receipts(changes)}\n")
     else:
         say("Nothing to propose.")
+    if related := [item for item in plan.proposed if item.related]:
+        say("Related, to settle in `memdraft review` or the pull request:")
+        for item in related:
+            say(f"- {memory_title(item.memory)}")
+            say("\n".join(f"  {other.label}: {other.shortened(100)}" for other in item.relatives))
+        say("")
     if plan.shown:
         say("Rules on the agent's conduct, to place by hand (in AGENTS.md, say):")
         say("".join(f"- {memory_title(item.memory)} ({item.memory.place})\n" for item in plan.shown))

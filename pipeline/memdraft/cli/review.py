@@ -21,7 +21,6 @@ from memdraft.errors import MemdraftError
 from memdraft.project import Project
 
 
-
 @project_command("review", "memdraft review", "memdraft review --all", "memdraft review --related")
 @from_option
 @click.option("--all", "everything", is_flag=True, help="Go through every kept memory, doubtful ones too.")

@@ -2,11 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from memdraft.canon.entry import Entry
 from memdraft.markdown.inline import digest
 from memdraft.model import Classification, Json, LedgerRow, Target, present
+from memdraft.planning.note_edits import gist_hash
 from memdraft.similarity import to_sketch
+
+if TYPE_CHECKING:
+    from memdraft.planning.related import Relative
 
 OUTCOME_LABELS = {
     "proposed": "proposed",
@@ -38,6 +43,12 @@ class PlanItem:
     """New memories that contradict it."""
     missing: tuple[str, ...] = ()
     """Paths that it cites and the repository lacks."""
+    fuller = False
+    """Whether it replaces an entry because it tells the same more fully."""
+    related: tuple[str, ...] = ()
+    """The ids of what it probably repeats or overturns. `relatives` describes them for a reviewer."""
+    relatives: tuple["Relative", ...] = ()
+    entry_hash = note_hash = ""
 
     def __init__(self, memory: Classification) -> None:
         self.memory, self.id = memory, memory.candidate.id
@@ -47,6 +58,10 @@ class PlanItem:
         """Tell whether a reviewer must choose between this memory and an entry or another memory."""
         return bool(self.replaces or self.rivals)
 
+    def raise_to(self, worth: float, merit: float) -> None:
+        """Rank the memory at least this high."""
+        self.memory = self.memory._replace(worth=max(worth, self.memory.worth), merit=max(merit, self.memory.merit))
+
     def close(self, outcome: str, remark: str = "", duplicate_of: str = "") -> None:
         """Record the item's outcome and the reason for it."""
         self.outcome, self.remark, self.duplicate_of = outcome, remark, duplicate_of
@@ -55,7 +70,9 @@ class PlanItem:
         """Build the ledger row that records this memory in the given state."""
         memory = self.memory
         sketch, path = to_sketch(memory.signature), memory.candidate.raw_path
-        return LedgerRow(self.id, state, "", sketch, path, heading_hash(memory), text_hash(memory), memory.origin.span)
+        row = LedgerRow(self.id, state, "", sketch, path, heading_hash(memory), text_hash(memory), memory.origin.span)
+        signs = memory.signature.signs or ""
+        return row._replace(gist=gist_hash(memory), signs=signs, written=self.entry_hash, note=self.note_hash)
 
     def to_json(self) -> Json:
         """Return the memory, its classification and its destination as JSON."""

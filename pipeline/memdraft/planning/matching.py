@@ -1,14 +1,19 @@
 """Find duplicates and conflicts, among new memories and against earlier decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from typing import NamedTuple
 
+from memdraft.model import Classification
 from memdraft.planning.items import PlanItem
 from memdraft.planning.prior_decisions import PriorDecision, PriorDecisions
 from memdraft.planning.ranking import best_first
 from memdraft.similarity import Index
+from memdraft.similarity.containment import headline, headline_key, tells_more_fully
 
 MAX_CONFLICTS = 3
 MAX_SOURCES = 1000
+MAX_TELLINGS = 8
 
 
 def match(items: Sequence[PlanItem], prior: PriorDecisions, max_compared: int | None) -> list[PlanItem]:
@@ -33,7 +38,65 @@ def match(items: Sequence[PlanItem], prior: PriorDecisions, max_compared: int | 
             _compare(item, index, prior, replaced)
             if not item.outcome:
                 compared.append(item)
-    return compared
+    if compared:
+        _keep_the_fuller(compared, prior, replaced)
+    return [item for item in compared if not item.outcome]
+
+
+class Telling(NamedTuple):
+    """Holds the title and text of a new memory, or of something that was decided before."""
+
+    words: tuple[str, str]
+    owner: PriorDecision | PlanItem
+    scope: frozenset[str]
+
+
+def _keep_the_fuller(items: Sequence[PlanItem], prior: PriorDecisions, replaced: set[str]) -> None:
+    """Close each item that a fuller telling holds, and let an item replace an entry that it tells more fully."""
+    groups: dict[frozenset[str], list[Telling]] = {}
+    new = [Telling(_words(item.memory), item, frozenset(item.memory.origin.scope)) for item in items if item.target]
+    for telling in new:
+        groups.setdefault(headline_key(headline(*telling.words)), []).append(telling)
+    for telling in _earlier_tellings(prior):
+        if group := groups.get(headline_key(headline(*telling.words))):
+            group.insert(0, telling)
+    for group in groups.values():
+        for short, full in permutations(group[:MAX_TELLINGS], 2):
+            is_open = any(isinstance(side.owner, PlanItem) for side in (short, full))
+            if is_open and short.scope == full.scope and tells_more_fully(full.words, short.words):
+                _prefer(full.owner, short.owner, prior, replaced)
+
+
+def _words(memory: Classification) -> tuple[str, str]:
+    """Return a memory's title and text. One that needs its heading has that in its title."""
+    origin, text = memory.origin, memory.candidate.text
+    return (f"{origin.context}: {headline(origin.title, text)}" if origin.context else origin.title), text
+
+
+def _earlier_tellings(prior: PriorDecisions) -> Iterator[Telling]:
+    """Yield each entry, in its note's words unless a person has edited it, and each rejected memory."""
+    for id, decision in prior.decisions.items():
+        entry, items = prior.canon.by_id.get(id), prior.items_by_id.get(id)
+        if items and not (entry and prior.was_edited(entry)):
+            yield Telling(_words(items[0].memory), decision, frozenset(items[0].memory.origin.scope))
+        elif entry:
+            yield Telling((entry.title, entry.body), decision, frozenset(entry.scope))
+
+
+def _prefer(
+    full: PriorDecision | PlanItem, short: PriorDecision | PlanItem, prior: PriorDecisions, replaced: set[str]
+) -> None:
+    """Let a fuller telling stand for a short one."""
+    if isinstance(short, PlanItem):
+        if not (short.outcome or short.needs_decision) and _applies_to(full, short, prior):
+            _close_as_repeat(short, full)
+            if isinstance(full, PlanItem):
+                full.raise_to(short.memory.worth, short.memory.merit)
+    elif isinstance(full, PlanItem) and not (full.outcome or full.replaces):
+        is_live = short.outcome == "known" and short.id not in replaced
+        if is_live and _applies_to(short, full, prior):
+            full.replaces, full.fuller = prior.canon.by_id[short.id], True
+            replaced.add(short.id)
 
 
 def _compare(item: PlanItem, index: Index[PriorDecision | PlanItem], prior: PriorDecisions, replaced: set[str]) -> None:
@@ -71,7 +134,7 @@ def _applies_to(other: PriorDecision | PlanItem, item: PlanItem, prior: PriorDec
     """
     if item.target and item.memory.origin.says("project"):
         place = other.target if isinstance(other, PlanItem) else prior.canon.by_id.get(other.id)
-        if place and not _same_project(item.target.file, place.file):
+        if place and not same_project(item.target.file, place.file):
             return False
     return other.outcome != "rejected" or item.id not in prior.rows
 
@@ -99,7 +162,7 @@ def _link_conflict(item: PlanItem, other: PriorDecision | PlanItem, prior: Prior
         if (
             other.target
             and scope == set(other.memory.origin.scope)
-            and _same_project(item.target.file, other.target.file)
+            and same_project(item.target.file, other.target.file)
             and max(len(item.rivals), len(other.rivals)) < MAX_CONFLICTS
         ):
             item.rivals += (other,)
@@ -108,11 +171,12 @@ def _link_conflict(item: PlanItem, other: PriorDecision | PlanItem, prior: Prior
         entry = prior.canon.by_id[other.id]
         written = item.memory.origin.written_scope
         same_files = scope == set(entry.scope) or (written and set(written) == set(entry.scope))
-        if same_files and _same_project(item.target.file, entry.file):
+        if same_files and same_project(item.target.file, entry.file):
             item.replaces = entry
             replaced.add(other.id)
 
 
-def _same_project(*files: str) -> bool:
+def same_project(*files: str) -> bool:
+    """Tell whether two files of the canon can be about one project."""
     one, other = (f"/{path}".partition("/Projects/")[2].partition("/")[0] for path in files)
     return one == other or not (one and other)

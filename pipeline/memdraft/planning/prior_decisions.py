@@ -1,18 +1,23 @@
 """Look up what the canon, its archives and the ledger have already decided about a memory."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
-from memdraft.model import LedgerRow
+from memdraft.lazy_regex import lazy
+from memdraft.model import Classification, LedgerRow
 from memdraft.planning.items import PlanItem, heading_hash, is_unchanged
+from memdraft.planning.note_edits import entry_hash, gist_hash, is_reformatted
 from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
 
 EDIT_OVERLAP = 0.5
 TITLED_EDIT_OVERLAP = 0.2
 """A record under the same title, or the one memory of a file, is the same memory though most of its words changed."""
+RENAMED_OVERLAP = 0.6
 MAX_SIBLINGS = 50
+DAY = lazy(r"\d{4}-?\d\d-?\d\d")
 
 
 class PriorDecision(NamedTuple):
@@ -47,6 +52,49 @@ class PriorDecisions:
         for row in self.rows.values():
             if row.id not in self.items_by_id and row.id in self.decisions:
                 self.vanished[row.path].append(row)
+        self.renamed = self._renamed_notes(items)
+        """The path that each renamed note has now, by the path in its ledger rows."""
+        for old, new in self.renamed.items():
+            if rows := self.vanished.pop(old, None):
+                self.vanished[new] += rows
+        self.gists = {row.gist: row for rows in self.vanished.values() for row in rows if row.gist}
+
+    def _renamed_notes(self, items: Sequence[PlanItem]) -> dict[str, str]:
+        """Follow each note that is gone to the one that has most of its memories, unchanged or slightly edited."""
+        present = {item.memory.candidate.raw_path for item in items}
+        gone: dict[str, list[LedgerRow]] = defaultdict(list)
+        for row in self.rows.values():
+            if row.path and row.path not in present:
+                gone[row.path].append(row)
+        if not gone:
+            return {}
+        recorded = {row.path for row in self.rows.values()}
+        fresh: dict[str, list[Classification]] = defaultdict(list)
+        for memory in (item.memory for item in items if item.id not in self.decisions):
+            if memory.origin.lines and memory.route != "discard" and memory.candidate.raw_path not in recorded:
+                fresh[heading_hash(memory)].append(memory)
+        renamed = {}
+        for path, rows in gone.items():
+            votes = Counter(self._new_home(row, fresh.get(row.heading, [])) for row in rows[:MAX_SIBLINGS])
+            home = max(filter(None, votes), key=votes.__getitem__, default="")
+            if home and 2 * votes[home] >= votes.total() and not self.canon.tree.files(path):
+                renamed[path] = home
+        return renamed
+
+    def _new_home(self, row: LedgerRow, fresh: Sequence[Classification]) -> str:
+        """Return the note that has a row's memory, or a new one very like it. A day's note is never renamed."""
+        if items := self.items_by_id.get(row.id):
+            return items[0].memory.candidate.raw_path
+        if fresh and not DAY.search(row.path) and (sketch := _sketch(row)):
+            best = max(fresh[:MAX_SIBLINGS], key=lambda memory: overlap(memory.signature, sketch))
+            if overlap(best.signature, sketch) >= RENAMED_OVERLAP:
+                return best.candidate.raw_path
+        return ""
+
+    def was_edited(self, entry: Entry) -> bool:
+        """Tell whether a person is known to have changed an entry's words."""
+        row = self.rows.get(entry.id)
+        return bool(row and row.written and row.written != entry_hash(entry))
 
     def settle(self, item: PlanItem) -> None:
         """Close an item that was decided before, or mark it as an edit of an entry's note."""
@@ -61,23 +109,37 @@ class PriorDecisions:
             item.replaces, item.edited = replaced, True
             self.replaced.add(replaced.id)
             return
+        if self.gists and item.id not in self.rows and (row := self.gists.get(gist_hash(item.memory))):
+            self._close_as_reformatted(item, row)
+            return
         note_changed = item.memory.candidate.raw_path in self.vanished
         if note_changed and item.memory.origin.lines and item.id not in self.rows:
             self._follow_edit(item)
+
+    def _close_as_reformatted(self, item: PlanItem, row: LedgerRow) -> None:
+        """Give an item the decision on the memory that it was before a formatter changed its id."""
+        decision = self.decisions[row.id]
+        item.close(decision.outcome, decision.remark, row.id)
+        for rows in self.vanished.values():
+            if row in rows:
+                rows.remove(row)
 
     def signatures(self) -> Iterator[tuple[Signature, PriorDecision]]:
         """Yield each earlier decision with the signatures to compare new memories against.
 
         An entry is yielded twice: as it reads in the canon, and as its note had it.
         """
+        signs = {}
         for entry in (*self.canon.entries, *self.canon.archived):
             if decision := self.decisions.get(entry.id):
-                yield signature(entry.fact), decision
+                signed = signature(entry.fact)
+                signs[entry.id] = signed.signs
+                yield signed, decision
         for id, decision in self.decisions.items():
             if id in self.items_by_id:
                 yield self.items_by_id[id][0].memory.signature, decision
             elif id in self.rows and (sketch := _sketch(self.rows[id])):
-                yield sketch, decision
+                yield (sketch._replace(signs=signs.get(id)) if sketch.signs is None else sketch), decision
 
     def _changed_in_place(self, item: PlanItem) -> bool:
         """Tell whether a memory kept its id but differs from what was proposed.
@@ -89,8 +151,10 @@ class PriorDecisions:
             return False
         if item.id not in self.changed:
             memories = [other.memory for other in self.items_by_id[item.id]]
-            in_note = [memory for memory in memories if memory.candidate.raw_path == row.path]
-            self.changed[item.id] = bool(in_note) and not any(is_unchanged(memory, row) for memory in in_note)
+            path, entry = self.renamed.get(row.path, row.path), self.canon.by_id.get(row.id)
+            in_note = [memory for memory in memories if memory.candidate.raw_path == path]
+            same = (is_unchanged(memory, row) or is_reformatted(memory, row, entry) for memory in in_note)
+            self.changed[item.id] = bool(in_note) and not any(same)
         return self.changed[item.id]
 
     def _follow_edit(self, item: PlanItem) -> None:
@@ -109,7 +173,9 @@ class PriorDecisions:
         verdict, decision = compare(own, sketch), self.decisions[row.id]
         if not verdict and overlap(own, sketch) < min_overlap:
             return
-        if decision.outcome == "known":
+        if is_reformatted(memory, row, self.canon.by_id.get(row.id)):
+            self._close_as_reformatted(item, row)
+        elif decision.outcome == "known":
             item.replaces, item.edited = self.canon.by_id[row.id], True
             vanished.remove(row)
         elif verdict != "conflict":
@@ -124,7 +190,8 @@ def _decision(row: LedgerRow) -> PriorDecision:
 
 
 def _sketch(row: LedgerRow) -> Signature | None:
+    """Return a row's signature. Only a row with a `gist` has recorded its signs."""
     try:
-        return from_sketch(row.sketch)
+        return from_sketch(row.sketch)._replace(signs=row.signs if row.gist else None)
     except ValueError:
         return None

@@ -16,6 +16,7 @@ from memdraft.planning.items import PlanItem
 from memdraft.planning.matching import match
 from memdraft.planning.prior_decisions import PriorDecisions
 from memdraft.planning.ranking import comparison_order, is_doubtful, ranked
+from memdraft.planning.related import overturning
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -32,7 +33,7 @@ class Plan(NamedTuple):
     items: list[PlanItem]
     """One for each memory, in the order read."""
     proposed: list[PlanItem]
-    """Those behind `draft.changes`, in the same order."""
+    """Those behind `draft.changes`, in the same order. Any further changes are retirements."""
     shown: list[PlanItem]
     """Rules on the agent's conduct, for a person to place by hand."""
     absences: Sequence[Absence] = ()
@@ -56,6 +57,8 @@ def plan_promotion(
             item.close("discarded", over)
     max_compared = None if limit is None else COMPARED_BEYOND_BUDGET + limit + len(held)
     compared = match(comparison_order(_still_open(items), max_compared), prior, max_compared)
+    for item in overturning(canon, compared) if limit else ():
+        item.raise_to(1, 1)
     _check_citations(project, compared)
     order = ranked(compared)
     for item in order:
@@ -163,6 +166,7 @@ def _reason(item: PlanItem, today: str) -> str:
     reasons = [KINDS[item.memory.kind].meaning]
     if item.replaces:
         cause = "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
+        cause = "it tells more fully, and would replace," if item.fuller else cause
         reasons.append(f'{cause} "{item.replaces.title}"')
     reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.rivals]
     if item.duplicates:

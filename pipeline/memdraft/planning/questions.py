@@ -19,13 +19,13 @@ QUOTE_WIDTH = 200
 TAKEN_BACK = "Its note no longer says this."
 
 
-def with_questions(project: Project, canon: Canon, plan: Plan, *, store: bool, spared: Collection[str] = ()) -> Plan:
+def with_questions(project: Project, canon: Canon, plan: Plan, *, store: bool, pending: Collection[str] = ()) -> Plan:
     """Return the plan with `related` on its new entries, and with retirements after them.
 
-    `store=False` leaves the cache as it is. No retirement is proposed for the ids in `spared`.
+    `store=False` leaves the cache as it is. No retirement is proposed for the `pending` ids, which are under review.
     """
     _stamp(plan)
-    dropped = [found for found in taken_back(project.tree, canon, plan.items) if found.entry.id not in spared]
+    dropped = [found for found in taken_back(project.tree, canon, plan.items) if found.entry.id not in pending]
     retirements = [_retirement(canon, found) for found in dropped[:MAX_RETIREMENTS]]
     relate(project, canon, plan.proposed, plan.items, store)
     leaving = {change.id for change in retirements}

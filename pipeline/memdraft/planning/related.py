@@ -9,10 +9,10 @@ from typing import NamedTuple
 from memdraft.canon.archive import unarchived
 from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.store import Canon
-from memdraft.encoder import open_encoder
+from memdraft.encoder import Encoder, open_encoder
 from memdraft.model import Change, Classification
-from memdraft.planning.destinations import same_project
 from memdraft.planning.items import PlanItem
+from memdraft.planning.matching import same_project
 from memdraft.project import Project
 from memdraft.similarity import SketchError, from_sketch
 from memdraft.similarity.profiles import Profile, profile, sketch_profile, takes_back
@@ -44,12 +44,13 @@ class Subject(NamedTuple):
     """The date that its note gave it."""
 
 
-def relate(project: Project, canon: Canon, proposed: Sequence[PlanItem], items: Sequence[PlanItem], store: bool) -> None:
+def relate(
+    project: Project, canon: Canon, proposed: Sequence[PlanItem], items: Sequence[PlanItem], store: bool
+) -> None:
     """Record on each new entry the ids of the entries, new entries and rejected memories that are related to it."""
     new = [item for item in proposed if not item.replaces]
     if not new:
         return
-    encoder = open_encoder(project.root, project.config, store=store)
     position = {item: number for number, item in enumerate(items)}
     new.sort(key=lambda item: (item.memory.origin.date or project.today, position[item]))
     leaving = {item.replaces.id for item in proposed if item.replaces}
@@ -57,7 +58,7 @@ def relate(project: Project, canon: Canon, proposed: Sequence[PlanItem], items: 
     subjects = [subject for subject in earlier if subject.id not in leaving]
     subjects += [_of_item(item) for item in (*(item for item in proposed if item.replaces), *new)]
     first = len(subjects) - len(new)
-    found = _related(subjects, first, Relations([subject.profile for subject in subjects], encoder and encoder.encode))
+    found = _related(subjects, first, open_encoder(project.root, project.config, store=store))
     for item, others in zip(new, found, strict=True):
         shown = {item.id, *(rival.id for rival in item.rivals)}
         item.related = tuple(other.id for other in others if other.id not in shown)
@@ -65,12 +66,13 @@ def relate(project: Project, canon: Canon, proposed: Sequence[PlanItem], items: 
 
 def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list[tuple[Entry, Entry]]:
     """Return each (older, newer) pair of entries that are related, unless a person chose to keep both."""
-    entries = sorted(canon.by_id.values(), key=lambda entry: (entry.value("added"), entry.date, entry.file, entry.first))
+    entries = sorted(
+        canon.by_id.values(), key=lambda entry: (entry.value("added"), entry.date, entry.file, entry.first)
+    )
     if len(entries) < 2:
         return []
-    encoder = open_encoder(project.root, project.config, store=store)
     subjects = [_of_entry(canon, entry) for entry in entries]
-    found = _related(subjects, 0, Relations([subject.profile for subject in subjects], encoder and encoder.encode))
+    found = _related(subjects, 0, open_encoder(project.root, project.config, store=store))
     pairs = [(canon.by_id[old.id], new) for new, others in zip(entries, found, strict=True) for old in others]
     return [(old, new) for old, new in pairs if not (_kept_beside(canon, old, new) or _kept_beside(canon, new, old))]
 
@@ -93,8 +95,9 @@ def as_replacement(change: Change, old_id: str) -> Change:
     return change._replace(op="replace" if old_id else "add", text=text, replaces=old_id)
 
 
-def _related(subjects: Sequence[Subject], first: int, relations: Relations) -> Iterator[list[Subject]]:
+def _related(subjects: Sequence[Subject], first: int, encoder: Encoder | None) -> Iterator[list[Subject]]:
     """Yield, for each subject from `first` on, the earlier ones that are worth showing beside it."""
+    relations = Relations([subject.profile for subject in subjects], encoder.encode if encoder else None)
     for number, matches in relations.matches(range(first, len(subjects))).items():
         new = subjects[number]
         shown: list[Subject] = []
@@ -178,6 +181,10 @@ class Relative(NamedTuple):
             "rejected": "It resembles something rejected",
         }[self.state]
 
+    def shortened(self, width: int) -> str:
+        """Return the start of its words, or its id if none are left."""
+        return (self.text if len(self.text) <= width else f"{self.text[:width].rsplit(' ', 1)[0]} …") or self.id
+
 
 class Relatives:
     """Looks up the ids in `Change.related`. `changes` are all those under review."""
@@ -194,7 +201,7 @@ class Relatives:
     def of(self, change: Change) -> tuple[Relative, ...]:
         """Return what a new entry is related to. An id that nobody has answered or proposed is left out."""
         ids = change.related if change.op in ("add", "replace") else ()
-        if change.replaces and change.replaces not in ids and (old := self.canon.by_id.get(change.replaces)):
+        if not ids and (old := self.canon.by_id.get(change.replaces)):
             return (Relative(old.id, "replaced", one_line(self.canon, old)),)
         return tuple(filter(None, map(self._find, ids)))
 
@@ -209,7 +216,6 @@ class Relatives:
             return None
         memory = self.memories.get(id)
         return Relative(id, "rejected", " ".join(memory.candidate.text.split()) if memory else "")
-
 
 
 def one_line(canon: Canon, entry: Entry) -> str:

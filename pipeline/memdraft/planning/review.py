@@ -10,9 +10,9 @@ from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import change_for, ledger_rows_for
 from memdraft.planning.related import KEPT_BOTH, Relative, as_replacement, one_line
-from memdraft.similarity import signature, to_sketch
 from memdraft.project import Project
 from memdraft.screen import screen
+from memdraft.similarity import signature, to_sketch
 
 ENTRY_KINDS = [name for name, kind in KINDS.items() if kind.entry_type]
 """The kinds that a person can give an entry."""

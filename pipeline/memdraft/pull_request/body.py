@@ -10,7 +10,8 @@ from memdraft.model import Change, Classification
 from memdraft.planning.absences import ANSWERS, Absence
 from memdraft.planning.items import PlanItem, tally
 from memdraft.planning.promotion import Plan
-from memdraft.pull_request.body_marks import NOTHING, VERBS, Marker, box_line
+from memdraft.planning.related import Relative
+from memdraft.pull_request.body_marks import NOTHING, VERBS, Marker, box_line, replacement_box
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, proposals_of
 
 MAX_BODY = 65_536
@@ -28,6 +29,12 @@ BRANCH_INSTRUCTIONS = (
     "memdraft drafted this from the agents' notes and the canon. **To accept** it, merge the branch.\n\n"
     "**To say no** to an entry, delete it on the branch; to all of them, delete the branch.\n"
     "None of those is proposed again, unless you run `memdraft reopen`. Your edits on the branch are kept."
+)
+RELATED = (
+    "Each of these may repeat or overturn what is below it. Merge to keep both, or untick one in the list of entries."
+)
+BRANCH_RELATED = (
+    "Each of these may repeat or overturn what is below it. Merge to keep both, or delete one on the branch."
 )
 
 
@@ -87,6 +94,7 @@ class Body:
         foot = f"\n---\nNot proposed: {rest}.\n" if rest else ""
         foot = _fitted(list(self._absences()), MAX_ABSENCES, ("entry", "entries")) + foot
         head += _fitted(list(self._decisions()), MAX_DECISIONS, ("point", "points"))
+        head += _fitted(list(self._related()), MAX_DECISIONS, ("pair", "pairs"))
         entries = _fitted(list(self._entries()), MAX_BODY - _size(head + foot), ("entry", "entries"))
         return head + entries + foot
 
@@ -106,8 +114,9 @@ class Body:
             yield heading, f"- These contradict each other, so keep one:{sides}"
         for proposal in self.changes.values():
             title = sentence(proposal.change.title)
-            if proposal.op == "replace":
-                yield heading, f"- {title} sends an entry to the archive: {_line(proposal.change.reason)}."
+            if proposal.op == "replace" and not proposal.change.related:
+                old = "".join(f"\n  - {_relative(other)}" for other in proposal.relatives)
+                yield heading, f"- {title} sends an entry to the archive: {_line(proposal.change.reason, 900)}.{old}"
             if proposal.missing:
                 paths = ", ".join(_code(path) for path in proposal.missing)
                 yield heading, f"- {title} cites {paths}, which the repository does not have."
@@ -121,6 +130,20 @@ class Body:
             if not absence.is_missing:
                 undo = _code(f"memdraft reopen {absence.id}")
                 yield "## Taken as a no", f"- {sentence(absence.title)}: {ANSWERS[absence.cause]}. To undo: {undo}"
+
+    def _related(self) -> Iterator[tuple[str, str]]:
+        """Yield each new entry above what it is related to, with the box that lets it replace an entry."""
+        heading = f"## Related: keep both, or one\n\n{RELATED if self.boxes else BRANCH_RELATED}"
+        for proposal in self.changes.values():
+            change = proposal.change
+            if not (change.related and proposal.relatives):
+                continue
+            lines = [f"- New: {label_of(change.title, change.text)}{self._note_link(proposal)}"]
+            for other in proposal.relatives:
+                lines.append(f"  - {_relative(other)}")
+                if other.state == "entry" and self.boxes:
+                    lines.append(f"    {replacement_box(change.id, other.id, other.id == change.replaces)}")
+            yield heading, "\n".join(lines)
 
     def _conflicts(self) -> Iterator[list[Proposal]]:
         """Yield each pair of proposals that contradict each other, once."""
@@ -145,7 +168,7 @@ class Body:
 
     def _entry(self, proposal: Proposal) -> str:
         change = proposal.change
-        about = (_line(why_proposed(change)) + self._note_link(proposal)).strip()
+        about = (_line(why_proposed(change), 500) + self._note_link(proposal)).strip()
         below = " · ".join(filter(None, [about, *_below_first_line(change.text)]))
         label = label_of(change.title, change.text)
         box = box_line(change.op, change.id, label) if self.boxes else f"- {VERBS.get(change.op, '')}{label}"
@@ -170,6 +193,10 @@ class Body:
             label, anchor = f"{first}-{last}", f"L{first}-L{last}"
         place = _code(f"{path}:{label}")
         return f"[{place}]({self.root}/{quote(path)}?plain=1#{anchor})" if self.root else place
+
+
+def _relative(other: Relative) -> str:
+    return f"{other.label}: {_line(other.text, 400) or _code(other.id)}"
 
 
 def _fitted(rows: list[tuple[str, str]], room: int, unit: tuple[str, str]) -> str:

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 BOX = r"(?m)^[ \t]*[-*+] \[([ xX]?)\] (.*)"
 BOX_MARK = r"(.*)<!-- memdraft:(\w+):(\S+) -->"
+REPLACEMENT_MARK = r"<!-- memdraft-instead:([^\s:]+):(\S+) -->"
 HASHES = r"([0-9a-f,]+)"
 MARKER = rf"<!-- memdraft:rolling v1(?: seen:([0-9a-f]{{40,64}}))?(?: waiting:{HASHES})?(?: refused:{HASHES})? -->"
 MAX_HASHES = 500
@@ -54,8 +55,23 @@ class Marker(NamedTuple):
 
 def box_line(op: str, id: str, label: str) -> str:
     """Return a change's ticked checkbox, with a hidden comment that names the change."""
-    name = quote(id, safe="", errors="replace").replace("--", "-%2D")
-    return f"- [x] {VERBS.get(op, '')}{label} <!-- memdraft:{op}:{name} -->"
+    return f"- [x] {VERBS.get(op, '')}{label} <!-- memdraft:{op}:{_quoted(id)} -->"
+
+
+def _quoted(id: str) -> str:
+    return quote(id, safe="", errors="replace").replace("--", "-%2D")
+
+
+def replacement_box(new_id: str, old_id: str, ticked: bool) -> str:
+    """Return the checkbox that lets a new entry replace a related one. `boxes` does not see it."""
+    mark = f"<!-- memdraft-instead:{_quoted(new_id)}:{_quoted(old_id)} -->"
+    return f"- [{'x' if ticked else ' '}] Let the new entry replace this one {mark}"
+
+
+def replacement_boxes(body: str) -> dict[tuple[str, str], bool]:
+    """Return whether each such box is ticked, by the ids of the new and the old entry."""
+    marks = ((tick, re.search(REPLACEMENT_MARK, text)) for tick, text in re.findall(BOX, body))
+    return {(unquote(mark[1]), unquote(mark[2])): tick in ("x", "X") for tick, mark in marks if mark}
 
 
 def boxes(body: str) -> Iterator[Box]:

@@ -71,7 +71,7 @@ def _row(proposal: Proposal) -> Json:
     change = proposal.change
     row = present(op=change.op, id=change.id, file=change.file, replaces=change.replaces)
     row |= present(date=proposal.date, seal=proposal.seal, untracked=proposal.untracked)
-    row |= present(rivals=proposal.rivals, missing=proposal.missing, reason=change.reason)
+    row |= present(rivals=proposal.rivals, missing=proposal.missing, reason=change.reason, related=change.related)
     if change.op == SHOW and proposal.untracked:  # No file on the branch or the base holds its words.
         row |= present(title=change.title, text=change.text)
     return row
@@ -80,8 +80,9 @@ def _row(proposal: Proposal) -> Json:
 def _proposal(row: Json) -> Proposal:
     if row["op"] not in (*OPERATIONS, SHOW):
         raise ValueError(row["op"])
-    change = Change(*(str(row.get(key, "")) for key in Change._fields))
-    rivals, missing = (tuple(map(str, row.get(key, ()))) for key in ("rivals", "missing"))
+    op, id, file, section, title, text, reason, replaces = (str(row.get(key, "")) for key in Change._fields[:-1])
+    rivals, missing, related = (tuple(map(str, row.get(key, ()))) for key in ("rivals", "missing", "related"))
+    change = Change(op, id, file, section, title, text, reason, replaces, related)
     return Proposal(change, str(row["date"]), str(row.get("seal", "")), bool(row.get("untracked")), rivals, missing)
 
 

@@ -55,6 +55,9 @@ class Pending:
         for other in list(self.proposals.values()):
             if proposal.id in other.rivals:
                 self.proposals[other.id] = other.without_rival(proposal)
+            elif proposal.op == "add" and proposal.id in other.change.related:
+                related = tuple(id for id in other.change.related if id != proposal.id)
+                self.proposals[other.id] = other._replace(change=other.change._replace(related=related))
 
     def withdraw(self, proposal: Proposal) -> None:
         """Take out a proposal that its note no longer supports. This is not a rejection."""

@@ -7,6 +7,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.model import Change
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import Plan
+from memdraft.planning.related import Relative
 from memdraft.planning.wording import title_and_description
 from memdraft.screen import screen
 
@@ -30,6 +31,8 @@ class Proposal(NamedTuple):
     """Paths that it cites and the repository does not have."""
     edited: bool = False
     """Whether a person has changed it on the branch."""
+    relatives: tuple[Relative, ...] = ()
+    """What it is related to or replaces, in words. This is worked out on each run, and not stored."""
 
     @property
     def id(self) -> str:
@@ -67,7 +70,8 @@ def propose(change: Change, date: str) -> Proposal:
 
 def propose_item(item: PlanItem, change: Change, date: str) -> Proposal:
     """Make a proposal from a planned memory, with its contradictions and missing paths."""
-    return propose(change, date)._replace(rivals=tuple(rival.id for rival in item.rivals), missing=item.missing[:3])
+    rivals = tuple(rival.id for rival in item.rivals)
+    return propose(change, date)._replace(rivals=rivals, missing=item.missing[:3], relatives=item.relatives)
 
 
 def propose_rule(item: PlanItem, date: str) -> Proposal:

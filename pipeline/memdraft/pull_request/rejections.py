@@ -23,6 +23,7 @@ from memdraft.pull_request.commit_trailers import Trailers
 from memdraft.pull_request.commit_tree import CommitTree
 from memdraft.pull_request.pending import Pending, Rows
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose
+from memdraft.pull_request.related import follow_replacement_boxes, retire_replaced
 from memdraft.pull_request.remote_state import RECENT, RemoteState
 from memdraft.pull_request.reviewer_edits import conflict_error
 from memdraft.reading import read_notes
@@ -36,6 +37,8 @@ def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
         _refuse_unticked(pending, state, state.open_request)
     if branch:
         _follow_base(pending, branch, state.canon)
+    if state.open_request:
+        follow_replacement_boxes(pending, state.canon, state.open_request.body)
     if state.finished_requests and pending.after < state.finished_requests[0].number:
         _add_finished_requests(pending, state)
     if deleted := state.deleted_branch():
@@ -135,6 +138,7 @@ def _add_finished_requests(pending: Pending, state: RemoteState) -> None:
     for request in state.finished_requests[:RECENT]:
         if request.state == "MERGED":
             _retire_unticked(pending, state, request)
+            retire_replaced(pending, state.canon, request.body, request.number, state.project.today)
             break
         branch = state.branch_of(request)
         readable = branch if branch and branch.stored_trailers else None

@@ -63,4 +63,6 @@ def describe_related(pending: Pending, base: Canon, items: Sequence[PlanItem]) -
         pending.proposals[id] = proposal._replace(relatives=shown)
         row = pending.rows.get((id, ""))
         if row and proposal.op == "add" and shown:
-            pending.rows[id, ""] = row | LedgerRow(id, row["state"], beside="\n".join(proposal.change.related)).to_json()
+            pending.rows[id, ""] = (
+                row | LedgerRow(id, row["state"], beside="\n".join(proposal.change.related)).to_json()
+            )

@@ -1,17 +1,18 @@
 """Plan the pull request's next state: what stays, what is withdrawn and what is added. Nothing is pushed here."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.export.sync import Exports
-from memdraft.model import Change, Classification, Draft
+from memdraft.model import Change, Classification, Draft, LedgerRow
 from memdraft.planning.absences import Absence, find_absences, noticed_rows
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
+from memdraft.planning.questions import retirements_of, with_questions
 from memdraft.project import Project
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree
@@ -19,6 +20,7 @@ from memdraft.pull_request.exports import with_exports
 from memdraft.pull_request.pending import Pending, replay
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose, propose_item, propose_rule, seal_of
 from memdraft.pull_request.rejections import held_back, still_pending
+from memdraft.pull_request.related import describe_related, withdraw_if_said_again
 from memdraft.pull_request.remote_state import RemoteState
 from memdraft.pull_request.reviewer_edits import ReviewerEdits
 from memdraft.pull_request.source_notes import LocalNotes, WithUntracked, withdraw_stale
@@ -54,6 +56,7 @@ class Update:
         self.reading = self._read()
         if branch:
             withdraw_stale(self.pending, branch, state.config, self.reading)
+            withdraw_if_said_again(self.pending, self.reading.memories)
         if not state.forge and not self.pending.proposals:
             self.pending.spent = 0  # The review is over, as when an emptied request is closed.
         if options.build:
@@ -62,6 +65,7 @@ class Update:
             self.reading = options.external
         self.items = self._add_memories()
         self._mark_pending()
+        describe_related(self.pending, state.canon, self.items)
         self.absences = self._record_absences()
         self.tree = self._build_tree()
         self.exports: Exports | None = None
@@ -145,7 +149,14 @@ class Update:
         return self._plan(canon, slots, held)
 
     def _plan(self, canon: Canon, limit: int | None, held: Collection[str]) -> list[PlanItem]:
-        return _propose_memories(self.remote_state, self.pending, canon, self.reading.memories, limit, set(held)).items
+        state = self.remote_state
+        plan = plan_promotion(state.project, canon, self.reading.memories, limit, set(held))
+        if limit != 0 or (self.options.promote and not state.locked):
+            plan = with_questions(
+                state.project, canon, plan, store=not self.options.dry_run, pending=self.pending.proposals
+            )
+        _propose_plan(state, self.pending, canon, plan, limit)
+        return plan.items
 
     def _mark_pending(self) -> None:
         """Report pending entries as proposed, since planning saw them as part of the canon."""
@@ -199,19 +210,11 @@ def _count_entries(proposals: Collection[Proposal]) -> int:
     return sum(proposal.op in ("add", "replace") for proposal in proposals)
 
 
-def _propose_memories(
-    state: RemoteState,
-    pending: Pending,
-    canon: Canon,
-    memories: Sequence[Classification],
-    limit: int | None,
-    held: set[str],
-) -> Plan:
-    """Plan a promotion, and add its proposals. `canon` is the base with all that is pending."""
-    plan = plan_promotion(state.project, canon, memories, limit, held)
+def _propose_plan(state: RemoteState, pending: Pending, canon: Canon, plan: Plan, limit: int | None) -> None:
+    """Add a plan's proposals. `canon` is the base with all that is pending."""
     earlier, today = dict(pending.proposals), state.project.today
     destinations = Destinations(state.project, canon)
-    for item, change in zip(plan.proposed, plan.draft.changes, strict=True):
+    for item, change in zip(plan.proposed, plan.draft.changes, strict=False):
         other = earlier.get(change.replaces)
         if other and (item.edited or other.op != "add"):
             item.close("queued", "the entry that it would replace is still under review")
@@ -224,13 +227,16 @@ def _propose_memories(
         pending.add([_flag_untracked(propose_rule(item, today), item, state)], [item.answer("shown")], canon.ledger)
     for item in plan.shown[room:]:
         item.close("queued", "it is over the budget")
-    return plan
+    for change in retirements_of(plan):
+        pending.add([propose(change, today)], [LedgerRow(change.id, "retired")], canon.ledger)
 
 
 def _as_rival(item: PlanItem, other: Proposal, destinations: Destinations, today: str) -> Proposal:
-    """Propose a memory beside the pending entry that it contradicts, for the reviewer to choose."""
+    """Propose a memory beside the pending entry that it would replace, for the reviewer to choose."""
     item.replaces, item.target = None, destinations.target(item.memory)
     proposal = propose_item(item, change_for(item, destinations, today), today)
+    if item.fuller:
+        return proposal._replace(change=proposal.change._replace(related=(other.id,)))
     return proposal._replace(rivals=(*proposal.rivals, other.id))
 
 

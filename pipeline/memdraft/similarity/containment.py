@@ -1,7 +1,5 @@
 """Tell whether a fuller telling holds all that a shorter text says, as a story holds its line in an index."""
 
-import re
-
 from memdraft.lazy_regex import lazy
 from memdraft.similarity import compare, signature
 from memdraft.similarity.profiles import read_words, takes_back

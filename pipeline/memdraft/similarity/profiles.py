@@ -22,6 +22,7 @@ TURN = lazy(
     r"|(?:is|are) (?:gone|now)|now (?:uses?|lives?|runs?|goes|go|takes?)|was (?:wrong|a mistake|removed)|removed"
     r"|correction|(?:real|actual|true) (?:cause|fix|culprit)|red herring|nothing to do with|made no difference"
     r"|(?:did not|didn't|does not|doesn't|can't) (?:help|fix)|came back|only (?:hid|masked)|as of|from now on"
+    r"|(?:let|lets|slip(?:s|ped))\b[^.;]{0,30}\bthrough|bypassed|(?:is|was)(?: not enough|n't enough| insufficient)"
     r"|deprecated|retired|reversed|restored|previously|used to|after all)\b"
 )
 

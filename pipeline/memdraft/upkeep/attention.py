@@ -11,6 +11,7 @@ from memdraft.lazy_regex import lazy
 from memdraft.model import Classification, Json, present
 from memdraft.planning.absences import missing_groups
 from memdraft.planning.promotion import Plan
+from memdraft.planning.related import related_pairs
 from memdraft.planning.supporting_notes import supporters
 from memdraft.project import Project
 from memdraft.reading import NotesRead
@@ -23,6 +24,7 @@ from memdraft.upkeep.decay import ended_on
 TOPICS = {
     "missing": "Missing, and nobody said no",
     "expired": "Expired",
+    "related": "May repeat or overturn each other",
     "citedFileGone": "Cites a file that is gone",
     "noteGone": "Its note is gone",
     "export": "Exports adrift",
@@ -56,6 +58,7 @@ def find_concerns(project: Project, canon: Canon, reading: NotesRead, plan: Plan
     found = [
         *_missing(project, plan),
         *_expired(project, canon, support),
+        *_related(project, canon),
         *_dead_citations(project, canon, checker),
         *_notes_gone(canon, support, checker),
         *_exports(project),
@@ -91,6 +94,16 @@ def _expired(project: Project, canon: Canon, support: dict[str, list[Classificat
             remark = f"held only until {end}. If it still holds, put `expires:never` or a later day in its comment."
             if entry.is_expired(project.today) or not _was_kept(canon, entry):
                 yield _about(entry, "expired", remark, _retire(entry))
+
+
+def _related(project: Project, canon: Canon) -> Iterator[Concern]:
+    for old, new in related_pairs(project, canon):
+        commands = {
+            "keep both, or one": "memdraft review --related",
+            "join them": f"memdraft merge {shlex.quote(new.id)} {shlex.quote(old.id)} --apply",
+        }
+        message = f'"{new.title}" and "{old.title}" ({old.file}:{old.first})'
+        yield Concern("related", message, commands, new.file, new.first, [new.id, old.id])
 
 
 def _dead_citations(project: Project, canon: Canon, checker: PathChecker) -> Iterator[Concern]:
