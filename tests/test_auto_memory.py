@@ -59,6 +59,7 @@ def test_no_home_path_and_no_user_note_gets_out(home):
     text = f"Handlers in `{repo.root}/src/auth.ts` must read {home.root}/.npmrc before they start."
     file = home.write(NOTE.format(name_of(repo)), lesson(text))
     (file.parent / "role.md").write_text(lesson("Explanations must always use Haskell analogies.", "user"))
+    (file.parent / "user_taste.md").write_text("---\nkind: convention\n---\nExamples must be in Haskell, never Java.\n")
     (file.parent / "MEMORY.md").write_text("- [Role](role.md) — explanations must always use Haskell analogies\n")
     repo.write("memdraft.yaml", "memory: {adapters: [claude-auto-memory]}")
     commands = [

@@ -2,11 +2,15 @@
 
 import codecs
 import json
+import os
 import random
+import shutil
+import subprocess
 import tomllib
 
 import pytest
 
+from helpers import Repo
 from memdraft.setup.json_insert import with_value
 
 SETTINGS = ".claude/settings.json"
@@ -82,3 +86,15 @@ def test_a_value_is_added_to_json_of_any_layout():
         inner = held.get("a", {})
         assert json.loads(new) == held | {"a": inner | {"b": [*inner.get("b", []), {"c": 1}]}}
         assert is_subsequence(text, new)
+
+
+@pytest.mark.skipif(not shutil.which("codex"), reason="Codex is not installed")
+def test_the_real_codex_lists_the_server(repo, tmp_path):
+    repo.write(".codex/config.toml", "")
+    home = Repo(tmp_path / "home")
+    home.write(".codex/config.toml", f'[projects.{json.dumps(str(repo.root))}]\ntrust_level = "trusted"\n')
+    repo.run("init", "--connect")
+    env = {"HOME": str(home.root), "PATH": os.environ["PATH"]}
+    done = subprocess.run(["codex", "mcp", "get", "memdraft", "--json"], cwd=repo.root, env=env, capture_output=True)
+    server = json.loads(done.stdout)["transport"]
+    assert (server["command"], server["args"]) == ("memdraft", ["mcp"])

@@ -78,3 +78,13 @@ def test_switching_always_apply_on_is_an_edit(repo):
     write_rule(repo, CURSOR, "globs: src/**\nalwaysApply: true")
     repo.merge_all()
     assert "Applies to" not in repo.read(FACTS)
+
+
+@pytest.mark.parametrize(
+    ("other", "stored"), [("src/**", "`src/**`."), ("lib/**", "`src/**`, `!src/gen/**`, `lib/**`.")]
+)
+def test_one_notes_exclusion_does_not_narrow_anothers_globs(repo, other, stored):
+    write_rule(repo, CURSOR, f"globs: {other}")
+    write_rule(repo, ".cursor/rules/b.mdc", "globs: src/**,!src/gen/**")
+    repo.merge_all()
+    assert f"Applies to {stored}" in repo.read(FACTS)

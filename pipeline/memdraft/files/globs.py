@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import dropwhile
 
 MAX_CHOICES = 64
 
@@ -19,6 +20,14 @@ def covers(globs: Iterable[str], path: str) -> bool:
         if covered == glob.startswith("!") and any(_matches(steps, parts) for steps in _patterns(glob.lstrip("!"))):
             covered = not covered
     return covered
+
+
+def united(scopes: Sequence[Sequence[str]]) -> list[str]:
+    """Join lists of globs into one. What a list without exclusions covers stays covered."""
+    with_exclusions = [scope for scope in scopes if any(glob.startswith("!") for glob in scope)]
+    plain = dict.fromkeys(glob for scope in scopes if scope not in with_exclusions for glob in scope)
+    first = dict.fromkeys(glob for scope in with_exclusions for glob in scope if glob not in plain)
+    return list(dropwhile(lambda glob: glob.startswith("!"), [*first, *plain]))
 
 
 @lru_cache(maxsize=4096)

@@ -25,6 +25,7 @@ from memdraft.markdown.front_matter import FrontMatter, read_front_matter
 from memdraft.markdown.inline import bold_lead, memory_id
 from memdraft.model import MAX_FACT, MAX_FIELD, NOTHING_SETTLED, Candidate, Finding, Memory, Origin, Settled
 from memdraft.screen import screen
+from memdraft.sources import is_auto_memory
 
 MAX_LINES = 100_000
 PERSONAL_FILE = lazy(r"(?i)(?:^|/)user(?:[-_](?:profile|role|background|prefs|preferences))?\.mdc?$")
@@ -206,7 +207,7 @@ def _suggested_type(context: NoteContext, origin: Origin, fact: str) -> str:
     if _is_personal(context.note.path, origin.headings) or PERSONAL_TEXT.match(fact):
         return "user"
     prefix = context.note.path.rpartition("/")[2].partition("_")[0]
-    if prefix in SUGGESTED_TYPES[1:]:
+    if prefix in SUGGESTED_TYPES[1:] or (prefix == "user" and is_auto_memory(context.note.path)):
         return prefix
     return "feedback" if {"mistake", "correction"} & set(origin.labels) else "unknown"
 

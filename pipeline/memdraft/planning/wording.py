@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memdraft.canon.entry import encoded, with_comment
+from memdraft.files.globs import united
 from memdraft.ingest.expiry import stored_end
 from memdraft.ingest.headings import is_name, lacks_subject, subject, topic, topic_words
 from memdraft.kinds import KINDS
@@ -124,7 +125,7 @@ def _fields(memory: Classification, sources: Sequence[Classification]) -> list[s
     if unnamed := [reference for reference in candidate.references if reference not in candidate.text]:
         fields.append(f"See {_code_list(unnamed)}.")
     if all(source.origin.scope for source in sources):
-        fields.append(f"Applies to {_code_list([glob for source in sources for glob in source.origin.scope])}.")
+        fields.append(f"Applies to {_code_list(united([source.origin.scope for source in sources]))}.")
     return fields
 
 
