@@ -21,7 +21,6 @@ class Cue(IntEnum):
     ACCESS = 1
     KEY = 2
     LOGIN = 3
-    PASSWORD = 4
 
 
 NEEDS = {
@@ -39,6 +38,7 @@ _NAME_PART = r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])"
 _NEW_ITEM = r"[-+ ]?[ \t>]*+(?:[-*+] |\d{1,9}[.)] |#{1,6} |\||<!--)"
 _OWN_RECORD = r"""[-+]?\s*(?:<!-- ref:\d+ \| |\{"id": "[^"]{1,200}", "state": ")"""
 _REPLACED_ID = r"\| replaces:(?:[a-z\d]+-){1,8}[\da-f]{8}$"
+# What stands before a place or a user's name, and what stands before a value that is being given.
 _PLACE = (
     r"(?i)(?:\b(?:on|in|at|of|for|after|since|before|against|via|inside|under|into|named|called|host|user|role)"
     r"|\b(?:field|column|name|file|variable|property|label|selector)(?: is)?|\s-[hdun]|--(?:host|user|name)"
@@ -184,7 +184,7 @@ def cue_in(text: str) -> Cue:
     low = pattern(words.OTHER_SENSES).sub(" ", text.lower())
     parts = {part for part in _name_parts(text) if part in low}
     scale = (
-        (Cue.PASSWORD, words.PASSWORD_STEMS, words.PASSWORD_WORDS),
+        (Cue.LOGIN, words.PASSWORD_STEMS, words.PASSWORD_WORDS),
         (Cue.LOGIN, words.LOGIN_STEMS, words.LOGIN_WORDS),
         (Cue.KEY, words.KEY_STEMS, words.KEY_WORDS),
         (Cue.ACCESS, words.ACCESS_STEMS, words.ACCESS_WORDS),
