@@ -122,7 +122,8 @@ def _kept_beside(canon: Canon, entry: Entry, other: Entry) -> bool:
 
 
 def _of_memory(memory: Classification) -> Profile:
-    return profile(memory.candidate.text, memory.origin.title)
+    origin, text = memory.origin, memory.candidate.text
+    return profile(f"{origin.context}: {text}" if origin.context else text, origin.title)
 
 
 def _of_item(item: PlanItem) -> Subject:
