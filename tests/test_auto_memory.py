@@ -42,6 +42,7 @@ def test_it_is_mentioned_and_read_only_by_flag_or_name(repo, home):
     assert "--auto-memory" in repo.run("promote").stdout
     assert RULE not in repo.outcomes()
     assert list(repo.outcomes("--auto-memory")) == ["Invoices must never be edited in place.", RULE]
+    assert RULE[:-1] in repo.run("review", "--auto-memory", input="s\ns\n").output
     repo.write("memdraft.yaml", "memory: {adapters: [claude-auto-memory]}")
     assert repo.outcomes() == {RULE: "proposed"}
     assert "--auto-memory" not in repo.run("promote").stdout

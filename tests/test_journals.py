@@ -197,7 +197,9 @@ def test_a_pull_request_searches_the_base_commit(hub):
     hub.dev.write("examples/shop/LEARNINGS.md", note(rule("cedar")))
     hub.push()
     hub.dev.write("packages/api/LEARNINGS.md", note(rule("dogwood")))
-    assert "left out 1 untracked" in hub.dev.run("promote", "--pr").stderr
+    result = hub.dev.run("promote", "--pr")
+    assert "left out 1 untracked" in result.stderr
+    assert "Read 2 notes: .Jules, services/pay/.cursor/rules." in result.stdout
     assert hub.offered() == {"ash", "birch"}
     hub.dev.run("promote", "--pr", "--include-untracked")
     assert hub.offered() == {"ash", "birch", "dogwood"}

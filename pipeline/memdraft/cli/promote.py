@@ -3,6 +3,7 @@
 import click
 
 from memdraft.api import promote as api
+from memdraft.api.sources_output import what_was_read
 from memdraft.api.text_output import memory_title, receipts
 from memdraft.cli.options import (
     auto_memory_option,
@@ -44,6 +45,8 @@ def promote(
             progress=show_progress,
         )
         print_published(published, as_json=as_json, dry_run=dry_run)
+        if published.reading.places and not as_json:
+            say(what_was_read(published.reading.places))
         if not dry_run:
             add_job_summary(published)
         report_reading(published.reading)

@@ -11,6 +11,7 @@ from memdraft.api import review as api
 from memdraft.api.text_output import receipts
 from memdraft.cli.export import print_exported
 from memdraft.cli.options import (
+    auto_memory_option,
     external_candidates,
     from_option,
     json_option,
@@ -23,6 +24,7 @@ from memdraft.project import Project
 
 @project_command("review", "memdraft review", "memdraft review --all", "memdraft review --related")
 @from_option
+@auto_memory_option
 @click.option("--all", "everything", is_flag=True, help="Go through every kept memory, doubtful ones too.")
 @click.option("--related", is_flag=True, help="Go through the related pairs among merged entries, in place of a draft.")
 @json_option
