@@ -431,8 +431,9 @@ def test_a_merge_conflict_in_an_export_is_settled_by_exporting(repo):
 
 @pytest.mark.skipif(not shutil.which("prettier"), reason="needs prettier")
 def test_a_formatter_causes_no_drift(repo):
-    canon(repo, entry(ABORT, "Why: *every* call_site " + "must end early " * 9), entry(ROUND))
-    repo.write(RUNBOOK, STEPS + "\n| a | b |\n|:-|-|\n| one | two |\n")
+    canon(repo, entry(ABORT, "Why: *every* call_site " + "must end early " * 9), entry(ROUND, "4. Add.\n  5. Round."))
+    blocks = "\n| a | b |\n|:-|-|\n| one | two |\n\n```js\nkeys.map(k=>{use(k)})\n```\n\n> " + "Take care. " * 12
+    repo.write(RUNBOOK, STEPS.replace("a year", "a year and a day, " * 6) + blocks)
     repo.run("export")
     before = exports(repo)
     options = ["--write", "--prose-wrap=always", "--single-quote", "--end-of-line=crlf"]

@@ -66,6 +66,8 @@ class Item:
         text = SCOPE.sub(lambda _: f"  Does not apply to {excluded}." if excluded else "", self.entry.laid_out, 1)
         lines = text.split("\n")
         opening = re.sub(r"^[-*+]\s+(?:\\?\[[a-z-]{2,}\\?\]\s+)?", "- ", TRAILING_DATE.sub("", lines[0]))
+        if len(lines) > 1 and re.match(r"\s+(?!1\b)\d+[.)] ", lines[1]):
+            opening += "\n"  # Only a list that starts at 1 may follow text directly.
         return self._inert("\n".join([opening, *lines[1:]]))
 
     @cached_property

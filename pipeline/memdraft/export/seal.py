@@ -7,13 +7,13 @@ from itertools import groupby
 from operator import itemgetter
 
 from memdraft.files.encoding import split_lines
-from memdraft.markdown.export_marks import BEGIN, END, MARK, SEAL, block_lines
+from memdraft.markdown.export_marks import BEGIN, END, MARK, block_lines
 from memdraft.markdown.fences import code_lines
-from memdraft.markdown.front_matter import header_length
 from memdraft.markdown.inline import outside_code
 
 NOTICE = "is generated from the canon. Edit the entry there, and run `memdraft export`."
-BLOCK_MARKS = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)])(?=\s)|^[-|:* \t_]+$"
+BLOCK_MARKS = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)])(?=\s)|^[-|:* \t_]+$|^[ \t>]+"
+CODE_MARKS = r"[\s\"'`~\\;,()]"
 INLINE_MARKS = r"[\s*]|(?<![^\W_])_+|_+(?![^\W_])"
 
 
@@ -32,18 +32,29 @@ def block_text(body: str) -> str:
 
 
 def _seal(text: str) -> str:
-    return f"{MARK} {content_hash(text)} {NOTICE} -->"
+    """Return the comment with an export's two hashes. The second tells that code was changed in layout only."""
+    code = "".join(textwrap.dedent(block) for is_code, block in _blocks(text) if is_code)
+    return f"{MARK} {content_hash(text)}{f'-{_hash(code)}' if code else ''} {NOTICE} -->"
 
 
 def content_hash(text: str) -> str:
     """Hash what an export says, whatever its marks and however a formatter has laid it out."""
-    lines = re.sub(rf"(?m)^{MARK}.*", "", text.lstrip("\ufeff")).split("\n")
-    header = header_length(lines)
-    parts = [re.sub(r"[\s\"'\\]", "", "".join(lines[:header]))]
-    for is_code, run in groupby(zip(code_lines(lines[header:]), lines[header:], strict=True), itemgetter(0)):
-        block = "\n".join(line.rstrip() for _, line in run)
-        parts.append(textwrap.dedent(block).strip("`~") if is_code else without_layout(block))
-    return hashlib.sha256("".join(parts).encode("utf-8", "replace")).hexdigest()[:8]
+    text = re.sub(rf"(?m)^{MARK}.*", "", text.lstrip("\ufeff"))
+    header = re.match(r"(?s)(?:---\n.*?\n---\n)?", text)
+    assert header
+    blocks = [(True, header[0]), *_blocks(text[header.end() :])]
+    return _hash("".join(re.sub(CODE_MARKS, "", part) if is_code else without_layout(part) for is_code, part in blocks))
+
+
+def _blocks(text: str) -> list[tuple[bool, str]]:
+    """Split text into runs of fenced code and of prose, each after whether it is code."""
+    lines = text.split("\n")
+    runs = groupby(zip(code_lines(lines), lines, strict=True), itemgetter(0))
+    return [(is_code, "\n".join(line for _, line in run)) for is_code, run in runs]
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:8]
 
 
 def without_layout(prose: str) -> str:
@@ -53,15 +64,15 @@ def without_layout(prose: str) -> str:
 
 
 def stored_hash(text: str) -> str:
-    """Return the hash in an export's seal, or "" if it has none."""
-    found = SEAL.search(text)
+    """Return the hashes in an export's seal, or "" if it has none."""
+    found = re.search(rf"{MARK} ([0-9a-f-]{{8,17}}) ", text)
     return found[1] if found else ""
 
 
 def is_hand_edited(text: str) -> bool:
     """Tell whether a person changed an export. A merge conflict is git's work, and so is safe to write over."""
     has_conflict = re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text)
-    return not has_conflict and stored_hash(text) != content_hash(text)
+    return not has_conflict and not stored_hash(text).startswith(content_hash(text))
 
 
 def block_of(text: str) -> str:
