@@ -14,7 +14,6 @@ from helpers import CHECKOUT, FACTS, FAILURES, distinct_rules, doc_commands
 from memdraft.config.options import EXPORT_TARGETS
 from memdraft.export.seal import block_text, with_block
 from memdraft.markdown.inline import tokens
-from stand_in import needs
 
 ALL = "agents-md, claude, cursor, copilot, skills"
 CLAUDE, CURSOR, COPILOT = ".claude/rules/memdraft", ".cursor/rules/memdraft", ".github/instructions/memdraft"
@@ -518,11 +517,12 @@ def test_init_keeps_a_choice_of_targets_and_a_file_that_it_cannot_extend(repo, t
     assert repo.read("memdraft.yaml") == text
 
 
+@pytest.mark.skipif(not shutil.which("codex"), reason="needs Codex")
 def test_the_real_codex_is_shown_a_merged_entry_and_not_a_retired_one(repo, tmp_path):
     (home := tmp_path / "home").mkdir()
     can_unshare = shutil.which("unshare") and not subprocess.run(["unshare", "-rn", "true"]).returncode
     offline = [shutil.which("unshare"), "-rn"] if can_unshare else []
-    program = os.path.realpath(needs("codex"))
+    program = os.path.realpath(shutil.which("codex"))
     codex = [shutil.which("node"), program] if program.endswith(".js") else [program]
 
     def prompt():
