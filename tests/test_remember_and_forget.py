@@ -256,3 +256,26 @@ def test_a_declared_rule_is_no_deadline(repo, text):
     assert lesson(repo, text)["priority"] == "P2"
     repo.run("consolidate", "--apply", today="2026-06-01")
     assert [change["title"] for change in drafted(repo, today="2026-06-01")] == [text]
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_the_answer_names_what_is_related_so_that_it_can_be_replaced(repo, merged):
+    lesson(repo, CENTS)
+    old = lesson(repo, "We decided to use Redis for the idempotency keys", kind="decision", today="2026-03-19")
+    if merged:
+        repo.merge_all()
+    text = "We dropped Redis; idempotency keys now live in a Postgres table"
+    answer = lesson(repo, text, "--why", "Redis evicted them", kind="decision")
+    assert [(other["id"], other["reviewed"]) for other in answer["related"]] == [(old["id"], merged)]
+    assert old["id"] in answer["answer"] and "related" not in lesson(repo, "Name each index by its table")
+    assert repo.json("remember", text, "--replaces", old["id"])["outcome"] == "proposed"
+    repo.merge_all()
+    decisions = repo.read("workspace/memory/canon/decisions.md")
+    assert "We decided" not in decisions and decisions.count("Why: Redis evicted them") == 1
+
+
+def test_giving_the_kind_afterwards_amends_the_note(repo):
+    repo.run("remember", "The importer is slow", "--kind", "status", "--why", "It reads row by row")
+    assert lesson(repo, "The importer is slow", kind="risk")["outcome"] == "proposed"
+    assert lesson(repo, "The importer is slow", kind="risk")["stored"] is False
+    assert "importer" not in repo.read(ACTIVE) and "row by row" in drafted(repo)[0]["text"]

@@ -5,6 +5,7 @@ from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import note_places
 from memdraft.model import Classification, Json, Target, present
+from memdraft.notes.related import related_to
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.project import Project
@@ -33,12 +34,32 @@ def preview_promotion(project: Project, reading: NotesRead, path: str, first: in
     about = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
     if memory.route == "discard":
         is_guess = not memory.origin.says("kind")
-        return about | not_proposed("discarded", DISCARD_REASONS[memory.kind], may_be_lesson=is_guess)
+        about |= not_proposed("discarded", DISCARD_REASONS[memory.kind], may_be_lesson=is_guess)
+        if not is_guess:
+            return about
+    canon = Canon(project.tree, project.config)
     try:
-        plan = plan_promotion(project, Canon(project.tree, project.config), reading.memories, project.config.limit)
+        plan = plan_promotion(project, canon, reading.memories, project.config.limit)
     except FileError as error:
-        return about | _blocked(str(error))
-    return about | _describe(project, plan, next(item for item in plan.items if item.memory is memory))
+        return _blocked(str(error)) | about
+    item = next(item for item in plan.items if item.memory is memory)
+    if memory.route != "discard":
+        about |= _describe(project, plan, item)
+    related = [] if item.replaces else related_to(project, canon, plan, item)
+    if related:
+        about["related"] = related
+        if item.outcome not in ("known", "duplicate"):
+            about["answer"] += _advice(related, item)
+    return about
+
+
+def _advice(related: list[Json], item: PlanItem) -> str:
+    """Name what is related, and say how to replace it or to take the new memory back."""
+    lines = [""]
+    for other in related:
+        lines.append(f'Related {"entry" if other["reviewed"] else "note"}: "{other["text"]}" ({other["id"]})')
+    lines.append("If this takes its place, remember the same text again, with that id as `replaces`.")
+    return "\n".join([*lines, f"If it adds nothing, forget {item.id}."])
 
 
 def _is_on(memory: Classification, path: str, first: int, last: int) -> bool:

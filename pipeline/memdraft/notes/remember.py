@@ -143,6 +143,7 @@ class _Writer:
 
     def write(self) -> tuple[int, int]:
         """Write the memory unless the note has it already, and return its first and last line."""
+        self._restate()
         self._replace_note()
         request = self.request
         if request.key:
@@ -166,6 +167,28 @@ class _Writer:
             if (old.text, old.marks) == (new.text, new.marks) and not (is_dated and old.stamp[:10] != new.stamp[:10]):
                 return old
         return None
+
+    def _restate(self) -> None:
+        """If the memory says more about a text that was remembered today, take that note's place and its details."""
+        request, project, branch = self.request, self.project, self.edits.branch
+        if request.key:
+            return
+        fact = _fact(read_bullets(self.path, bullet_text(request.text, "", "", self.marks).encode(), ()))
+        paths = active_path(project.config, branch), daily_path(project.config, project.today, branch)
+        todays = [old for path in paths for old in readable_bullets(project, path) if old.stamp[:10] == project.today]
+        same = [old for old in todays if old.marks and "key" not in old.marks and _fact([old]) == fact]
+        if not same:
+            return
+        reading = read_notes(project)
+        (note,) = find_named(project, reading, f"{same[-1].path}:{same[-1].first}").notes
+        details: Json = {name: note.bullet.marks.get(name, "") for name in ("kind", "title", "expires")}
+        for memory in note.memories:
+            details |= {"why": memory.candidate.why, "how": memory.candidate.how, "files": memory.origin.scope}
+        given = present(**{name: getattr(request, name) for name in details})
+        if request.replaces or details | given != details:
+            self.request = request._replace(**details | given)
+            self.marks |= present(replaces=note.bullet.marks.get("replaces"))
+            self.edits.archive(note.bullet, "overturned")
 
     def _replace_note(self) -> None:
         """Archive the note that the memory replaces or corrects, and mark the entry that it is to replace."""
@@ -208,6 +231,11 @@ class _Writer:
     def _archive_values(self, entries: Sequence[KeyedValue]) -> None:
         for entry in entries:
             self.edits.archive(Bullet(entry.path, entry.line, entry.last_line, "Notes", "", "", {}), "keyed")
+
+
+def _fact(bullets: Sequence[Bullet]) -> list[str]:
+    """Return the text of each bullet without its reason and how-to."""
+    return [re.split(r"\n- (?:Why|How to apply):", bullet.text)[0].strip() for bullet in bullets]
 
 
 def _inheriting(request: MemoryInput, found: Found) -> MemoryInput:
