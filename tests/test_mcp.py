@@ -13,7 +13,9 @@ from memdraft.mcp.server import Server
 
 CHINESE = "数据库连接池不能超过二十。"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-NAMES = [f"memory_{name}" for name in "classify promoteDraft search brief why facts status remember forget handoff".split()]
+NAMES = [
+    f"memory_{name}" for name in "classify promoteDraft search brief why facts status remember forget handoff".split()
+]
 
 
 def test_the_sdks_client_calls_every_tool(repo):

@@ -271,7 +271,7 @@ def test_the_answer_names_what_is_related_so_that_it_can_be_replaced(repo, merge
     assert repo.json("remember", text, "--replaces", old["id"])["outcome"] == "proposed"
     repo.merge_all()
     decisions = repo.read("workspace/memory/canon/decisions.md")
-    assert "We decided" not in decisions and decisions.count("Why: Redis evicted them") == 1
+    assert "We decided" not in decisions and decisions.count("Redis evicted them") == 1
 
 
 def test_giving_the_kind_afterwards_amends_the_note(repo):

@@ -129,9 +129,9 @@ class _Tidying:
         """Map each daily note that cannot be archived whole to the reason."""
         project = self.project
         plan = plan_promotion(project, Canon(project.tree, project.config), self.reading.memories, None)
-        overturned = {id(memory) for note in notes if note.state == "overturned" for memory in note.memories}
+        overturned = {id(memory.candidate) for note in notes if note.state == "overturned" for memory in note.memories}
         open_items = [item for item in plan.items if item.outcome in ("proposed", "queued", "duplicate")]
-        waiting = [item.memory for item in (*open_items, *plan.shown) if id(item.memory) not in overturned]
+        waiting = [item.memory for item in (*open_items, *plan.shown) if id(item.memory.candidate) not in overturned]
         lessons = Counter(memory.candidate.raw_path for memory in waiting)
         cure = "neither merged nor rejected; `memdraft promote --all` proposes them"
         reasons = {path: f"{counted(number, 'lesson')} {cure}" for path, number in lessons.items()}

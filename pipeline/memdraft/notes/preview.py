@@ -31,7 +31,7 @@ def preview_promotion(project: Project, reading: NotesRead, path: str, first: in
     if not written:
         return not_proposed("discarded", DISCARD_REASONS["scaffold"])
     memory = max(written, key=lambda memory: memory.worth)
-    about = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
+    about: Json = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
     if memory.route == "discard":
         is_guess = not memory.origin.says("kind")
         about |= not_proposed("discarded", DISCARD_REASONS[memory.kind], may_be_lesson=is_guess)
@@ -42,7 +42,7 @@ def preview_promotion(project: Project, reading: NotesRead, path: str, first: in
         plan = plan_promotion(project, canon, reading.memories, project.config.limit)
     except FileError as error:
         return _blocked(str(error)) | about
-    item = next(item for item in plan.items if item.memory is memory)
+    item = next(item for item in plan.items if item.memory.candidate is memory.candidate)
     if memory.route != "discard":
         about |= _describe(project, plan, item)
     related = [] if item.replaces else related_to(project, canon, plan, item)
@@ -88,9 +88,10 @@ def _describe(project: Project, plan: Plan, item: PlanItem) -> Json:
     if item.memory.kind == "governance" and item.outcome in ("redirected", "queued"):
         return not_proposed(item.outcome, "a rule on the agent's conduct is shown to a person, for AGENTS.md")
     if item.outcome == "duplicate":
-        first = next(other for other in plan.items if other.id == item.duplicate_of and other.outcome != "duplicate")
-        return not_proposed("duplicate", f"the note at {first.memory.place} already says this")
-    reasons = {"known": "the canon already says this"}
+        for other in plan.items:
+            if other.id == item.duplicate_of and other.outcome != "duplicate":
+                return not_proposed("duplicate", f"the note at {other.memory.place} already says this")
+    reasons = {"known": "the canon already says this", "duplicate": "another note already says this"}
     return not_proposed(item.outcome, reasons.get(item.outcome) or item.remark)
 
 

@@ -12,10 +12,12 @@ from memdraft.project import Project
 from memdraft.screen import screen
 from memdraft.similarity.profiles import Profile, profile
 from memdraft.similarity.related import Match, Relations
+from memdraft.similarity.v1.terms import WEAK
 
 MAX_RELATED = 2
 MAX_NOTES = 500
 """How many of the waiting notes are compared, the newest first."""
+SURE = 2.0
 WIDTH = 160
 
 
@@ -42,7 +44,8 @@ def related_to(project: Project, canon: Canon, plan: Plan, item: PlanItem) -> li
     found = [other for other in earlier if other.id in certain]
     if earlier and not found:
         profiles = [profile(other.text, other.title) for other in (*earlier, _of_note(item))]
-        found = [earlier[match.earlier] for match in _matches(project, profiles)]
+        matches = [match for match in _matches(project, profiles) if _is_worth_naming(match, profiles)]
+        found = [earlier[match.earlier] for match in matches]
     return [_as_json(project, other) for other in found[:MAX_RELATED]]
 
 
@@ -60,6 +63,12 @@ def _matches(project: Project, profiles: list[Profile]) -> list[Match]:
         return Relations(profiles, encoder.encode if encoder else None).matches([last])[last]
     except MemdraftError:
         return Relations(profiles).matches([last])[last]
+
+
+def _is_worth_naming(match: Match, profiles: list[Profile]) -> bool:
+    """Leave out two short texts that share just a word. An agent, unlike a reviewer, may replace what it is shown."""
+    new, old = profiles[-1].terms, profiles[match.earlier].terms
+    return match.score >= SURE or sum(term in old and not role & WEAK for term, role in new.items()) > 1
 
 
 def _as_json(project: Project, other: Earlier) -> Json:

@@ -185,9 +185,11 @@ class _Writer:
         for memory in note.memories:
             details |= {"why": memory.candidate.why, "how": memory.candidate.how, "files": memory.origin.scope}
         given = present(**{name: getattr(request, name) for name in details})
-        if request.replaces or details | given != details:
+        says_more = request.replaces or details | given != details
+        if says_more or note.bullet.path == self.path:
             self.request = request._replace(**details | given)
             self.marks |= present(replaces=note.bullet.marks.get("replaces"))
+        if says_more:
             self.edits.archive(note.bullet, "overturned")
 
     def _replace_note(self) -> None:

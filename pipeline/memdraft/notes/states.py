@@ -135,8 +135,8 @@ class _Judge:
 
     def __init__(self, project: Project, notes: Sequence[WorkingNote]) -> None:
         self.project, self.rules = project, load_keyed_rules(project)
-        self.items = {id(item.memory): item for item in _planned(project, notes)}
-        self.note_of = {id(memory): note for note in notes for memory in note.memories}
+        self.items = {id(item.memory.candidate): item for item in _planned(project, notes)}
+        self.note_of = {id(memory.candidate): note for note in notes for memory in note.memories}
         values = keyed_history(project)
         self.old_values = {(value.path, value.line) for value in values if not value.current}
         self.last_keyed = max((value.date for value in values if value.current), default="")
@@ -150,7 +150,7 @@ class _Judge:
         return note._replace(state=self._state(note), last_day=last_day, lapses_as=lapses_as)
 
     def _state(self, note: WorkingNote) -> str:
-        items = [self.items[id(memory)] for memory in note.memories if id(memory) in self.items]
+        items = [self.items[id(memory.candidate)] for memory in note.memories if id(memory.candidate) in self.items]
         answers = [_answer(item) for item in items]
         if answers and all(answers):
             return answers[0]
@@ -168,10 +168,10 @@ class _Judge:
 
     def _later_rivals(self, note: WorkingNote, item: PlanItem) -> Iterator[bool]:
         """Yield for each memory that contradicts this one whether it is known to be newer than all its repeats."""
-        repeats = [self.note_of[id(memory)] for memory in item.duplicates]
+        repeats = [self.note_of[id(memory.candidate)] for memory in item.duplicates]
         newest = max([note, *repeats], key=lambda repeat: repeat.age_order)
         for rival in item.rivals:
-            other = self.note_of[id(rival.memory)]
+            other = self.note_of[id(rival.memory.candidate)]
             in_order = bool(newest.bullet.stamp) and other.bullet.path == newest.bullet.path
             yield other.age_order > newest.age_order if in_order else other.age_order[0] > newest.age_order[0]
 
