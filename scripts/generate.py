@@ -57,7 +57,7 @@ CLASSIFICATION = record(
     outcome={"enum": list(OUTCOME_LABELS)},
 )
 CHANGE = record(
-    {"op": {"enum": ["add", "replace", "retire", "move", "restore", "mark"]}, "id": TEXT, "file": TEXT}
+    {"op": {"enum": ["add", "replace", "retire", "move", "restore", "merge", "mark"]}, "id": TEXT, "file": TEXT}
     | dict.fromkeys(("section", "title", "text", "reason"), STRING),
     replaces=TEXT,
     related=listing(TEXT),

@@ -4,6 +4,7 @@ import pytest
 
 from helpers import FACTS
 from memdraft.ingest.expiry import UNKNOWN, worded_end
+from stand_in import hub  # noqa: F401
 from upkeep import ARCHIVE, entry, note, write_canon
 
 MONDAY = "2026-03-02"
@@ -92,6 +93,7 @@ def test_an_entry_keeps_its_end_and_is_retired_the_day_after(repo, text):
     repo.run("apply")
     assert "| expires:2026-04-01" in repo.read(FACTS)
     assert repo.json("decay", today="2026-04-01")["changes"] == []
+    assert [change["op"] for change in repo.json("promote", today="2026-04-02")["changes"]] == ["retire"]
     (change,) = repo.json("decay", "--apply", today="2026-04-02")["changes"]
     assert (change["op"], change["reason"]) == ("retire", "It held only until 2026-04-01.")
     assert FREEZE in repo.read(ARCHIVE) and FREEZE not in repo.read(FACTS)
@@ -147,3 +149,16 @@ def test_an_expired_entry_leaves_the_exports_and_stays_in_the_history(repo):
     assert FREEZE not in repo.read("AGENTS.md")
     assert FREEZE in repo.run("facts", "--as-of", "2026-04-01", today="2026-05-01").stdout
     assert repo.json("why", "freeze", today="2026-04-02")["entries"][0]["status"] == "expired"
+
+
+@pytest.mark.parametrize("answer", ["untick", "extend"])
+def test_the_pull_request_asks_once_to_retire_what_has_expired(hub, answer):  # noqa: F811
+    write_canon(hub.dev, entry("Module `ash_part` is frozen", "module-ash-part", expires="2026-03-01"))
+    hub.push()
+    assert [change["op"] for change in hub.run()["changes"]] == ["retire"]
+    if answer == "untick":
+        hub.untick("ash")
+    else:
+        hub.dev.write(FACTS, hub.dev.read(FACTS).replace("2026-03-01", "2026-06-01"))
+        hub.push()
+    assert hub.run()["changes"] == [] == hub.run()["changes"]

@@ -217,3 +217,15 @@ def test_promote_warns_of_a_sketch_that_it_cannot_read(repo):
     header, first, *rest = stock(repo).read(LEDGER).splitlines()
     repo.write(LEDGER, "\n".join([header, json.dumps(json.loads(first) | {"sketch": "1:?"}), *rest]))
     assert f"warning: {LEDGER}:2: " in repo.run("promote").stderr
+
+
+@pytest.mark.parametrize(("from_release", "cause"), [(False, "Taken as a no"), (True, "says which document")])
+def test_with_no_history_and_no_note_only_the_ledger_knows_the_document(repo, from_release, cause):
+    stock_notes(repo)
+    repo.merge_all()
+    if from_release:
+        repo.write(LEDGER, re.sub(r', "file": "[^"]*"', "", repo.read(LEDGER)))
+    delete(repo)
+    assert "Taken as a no" in repo.run("promote").output
+    (repo.root / ".agent-memory/notes.md").unlink()
+    assert cause in repo.run("promote").output

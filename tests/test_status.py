@@ -65,7 +65,19 @@ def fall_behind(repo):
     stock(repo).write("memdraft.yaml", "export:\n  targets: [agents-md]\n")
 
 
+def correct_note(repo):
+    note(stock(repo), "convention", f"**{CENTS}** — floats drift on refunds.")
+
+
+def say_twice(repo):
+    one = entry("A retried webhook must never create a second invoice", "one", text="check `idempotency_key` first.")
+    two = entry("Webhook retries created duplicate invoices", "two", "2026-02-01", text="look up `idempotency_key`.")
+    write_canon(repo, one, two)
+
+
 CONCERNS = {
+    "takenBack": correct_note,
+    "related": say_twice,
     "missing": lambda repo: stock(repo).git("rm", "-q", FACTS),
     "expired": lambda repo: write_canon(repo, entry("Do not deploy", "no deploy", expires="2026-03-19")),
     "citedFileGone": cite_deleted_file,
@@ -74,7 +86,7 @@ CONCERNS = {
 }
 
 
-@pytest.mark.parametrize(("topic", "choice"), [*((topic, 0) for topic in CONCERNS), ("missing", 1)])
+@pytest.mark.parametrize(("topic", "choice"), [*((topic, -1) for topic in CONCERNS), ("missing", 0)])
 def test_each_command_settles_its_concern(repo, topic, choice):
     CONCERNS[topic](repo)
     concerns = repo.json("status")["needsPerson"]

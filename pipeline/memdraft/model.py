@@ -203,6 +203,8 @@ class LedgerRow(NamedTuple):
     """A hash of the memories that its note had then."""
     beside: str = ""
     """The related entries that a person kept it beside, one id a line."""
+    file: str = ""
+    """The document that its entry was written to, or for a page the folder with a closing `/`."""
     pr: int = 0
 
     def to_json(self) -> Json:

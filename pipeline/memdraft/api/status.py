@@ -4,6 +4,7 @@ from memdraft.api.memories import Progress, read_memories
 from memdraft.canon.store import Canon
 from memdraft.model import Json
 from memdraft.planning.promotion import plan_promotion
+from memdraft.planning.questions import with_questions
 from memdraft.project import Project
 from memdraft.upkeep.attention import TOPICS, find_concerns
 from memdraft.upkeep.status import acceptance, canon_counts, source_rows, waiting_counts
@@ -12,10 +13,11 @@ __all__ = ["TOPICS", "status"]
 
 
 def status(project: Project, *, progress: Progress = None) -> Json:
-    """Return the document that `status --json` prints. Nothing is written, and no remote is asked."""
+    """Return the document that `status --json` prints. No remote is asked."""
     reading = read_memories(project, progress=progress)
     canon = Canon(project.tree, project.config)
     plan = plan_promotion(project, canon, reading.memories, project.config.limit)
+    plan = with_questions(project, canon, plan, store=False)
     return {
         "ok": not reading.problems,
         "sources": source_rows(project, plan.items),

@@ -23,7 +23,7 @@ MAX_CONCERNS = 5
 def status(project: Project, everything: bool, as_json: bool) -> None:
     """Show the sources, the canon's size, what waits, how recent drafts fared and what needs a person.
 
-    Nothing is written, and the pull request is not read.
+    Nothing is changed, and the pull request is not read.
     """
     document = api.status(project, progress=show_progress)
     if as_json:

@@ -94,10 +94,16 @@ def declared_end(value: str, written: str, today: str) -> str:
     return _resolved(found, written, today) if found else ""
 
 
+def may_have_end(text: str) -> bool:
+    """Tell quickly whether a text opens with words that could give it an end."""
+    lowered = text[:MAX_CLAIM].lower()
+    has_cue = "til" in lowered or "thr" in lowered or "expires:" in lowered
+    return has_cue and bool(END.search(" ".join(lowered.split())))
+
+
 def worded_end(fact: str, written: str, today: str) -> str:
     """Return the end that a fact's words give it, or "". `written` is the note's date, if it has one."""
-    lowered = fact[:MAX_CLAIM].lower()
-    if not any(word in lowered for word in ("til", "thr", "expires:")) or not END.search(" ".join(lowered.split())):
+    if not may_have_end(fact):
         return ""
     sentences = _claim(fact)
     for number, sentence in enumerate(sentences):

@@ -20,6 +20,7 @@ from memdraft.canon.ledger import LEDGER, unreadable_sketches
 from memdraft.canon.store import Canon
 from memdraft.config import Config
 from memdraft.errors import FileError
+from memdraft.files.writing import is_safe_path
 from memdraft.markdown.export_marks import without_exports
 from memdraft.model import Json, LedgerRow, Problem, present
 from memdraft.planning.items import PlanItem
@@ -162,7 +163,8 @@ def last_copies(canon: Canon, absences: Sequence[Absence]) -> dict[str, Entry]:
     """Find the text of missing entries, in the file that still holds each or in git's history."""
     history, wanted = History(canon.tree, canon.config.timeout), {absence.id for absence in absences}
     copies: dict[str, Entry] = {}
-    for file, commit in {(absence.file, absence.commit) for absence in absences}:
+    sources = {(absence.file, absence.commit) for absence in absences if absence.commit or absence.cause == "elsewhere"}
+    for file, commit in sorted(sources):
         with suppress(FileError):
             data = history.read(commit, file) if commit else canon.tree.read(file)
             page = file.rpartition("/")[0].endswith((RUNBOOKS, LIBRARY))
@@ -198,7 +200,7 @@ class _Search:
         if file := self.holders.get(id):
             return Absence(id, "", "hidden" if file in self.canon.documents else "elsewhere", file)
         trace = self.traces.get(id)
-        file = trace.file if trace else str(self.rows[id].get("file", "")) or _destination(item)
+        file = trace.file if trace else self.rows[id].get("file") or _destination(item)
         commit = trace.commit + ("" if trace.event == "written" else "^") if trace else ""
         return Absence(id, "", self._cause(id, file, trace), file, commit)
 
@@ -221,7 +223,7 @@ class _Search:
         if not file:
             return "unknown"
         page = is_page(self.canon.config, file)
-        if not self._is_there(file.rpartition("/")[0] + "/" if page else file):
+        if not is_safe_path(file.rstrip("/")) or not self._is_there(file.rpartition("/")[0] + "/" if page else file):
             return "no document"
         if not trace:
             return "ignored" if self._is_ignored(file) else "deleted"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from memdraft.canon.layout import PAGE
+from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS
 from memdraft.canon.store import Canon
 from memdraft.ingest.expiry import memory_end, why_over
 from memdraft.kinds import KINDS
@@ -155,7 +155,9 @@ def change_for(item: PlanItem, destinations: Destinations, today: str) -> Change
 
 def ledger_rows_for(item: PlanItem) -> list[LedgerRow]:
     """Return the ledger rows that mark an item as proposed and the entry it replaces as retired."""
-    rows = [item.answer("proposed")]
+    file = item.target.file if item.target else ""
+    folder = file.rpartition("/")[0]  # A page's name would put the words of its title into the ledger.
+    rows = [item.answer("proposed")._replace(file=f"{folder}/" if folder.endswith((RUNBOOKS, LIBRARY)) else file)]
     if item.replaces and item.replaces.id != item.id:
         rows.append(LedgerRow(item.replaces.id, "retired"))
     return rows

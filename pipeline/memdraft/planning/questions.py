@@ -7,6 +7,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.markdown.inline import digest, unbolded
 from memdraft.model import Change, LedgerRow
+from memdraft.planning.expired import expired_retirements
 from memdraft.planning.items import PlanItem
 from memdraft.planning.note_edits import entry_hash, reviewers_words
 from memdraft.planning.promotion import Plan, ledger_rows_for
@@ -27,6 +28,9 @@ def with_questions(project: Project, canon: Canon, plan: Plan, *, store: bool, p
     _stamp(plan)
     dropped = [found for found in taken_back(project.tree, canon, plan.items) if found.entry.id not in pending]
     retirements = [_retirement(canon, found) for found in dropped[:MAX_RETIREMENTS]]
+    busy = {*pending, *(change.replaces for change in plan.draft.changes), *(change.id for change in retirements)}
+    expired = [change for change in expired_retirements(canon, plan.items, project.today) if change.id not in busy]
+    retirements += expired[:MAX_RETIREMENTS]
     relate(project, canon, plan.proposed, plan.items, store)
     leaving = {change.id for change in retirements}
     changes = []

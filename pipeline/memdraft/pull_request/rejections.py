@@ -106,6 +106,9 @@ def _is_settled(proposal: Proposal, branch: Branch, base: Canon) -> bool:
             (base.by_id.get(id), branch.start_canon.by_id.get(id)) for id in (proposal.id, proposal.change.replaces)
         ]
         return not all(new and old and new.visible == old.visible for new, old in pairs)
+    old = branch.start_canon.by_id.get(proposal.id)
+    if proposal.op == "retire" and live and old and old.expires and old.expires != base.by_id[proposal.id].expires:
+        return True  # A person gave it another last day.
     if proposal.op in ("retire", "move", "mark"):
         return not live
     return branch.decided_on_base(base, (proposal.id, "")) or (live and proposal.id != proposal.change.replaces)

@@ -10,20 +10,22 @@ from memdraft.export.sync import drift
 from memdraft.lazy_regex import lazy
 from memdraft.model import Classification, Json, present
 from memdraft.planning.absences import missing_groups
+from memdraft.planning.expired import ended_on
 from memdraft.planning.promotion import Plan
 from memdraft.planning.related import related_pairs
 from memdraft.planning.supporting_notes import supporters
+from memdraft.planning.taken_back import taken_back
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import PathChecker, citations
 from memdraft.repository.renames import Renames
 from memdraft.screen import screen
 from memdraft.sources import is_auto_memory
-from memdraft.upkeep.decay import ended_on
 
 TOPICS = {
     "missing": "Missing, and nobody said no",
     "expired": "Expired",
+    "takenBack": "Its note no longer says this",
     "related": "May repeat or overturn each other",
     "citedFileGone": "Cites a file that is gone",
     "noteGone": "Its note is gone",
@@ -58,6 +60,7 @@ def find_concerns(project: Project, canon: Canon, reading: NotesRead, plan: Plan
     found = [
         *_missing(project, plan),
         *_expired(project, canon, support),
+        *_taken_back(project, canon, plan),
         *_related(project, canon),
         *_dead_citations(project, canon, checker),
         *_notes_gone(canon, support, checker),
@@ -96,11 +99,18 @@ def _expired(project: Project, canon: Canon, support: dict[str, list[Classificat
                 yield _about(entry, "expired", remark, _retire(entry))
 
 
+def _taken_back(project: Project, canon: Canon, plan: Plan) -> Iterator[Concern]:
+    for entry, path, _ in taken_back(project.tree, canon, plan.items):
+        commands = {"compare, then keep or retire it": "memdraft review"} | _retire(entry)
+        yield _about(entry, "takenBack", f"was taken out of {path}.", commands)
+
+
 def _related(project: Project, canon: Canon) -> Iterator[Concern]:
     for old, new in related_pairs(project, canon):
+        first, second = (old, new) if old.is_page and not new.is_page else (new, old)
         commands = {
             "keep both, or one": "memdraft review --related",
-            "join them": f"memdraft merge {shlex.quote(new.id)} {shlex.quote(old.id)} --apply",
+            "join them": f"memdraft merge {shlex.quote(first.id)} {shlex.quote(second.id)} --apply",
         }
         message = f'"{new.title}" and "{old.title}" ({old.file}:{old.first})'
         yield Concern("related", message, commands, new.file, new.first, [new.id, old.id])

@@ -12,10 +12,10 @@ from memdraft.canon.usage_log import as_day, read_uses
 from memdraft.config import Config
 from memdraft.export.sync import loaded_ids
 from memdraft.files.globs import covers
-from memdraft.ingest.expiry import UNKNOWN, memory_end, worded_end
 from memdraft.ingest.find_notes import is_note
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow
+from memdraft.planning.expired import ended_on, expiry_reason
 from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
 from memdraft.reading import NotesRead
@@ -65,18 +65,6 @@ def with_uses(entry: Entry, days: Sequence[str], memories: Sequence[Classificati
 def _unarchived(path: str) -> str:
     """Return where a daily note was before `consolidate` archived it."""
     return re.sub(r"(?<![^/])archive/(?=\d{4}-\d\d-\d\d\.md$)", "", path)
-
-
-def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> str:
-    """Return an entry's last day if that has passed, or else "".
-
-    Where its comment does not say, the `expires` of its own note counts, and then its wording.
-    """
-    end = entry.expires
-    if "expires" not in entry.meta:
-        own = [memory for memory in memories if memory.candidate.id == entry.id and memory.origin.says("expires")]
-        end = memory_end(own[0], today) if own else worded_end(entry.fact, as_day(entry.date), today)
-    return end if UNKNOWN < end < today else ""
 
 
 ALWAYS_LOADED = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
@@ -232,7 +220,7 @@ class DecayPlanner:
     def step(self, entry: Entry, used: Entry) -> Step:
         """Decide what is due for one entry. `used` is the same entry with its new uses added."""
         end = ended_on(entry, self.supporting.get(entry.id, []), self.project.today)
-        reason = f"It held only until {end}." if end else self._deleted_rule(entry)
+        reason = expiry_reason(end) if end else self._deleted_rule(entry)
         if reason and not self._rejection(entry, "retire"):
             return Step(entry, None, change_of("retire", entry, reason))
         rejection = self._rejection(entry, "mark")

@@ -1,0 +1,40 @@
+"""Find the entries whose last day has passed, and build the changes that retire them."""
+
+from collections.abc import Iterator, Sequence
+
+from memdraft.canon.entry import Entry
+from memdraft.canon.store import Canon
+from memdraft.canon.usage_log import as_day
+from memdraft.ingest.expiry import UNKNOWN, may_have_end, memory_end, worded_end
+from memdraft.model import Change, Classification
+from memdraft.planning.items import PlanItem
+
+
+def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> str:
+    """Return an entry's last day if that has passed, or else "".
+
+    Where its comment does not say, the `expires` of its own note counts, and then its wording.
+    """
+    end = entry.expires
+    if "expires" not in entry.meta:
+        own = [memory for memory in memories if memory.candidate.id == entry.id and memory.origin.says("expires")]
+        if own:
+            end = memory_end(own[0], today)
+        elif may_have_end(entry.visible):
+            end = worded_end(entry.fact, as_day(entry.date), today)
+    return end if UNKNOWN < end < today else ""
+
+
+def expiry_reason(end: str) -> str:
+    """Word the reason for retiring an entry after its last day."""
+    return f"It held only until {end}."
+
+
+def expired_retirements(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator[Change]:
+    """Yield the retirement of each expired entry that has a comment, unless a person has turned that down."""
+    own = {item.id: [item.memory] for item in items if item.outcome == "known"}
+    for id, entry in sorted(canon.by_id.items()):
+        if entry.meta and (end := ended_on(entry, own.get(id, ()), today)):
+            answer = canon.ledger.get(id, "retire")
+            if not answer or answer.state != "rejected":
+                yield Change("retire", id, entry.file, entry.section, entry.title, entry.text, expiry_reason(end))
