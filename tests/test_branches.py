@@ -133,3 +133,11 @@ def test_no_entry_is_lost_or_doubled_whatever_the_branches_do(repo, seed):
     repo.run("resolve")
     repo.run("check", "--strict")
     assert repo.outcomes("--all") == {rule: "rejected" if n in retired else "known" for n, rule in enumerate(rules)}
+
+
+def test_a_rebase_merges_by_id_too(repo):
+    on_branches(stock(repo), draft("ash"), draft("birch"))
+    repo.git("reset", "-q", "--hard", "HEAD^")
+    repo.git("rebase", "-q", "theirs")
+    assert_whole(repo)
+    assert "ash_part" in repo.read(FACTS) and "birch_part" in repo.read(FACTS)

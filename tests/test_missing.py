@@ -229,3 +229,24 @@ def test_with_no_history_and_no_note_only_the_ledger_knows_the_document(repo, fr
     assert "Taken as a no" in repo.run("promote").output
     (repo.root / ".agent-memory/notes.md").unlink()
     assert cause in repo.run("promote").output
+
+
+def test_a_reopening_is_no_revert_whatever_its_commit_is_called(repo):
+    delete(stock(repo))
+    repo.merge_all()
+    repo.commit()
+    repo.run("reopen", "money-")
+    repo.commit("Undo the rejection, and revert to cents")
+    assert outcome(repo) == "proposed"
+
+
+def test_a_submodule_that_is_not_checked_out_is_missing(repo, tmp_path):
+    canon = Repo.create(repo.root / "workspace")
+    repo.write(".gitmodules", '[submodule "workspace"]\n\tpath = workspace\n\turl = ./workspace\n')
+    stock_notes(repo)
+    repo.merge_all()
+    canon.commit()
+    repo.commit()
+    repo.git("clone", "-q", ".", str(tmp_path / "other"))
+    other = Repo(tmp_path / "other")
+    assert outcome(other) == "missing" and "git submodule update --init" in other.run("check").stdout

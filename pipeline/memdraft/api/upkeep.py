@@ -98,6 +98,8 @@ def merge_for_git(project: Project, ancestor: Path, ours: Path, theirs: Path, pa
     """Act as git's merge driver for the file at `path`: write the merge of three versions over ours."""
     from memdraft.upkeep.conflicts import merged_file
 
+    if not project.config.merge_driver:
+        raise MemdraftError("canon.mergeDriver is false, so this is left to git.")
     ours.write_bytes(merged_file(project, path, (ancestor.read_bytes(), ours.read_bytes(), theirs.read_bytes())))
 
 

@@ -119,9 +119,10 @@ class History:
         again. A row that has changed since the revert is a later answer, and stands.
         """
         subjects = self.ask(*PLAIN_LOG, f"-{MAX_COMMITS}", "--format=%H %s", self.tip, "--") if self.exists else ""
-        commits = [line.partition(" ")[0] for line in subjects.split("\n") if REVERT.search(line)]
-        if not commits:
+        reverts = dict(line.split(" ", 1) for line in subjects.split("\n") if REVERT.search(line))
+        if not reverts:
             return {}
+        commits = list(reverts)
         log = self.ask(*PLAIN_LOG, *PLAIN_DIFF, "--no-walk=unsorted", *commits[:MAX_REVERTS], "--", LEDGER)
         implied: dict[Key, Json] = {}
         seen: set[Key] = set()
@@ -129,7 +130,9 @@ class History:
             before, after = _rows(diff.removed), _rows(diff.added)
             for key, row in before.items():
                 unchanged = key not in seen and ledger.rows.get(key) == after.get(key)
-                if unchanged and (rejection := _rejection(row, after.get(key))):
+                # "Undo the rejection" may well be a `reopen`, so a changed row counts only in git's own revert.
+                is_undone = key not in after or reverts[diff.commit].startswith('Revert "')
+                if unchanged and is_undone and (rejection := _rejection(row, after.get(key))):
                     implied[rejection["id"], rejection.get("op", "")] = rejection
             seen.update(before, after)
         return {key: row for key, row in implied.items() if key in seen or key not in ledger.rows}

@@ -9,6 +9,7 @@ import click
 
 from memdraft.api import review as api
 from memdraft.api.text_output import receipts
+from memdraft.cli.changes import set_up_merges
 from memdraft.cli.export import print_exported
 from memdraft.cli.options import (
     auto_memory_option,
@@ -50,6 +51,8 @@ def review(project: Project, external: str | None, everything: bool, related: bo
     else:
         say("Nothing to review.")
     print_exported(result.exported, as_json)
+    if result.changes:
+        set_up_merges(project, as_json)
     report_reading(result.reading)
 
 

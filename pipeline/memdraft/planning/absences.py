@@ -37,7 +37,7 @@ CAUSES = {
     "elsewhere": "{file} is not read as part of the canon",
     "hidden": "something in {file} hides {them}, such as a code fence or a comment that is never closed",
     "no document": "{file} is not there",
-    "ignored": "git does not track {file}, so this checkout may never have had {them}",
+    "ignored": "git ignores {file} or it lies in a submodule, so this checkout may never have had {them}",
     "lost in a merge": "a merge dropped {them} from {file}, and no commit deleted {them}",
     "unknown": "neither git nor a note says which document had {them}",
 }
@@ -150,7 +150,8 @@ def _described(group: list[Absence], file: str, *, moved: bool) -> MissingGroup:
         return MissingGroup(group, what, f"Move it back, or set `canon.root` to `{file}`.", "", confirm)
     if first.cause == "hidden":
         return MissingGroup(group, what, "Close that.", "", confirm)
-    return MissingGroup(group, what, "", restore, confirm)
+    cure = "Copy the file here, or run `git submodule update --init`." if first.cause == "ignored" else ""
+    return MissingGroup(group, what, cure, restore, confirm)
 
 
 def draft_warnings(project: Project, absences: Sequence[Absence]) -> list[str]:
@@ -222,11 +223,13 @@ class _Search:
             return "deleted"
         if not file:
             return "unknown"
+        if not trace and self._is_ignored(file):
+            return "ignored"
         page = is_page(self.canon.config, file)
         if not is_safe_path(file.rstrip("/")) or not self._is_there(file.rpartition("/")[0] + "/" if page else file):
             return "no document"
         if not trace:
-            return "ignored" if self._is_ignored(file) else "deleted"
+            return "deleted"
         if trace.event == "removed with its file" and not page:
             return "no document"
         was_committed = id in self.committed_ids(file)
