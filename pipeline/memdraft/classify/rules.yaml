@@ -30,6 +30,17 @@ rules:
     kind: trivia
     maxWords: 70
     text: '^\W*(?:you are|you''re|act as) an? (?:[\w/.+#-]+,? ){0,6}(?:expert|engineer|developer|assistant|programmer|architect|specialist)'
+  - name: transcript
+    kind: log
+    text: '^\W*(?:[\d:T .Z-]{4,25}\W+)?(?:candidate\W*: *\W*(?:user|human|assistant|system|ai|reflections?|possible lasting truths)\b[^:\n]{0,20}:|candidate\W*:[\s\S]*\n\W*(?:confidence|evidence|recalls):|(?:assistant|human|chatgpt|助手)[*\]]*(?: \([^)\n]*\))?[*\]]*[:：]\W+(?:\S+ ){3}|\[?(?:user|assistant)\] |(?:user|me|用户)\**[:：][\s\S]*\b(?:assistant|ai|claude|agent|bot|助手)\**[:：]|(?:user|ai|claude|agent|bot)\**:\W+(?:I\b|can you|could you|please\b|why\b|what\b|how do|hey\b|ok(?:ay)?\b|thanks|sure\b|got it|done\b)|conversation info \(untrusted)'
+  - name: chat-reply
+    kind: log
+    text: '^\W*(?:(?:got it|sure(?: thing)?|of course|certainly|great question|good catch|no problem|you''re (?:absolutely )?right)[!,.—]|[^\n]*(?:anything else(?: I can [\w ]+)?\?|let me know if you[^.\n]*[.!]|(?:would you like|do you want|want) me to [^?\n]*\?)\s*$)'
+    unless: '\b(?:never|don''t|do not|avoid)\b'
+  - name: job-log
+    kind: log
+    text: '^\W*(?:[\d:T .,Z+-]{4,32}\W+)?(?:(?-i:\[(?:INFO|DEBUG|TRACE|WARN|ERROR)\] (?!\W*(?:[Nn]ever|[Aa]lways|Do)\b)|(?:INFO|DEBUG|TRACE) +[\[a-z]|HEARTBEAT_OK\W*$|NO_REPLY\W*$)|\[?cron:[\w-]|system\W*: *\[|exec (?:completed|failed|finished) \(|(?:cron(?: job)?|job|heartbeat|run)\W+(?:[\w#./:-]+\W+){0,3}(?:started|finished|completed|succeeded|failed|exited)\W+(?:(?:at|in|after) \d|(?:with )?(?:exit|status|code|duration)\b))|^[\[(]?[\d:T .,Z+-]{8,32}\W+(?-i:INFO|DEBUG|WARN(?:ING)?|ERROR|FATAL)\b'
+    unless: '\b(?:must|should|always|never|instead|fix|lesson|means)\b'
   - name: to-do
     kind: status
     shape: bullet|paragraph

@@ -1,11 +1,14 @@
 """Blank what is not a note's own prose before it is parsed. Every line keeps its number."""
 
 import re
+import unicodedata
 
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.export_marks import without_exports
 from memdraft.markdown.fences import code_lines, outside_fences
-from memdraft.markdown.inline import CODE_SPAN, outside_code, without_code
+from memdraft.markdown.front_matter import header_length
+from memdraft.markdown.hidden import without_hidden
+from memdraft.markdown.inline import CODE_SPAN, outside_code
 
 OWN_COMMENT = lazy(r"(\s*)<!-- ref:\d+ \|.* id:.*-->\s*$")
 PROTOCOL = lazy(r"(?s)<!-- memdraft:begin\b.*?(?:<!-- memdraft:end -->|\Z)")
@@ -14,13 +17,54 @@ DEFINITION = lazy(r" {0,3}\[(\^[^\]]{1,100}(?=\]: +\S)|[^\]]{1,100}(?=\]: +\S+(?
 DEFINED = lazy(r"(?<![\w\]])\[([^\[\]]{1,200})\]\[([^\[\]]{0,100})\]|\[(\^[^\[\]]{1,100})\]")
 MAX_DEFINED = 1000
 OTHER_BULLET = lazy(r"^(\s*)[•·▪●◦–][ \t]+")
+WRAPPER = lazy(r"(?i)(`{3,}|~{3,}) *(?:markdown|md|mdc|mdx)\s*$")
+BLOCK_ID = lazy(
+    r"(?:^\s*|(?<=[.!?。)`*]) +)\^(?=[\d-]*[A-Za-z]|\d{6}\s*$)[A-Za-z\d-]{2,60}\s*$"
+    r"|(?<=\S) +\^(?:(?=[a-z]*\d)[a-z\d]{6}|[a-z][a-z\d]*(?:-[a-z\d]+)+)\s*$"
+)
+"""Obsidian's. Where no sentence ends before it, it must not look like a version range or a pattern."""
+LOGSEQ_PROPERTY = lazy(r"\s*(?:id|collapsed|logseq\.[\w.-]+):: \S+\s*$")
+RECORD_SEPARATOR = "§"
+"""Hermes puts it on a line between two memories."""
+
+
+def unwrapped_note(text: str) -> str:
+    """Return a note in composed Unicode (NFC), and without the `markdown` fence that an agent put around all of it."""
+    text = unicodedata.normalize("NFC", text)
+    if "```" not in text and "~~~" not in text:
+        return text
+    lines = text.split("\n")
+    filled = [number for number in range(header_length(lines), len(lines)) if lines[number].strip()]
+    opening = WRAPPER.match(lines[filled[0]]) if filled else None
+    if not opening:
+        return text
+    first, last = filled[0], filled[-1]
+    inside, fence = lines[first + 1 : last], opening[1]
+    is_closed_last = lines[last].startswith(fence) and not lines[last].strip().strip(fence[0])
+    if is_closed_last and not _leaves_fence_open(inside):
+        lines[first] = lines[last] = ""
+    elif _is_never_closed(lines[first + 1 :], fence):
+        lines[first] = ""
+    return "\n".join(lines)
+
+
+def _is_never_closed(below: list[str], fence: str) -> bool:
+    """Tell whether every fence below a wrapper's opening line belongs to a code block of the note."""
+    first_fence = next((line for line in below if line.startswith(fence)), "")
+    return first_fence.strip() != fence and not _leaves_fence_open(below)
+
+
+def _leaves_fence_open(lines: list[str]) -> bool:
+    return code_lines([*lines, "end"])[-1]
 
 
 def cleaned(lines: list[str]) -> list[str]:
+    """Return the lines without comments, private text, memdraft's own output and the marks of note-taking tools."""
     text = "\n".join(lines)
     if "<!--" in text:
         lines = PROTOCOL.sub(lambda match: "\n" * match[0].count("\n"), without_exports(text)).split("\n")
-        lines = _without_comments(_without_own_entries(lines))
+        lines = _without_own_entries(lines)
+    lines = without_hidden(lines)
     if "<rule>" in text:
         lines = _rule_tags_as_fences(lines)
     if "]: " in text and text.count("][") + text.count("[^") <= MAX_DEFINED:
@@ -29,15 +73,19 @@ def cleaned(lines: list[str]) -> list[str]:
 
 
 def _plain(line: str) -> str:
-    if LONE_TAG.match(line):
+    if LONE_TAG.match(line) or (":: " in line and LOGSEQ_PROPERTY.match(line)):
         return ""
+    if line.strip() == RECORD_SEPARATOR:
+        return "######"  # A heading without words parts the two, and names neither.
+    if "^" in line:
+        line = BLOCK_ID.sub("", line)
     if line.startswith("|") and "`" in line:  # The parser would end the cell there, and drop the row's last.
         line = CODE_SPAN.sub(lambda span: re.sub(r"(?<!\\)\|", r"\\|", span[0]), line)
     return line if line.isascii() else OTHER_BULLET.sub(r"\1- ", line.replace("\xa0", " "))
 
 
 def _with_definitions_in_place(lines: list[str]) -> list[str]:
-    """A memory leaves its note, so it takes along the targets of its links and the text of its footnotes."""
+    """Put each link's target and each footnote where it is used, since a memory leaves its note."""
     code = code_lines(lines)
     found = {n: match for n, line in enumerate(lines) if not code[n] and (match := DEFINITION.match(line))}
     defined, used = {match[1].lower(): match[2] for match in found.values()}, set()
@@ -56,7 +104,7 @@ def _with_definitions_in_place(lines: list[str]) -> list[str]:
 
 
 def _without_own_entries(lines: list[str]) -> list[str]:
-    """A note may also be a destination, as `AGENTS.md` can. What memdraft wrote there is not read back."""
+    """Blank the entries that memdraft wrote. A note may also be a destination, as `AGENTS.md` can."""
     kept, start = list(lines), None
     for number, (line, code) in enumerate(zip(lines, code_lines(lines), strict=True)):
         own = None if code else OWN_COMMENT.match(line)
@@ -67,33 +115,7 @@ def _without_own_entries(lines: list[str]) -> list[str]:
     return kept
 
 
-def _without_comments(lines: list[str]) -> list[str]:
-    kept, inside = [], False
-    for line, code in zip(lines, code_lines(lines), strict=True):
-        if inside or (not code and "<!--" in line):
-            line, inside = _uncommented(line, inside)
-        kept.append(line)
-    return kept
-
-
-def _uncommented(line: str, inside: bool) -> tuple[str, bool]:
-    """The line's visible text, and whether a comment is still open at its end."""
-    masked = without_code(line)
-    parts: list[str] = []
-    position = 0
-    while True:
-        if inside:
-            if (end := line.find("-->", position)) < 0:
-                return "".join(parts).rstrip(), True
-            position = end + 3
-        start = masked.find("<!--", position)
-        if start < 0 or (line[:start].strip() and line.find("-->", start) < 0 and line[start + 4 :][:1] not in " "):
-            return "".join([*parts, line[position:]]).rstrip(), False
-        parts.append(line[position:start])
-        position, inside = start + 2, True
-
-
 def _rule_tags_as_fences(lines: list[str]) -> list[str]:
-    """Some Cursor rules are YAML between `<rule>` tags, which is not Markdown."""
+    """Fence the YAML that some Cursor rules hold between `<rule>` tags."""
     fences = {"<rule>": "~~~~~~yaml", "</rule>": "~~~~~~"}
     return outside_fences(lines, lambda line: fences.get(line.strip(), line))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
-from memdraft.ingest.cleanup import cleaned
+from memdraft.ingest.cleanup import cleaned, unwrapped_note
 from memdraft.ingest.declarations import SUGGESTED_TYPES, declarations, described, marks, with_declared_fields
 from memdraft.ingest.fields import Fields
 from memdraft.ingest.find_notes import Note
@@ -76,7 +76,7 @@ def read_note(
 
 def parse_note(note: Note, allow: Collection[str] = ()) -> tuple[NoteContext, Sequence[Block], list[Finding]]:
     """Screen a note, then read its front matter and its blocks."""
-    text = decode(note.path, note.data)
+    text = unwrapped_note(decode(note.path, note.data))
     refuse_conflict_markers(note.path, text)
     if text.count("\n") > MAX_LINES:
         raise FileError(note.path, f"the file is over {MAX_LINES:,} lines. Split it into smaller files.")

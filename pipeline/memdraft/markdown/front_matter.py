@@ -1,13 +1,17 @@
 """Read front matter as it was typed: every value stays text, and a header that is not YAML is still read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memdraft.lazy_regex import lazy
+from memdraft.markdown.hidden import without_private
 
 KEY = lazy(r"""\s*["']?([^\W\d][\w .-]{0,60}?|\d+)["']?\s*:(?:\s+(.*)|(?<=globs:)(.*))?$""")
 MAX_LINES = 300
+TEXT_KEYS = frozenset(("name", "title", "description", "summary", "fact", "why", "how", "howtoapply", "how_to_apply"))
+"""Their values are prose, in which ` #` opens a colour or an issue number, and no YAML comment."""
+HASH_STAND_IN = "\ue023"
 
 
 class FrontMatter(NamedTuple):
@@ -50,7 +54,19 @@ def read_front_matter(lines: Sequence[str]) -> FrontMatter:
     body = [line for line in lines[: max(length - 1, 0)] if line.strip() != "---"]
     if not body:
         return FrontMatter({}, length)
-    return FrontMatter(_as_yaml("\n".join(body)) or _line_by_line(body), length)
+    return FrontMatter(_as_yaml("\n".join(_with_hashes_hidden(body))) or _line_by_line(body), length)
+
+
+def _with_hashes_hidden(lines: list[str]) -> Iterator[str]:
+    """Yield the lines with a stand-in for each `#` in an unquoted text value, also where that is wrapped."""
+    text_indent = None
+    for line in lines:
+        indent = len(line) - len(line.lstrip())
+        if text_indent is None or (line.strip() and indent <= text_indent):
+            key = KEY.match(line)
+            is_text = key and key[1].lower() in TEXT_KEYS and not (key[2] or "").startswith(tuple("\"'|>[{"))
+            text_indent = indent if is_text else None
+        yield line if text_indent is None else line.replace("#", HASH_STAND_IN)
 
 
 def _as_yaml(text: str) -> dict[str, tuple[str, ...]]:
@@ -72,7 +88,8 @@ def _as_yaml(text: str) -> dict[str, tuple[str, ...]]:
 
 def _texts(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list) else [value]
-    return tuple(" ".join(item.split()) for item in items if isinstance(item, str) and item.strip())
+    texts = (without_private(item.replace(HASH_STAND_IN, "#")) for item in items if isinstance(item, str))
+    return tuple(" ".join(text.split()) for text in texts if text.strip())
 
 
 def _line_by_line(lines: list[str]) -> dict[str, tuple[str, ...]]:

@@ -12,6 +12,7 @@ from memdraft.files.encoding import decode
 from memdraft.ingest.find_notes import MAX_FILE
 from memdraft.markdown.escape import for_canon
 from memdraft.markdown.fences import code_lines
+from memdraft.markdown.hidden import without_private
 from memdraft.markdown.inline import digest
 from memdraft.project import Project, now
 from memdraft.screen import screen
@@ -133,5 +134,6 @@ def _parts(visible: str) -> tuple[str, str, dict[str, str]]:
             marks |= {key.strip(): decoded(value.strip()) for key, _, value in pairs}
             lines[number] = lines[number].rpartition("<!--")[0].rstrip()
     text = "\n".join([lines[0][2:], *(line.removeprefix("  ") for line in lines[1:])]).strip()
+    text = without_private(text)
     stamp = STAMP.match(text)
     return (stamp[1], text[stamp.end() :], marks) if stamp else ("", text, marks)
