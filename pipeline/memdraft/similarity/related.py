@@ -22,6 +22,7 @@ KEY_TERMS = 16
 POSTINGS = 48
 BY_WORDS, BY_MEANING = 6, 4
 SENTENCES = 4
+USUAL_TERMS = 16
 USUAL_COSINE = 0.3
 """What the encoder gives two texts of one project. Where most get more, the excess does not count."""
 
@@ -38,14 +39,16 @@ class Signs(NamedTuple):
     rival: float
     """Whether they pick different values or tools of one family."""
     length: float
-    """The logarithm of the shorter one's terms. Long texts share words by chance."""
+    """How far, in logarithms, both are longer than USUAL_TERMS. Long texts share words by chance."""
+    brevity: float
+    """How far both are shorter than that. Two short facts on one subject have little room to differ."""
     opening: float
     """How alike they open. Two facts on one subject open alike, and share little else."""
     bias: float = 1
 
 
-WORDS_ONLY = Signs(words=11.0, meaning=0.0, turn=2.0, rival=0.8, length=-0.8, opening=-4.0, bias=-3.1)
-WITH_ENCODER = Signs(words=5.0, meaning=8.0, turn=1.5, rival=0.1, length=-0.7, opening=-4.5, bias=-3.75)
+WORDS_ONLY = Signs(words=11, meaning=0, turn=2, rival=0.8, length=-1.2, brevity=-0.5, opening=-4.5, bias=-4.7)
+WITH_ENCODER = Signs(words=4, meaning=8, turn=1.7, rival=0.1, length=-1.6, brevity=-1, opening=-5.5, bias=-4.9)
 
 
 class Match(NamedTuple):
@@ -118,12 +121,14 @@ class Relations:
         words = self._cosine(set(old.terms), set(new.terms))
         if min(len(old.title), len(new.title)) >= 3:
             words = max(words, self._cosine(set(old.title), set(new.title)) ** 2)
+        shorter, longer = sorted((len(old.terms), len(new.terms)))
         signs = Signs(
             words=math.sqrt(words),
             meaning=meaning,
             turn=new.turns,
             rival=bool(_own_families(old, new) & _own_families(new, old)),
-            length=math.log(max(5, min(len(old.terms), len(new.terms))) + 1),
+            length=math.log(max(shorter, USUAL_TERMS) / USUAL_TERMS),
+            brevity=math.log(USUAL_TERMS / min(max(longer, USUAL_TERMS / 2), USUAL_TERMS)),
             opening=min(self._opening_shared(old, new), self._opening_shared(new, old)) * (1 - words),
         )
         return sum(sign * weight for sign, weight in zip(signs, weights, strict=True))
