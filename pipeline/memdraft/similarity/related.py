@@ -5,6 +5,7 @@ scored against a bounded number of others, found by its rarest words and by the 
 """
 
 import math
+import operator
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -48,7 +49,9 @@ class Signs(NamedTuple):
 
 
 WORDS_ONLY = Signs(words=11, meaning=0, turn=2, rival=0.8, length=-1.2, brevity=-0.5, opening=-4.5, bias=-4.7)
-WITH_ENCODER = Signs(words=4, meaning=8, turn=1.7, rival=0.1, length=-1.6, brevity=-1, opening=-5.5, bias=-4.9)
+WITH_ENCODER = Signs(words=4, meaning=8, turn=1.7, rival=0.1, length=-1.6, brevity=-1, opening=-5.5, bias=-5.0)
+RETOLD = Signs(words=-1, meaning=8, turn=0, rival=0, length=-3, brevity=0, opening=-5.5, bias=-4.5)
+"""The other way to be related: a short text told again in wholly other words."""
 
 
 class Match(NamedTuple):
@@ -114,10 +117,10 @@ class Relations:
 
     def _score(self, earlier: int, later: int, sentences: dict[int, Any], excess: float) -> float:
         old, new = self.profiles[earlier], self.profiles[later]
-        weights, meaning = WORDS_ONLY, 0.0
+        ways, meaning = [WORDS_ONLY], 0.0
         if earlier in sentences and later in sentences:
             cosines = sentences[earlier] @ sentences[later].T
-            weights, meaning = WITH_ENCODER, float(max(cosines[0].max(), cosines[:, 0].max())) - excess
+            ways, meaning = [WITH_ENCODER, RETOLD], float(max(cosines[0].max(), cosines[:, 0].max())) - excess
         words = self._cosine(set(old.terms), set(new.terms))
         if min(len(old.title), len(new.title)) >= 3:
             words = max(words, self._cosine(set(old.title), set(new.title)) ** 2)
@@ -131,7 +134,7 @@ class Relations:
             brevity=math.log(USUAL_TERMS / min(max(longer, USUAL_TERMS / 2), USUAL_TERMS)),
             opening=min(self._opening_shared(old, new), self._opening_shared(new, old)) * (1 - words),
         )
-        return sum(sign * weight for sign, weight in zip(signs, weights, strict=True))
+        return max(math.fsum(map(operator.mul, signs, weights)) for weights in ways)
 
     def _cosine(self, one: set[int], other: set[int]) -> float:
         return self._mass(one & other) / (math.sqrt(self._mass(one) * self._mass(other)) or 1)
