@@ -180,8 +180,8 @@ def test_a_secret_typed_into_the_related_entry_is_not_shown(repo):
 
 @needs_encoder
 def test_the_encoder_finds_a_retelling_and_changes_no_entry(repo):
-    merged(repo, "Photos must be shrunk before they are shown on phones.")
-    repo.note(note("Resize pictures to a smaller resolution for mobile devices."), "new.md")
+    merged(repo, "Keep automobile prices in cents.")
+    repo.note(note("Store what a car costs as pennies."), "new.md")
     [plain] = changes(repo)
     repo.write("memdraft.yaml", SEMANTIC)
     before = repo.files()
