@@ -175,7 +175,7 @@ def test_an_entry_that_moved_there_and_back_is_archived_with_its_own_reason(repo
 def test_an_old_version_waits_until_the_new_one_is_retired(repo):
     stock(repo)
     note(repo, "convention", f"**{CENTS}** — floats drift on refunds.\n  Why: an audit found it.")
-    assert [change["op"] for change in repo.json("promote", "--all")["changes"]] == ["replace"]
+    assert [change["op"] for change in repo.json("promote", "--all")["changes"]] == ["replace", "retire"]
     repo.run("apply")
     assert "another version" in repo.run("restore", "--title", CENTS, "--apply", code=1).stderr
     repo.run("retire", "--title", CENTS, "--apply", today="2026-03-21")

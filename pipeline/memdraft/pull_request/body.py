@@ -138,7 +138,7 @@ class Body:
             change = proposal.change
             if not (change.related and proposal.relatives):
                 continue
-            lines = [f"- New: {label_of(change.title, change.text)}{self._note_link(proposal)}"]
+            lines = [f"- New: {label_of(change.title, change.text)}"]
             for other in proposal.relatives:
                 lines.append(f"  - {_relative(other)}")
                 if other.state == "entry" and self.boxes:
