@@ -14,8 +14,11 @@ from memdraft.model import Classification, Memory
 
 KEEP_FROM = 0.45
 RULE_WORTH = 0.9
-LESSON_BONUS = 1.0
+LESSON_BONUS = 2.0
 """What being a hard-won lesson for certain adds to the log-odds of a memory's merit."""
+CONDUCT_CUES = frozenset(("cue:conduct", "cue:agent", "cue:first-person", "under:conduct", "in:conduct"))
+GOVERNANCE_MARGIN = 2 * SCALE
+"""How far ahead `governance` must be without such a cue, since a rule of that kind never reaches the canon."""
 KINDS_OF_ROUTE = {route: [name for name in KINDS if KINDS[name].route == route] for route in ROUTES}
 KEPT_KINDS = [name for name in KINDS if KINDS[name].route != "discard"]
 DISCARDED_KINDS = KINDS_OF_ROUTE["discard"]
@@ -82,9 +85,12 @@ class Classifier:
         return Verdict(rule.kind, reason, RULE_WORTH, max(merit, round(RULE_WORTH * found.brevity, 3)))
 
     def _by_model(self, memory: Memory) -> Verdict:
-        known = self.model.known(features(memory))
+        found = features(memory)
+        known = self.model.known(found)
         scores = self.model.scores(known)
         worth = _worth(scores)
+        if CONDUCT_CUES.isdisjoint(found.form):
+            scores.kinds["governance"] -= GOVERNANCE_MARGIN
         kind = _best(scores, KEPT_KINDS if worth >= KEEP_FROM else DISCARDED_KINDS)
         heaviest = [name if ":" in name else f'"{name}"' for name in self.model.heaviest(known, kind)]
         return Verdict(kind, "model: " + ", ".join(heaviest), worth, _merit(scores) if worth >= KEEP_FROM else 0.0)

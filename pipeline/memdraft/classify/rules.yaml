@@ -132,8 +132,7 @@ rules:
     text: '^\W*(?:always )?(?:follow|obey|consult|read|check) \W*(?:the )?\W*(?:[\w./-]+\.mdx?|ADR[- ]?\d+)\b.*\b(?:when|whenever|before|for any|for all) '
   - name: steps-to-do
     kind: procedure
-    shape: steps
-    text: '^\W*(?:how )?to (?!do\b|reproduce)[^:\n]{2,80}:\W*\n'
+    text: '^\W*(?:how )?to (?!do\b|reproduce|avoid|note|remember|check|fix|be\b)[^:\n]{2,80}:[* ]*\n(?:- |1\. )[^\n]*\n'
     unless: '\[[x ]\]'
   - name: own-mistake
     kind: correction

@@ -11,6 +11,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from memdraft.ingest.headings import plain_heading
+from memdraft.ingest.labels import label_of
 from memdraft.ingest.splitting.passages import Passage, shared_count
 from memdraft.ingest.splitting.rules import AFTERTHOUGHT, announces
 from memdraft.ingest.splitting.units import is_table_of_records
@@ -26,6 +28,12 @@ MAX_TWINS = 30
 """How many passages with the same words are tried as the end of a settled memory."""
 MAX_ROWS = 20
 """A longer table is too much for one entry, so its rows stand alone."""
+SHORT_CELL = 50
+CLAIM_BYTES = 42
+LEANING = 150
+POINTS_BACK = lazy(
+    r"(?:This|That|It) (?:is|was|also|means|causes?|caused|breaks|broke|makes|made|leads|led|\w+s the)\b"
+)
 NOT_WORDS = lazy(r"[\W_]+")
 
 Weights = Mapping[str, int]
@@ -47,31 +55,53 @@ def shipped_weights() -> Weights:
     return {name: int(weight) for name, weight in rows}
 
 
-def join_odds(passages: Sequence[Passage], features: Sequence[Sequence[str]], weights: Weights) -> list[int]:
-    """Return the log-odds, in hundredths, that each passage goes on with the one before. The first never does."""
+def join_odds(
+    passages: Sequence[Passage], features: Sequence[Sequence[str]], by_rules: Sequence[bool], weights: Weights
+) -> list[int]:
+    """Return the log-odds, in hundredths, that each passage goes on with the one before. The first never does.
+
+    `by_rules` says the same of each passage, as the rules see it.
+    """
     odds = [-CERTAIN, *(sum(filter(None, map(weights.get, names))) for names in features)]
     lists: dict[int, list[int]] = defaultdict(list)
     for position, passage in enumerate(passages):
         if passage.listing:
             lists[id(passage.listing)].append(position)
-    for positions in lists.values():
-        _agree_within_list(passages, positions, odds)
+    for first, *others in lists.values():
+        if others:
+            _agree_within_list(passages, others, odds)
+            _keep_lead_in_with_whole_list(passages, first, min(odds[position] for position in others), odds)
+    for position in range(1, len(passages)):
+        if _leans_on_previous(passages[position - 1], passages[position], by_rules[position]):
+            odds[position] = max(odds[position], LEANING)
     return odds
 
 
-def _agree_within_list(passages: Sequence[Passage], positions: list[int], odds: list[int]) -> None:
-    """Make the items of a list vote together, and keep a lead-in only with the whole of its list."""
-    first, *others = positions
-    if not others:
-        return
-    mean = sum(odds[position] for position in others) // len(others)
-    listing = passages[first].listing
-    apart = listing is not None and listing.kind == "table" and _rows_stand_alone(listing)
-    for position in others:
-        odds[position] = -CERTAIN if apart else (odds[position] + mean) // 2 - LIST_BIAS
-        if AFTERTHOUGHT.match(passages[position].text):
-            odds[position] = CERTAIN
-    weakest = min(odds[position] for position in others)
+def _agree_within_list(passages: Sequence[Passage], positions: Sequence[int], odds: list[int]) -> None:
+    """Make the gaps between the items of a list, or the rows of a table, vote together."""
+    first = passages[positions[0]]
+    mean = sum(odds[position] for position in positions) // len(positions)
+    for position in positions:
+        if first.kind == "row":
+            odds[position] = _table_odds(first.containers[0], mean)
+        else:
+            odds[position] = (odds[position] + mean) // 2 - (0 if _has_claim_above(first) else LIST_BIAS)
+
+
+def _table_odds(table: Block, mean: int) -> int:
+    """Cut a table of records or a long one into rows, and keep one of short cells whole."""
+    if len(table.children) > MAX_ROWS + 1 or is_table_of_records(table):
+        return -CERTAIN
+    is_lookup = all(len(cell.text) <= SHORT_CELL for row in table.children for cell in row.children)
+    return max(mean, LEANING) if is_lookup else mean
+
+
+def _has_claim_above(passage: Passage) -> bool:
+    """Tell whether the passage's heading is as long as a sentence, which its bullets then tend to explain."""
+    return len(plain_heading(passage.sections[-1].title).encode()) >= CLAIM_BYTES
+
+
+def _keep_lead_in_with_whole_list(passages: Sequence[Passage], first: int, weakest: int, odds: list[int]) -> None:
     lead = passages[first - 1]
     if first and lead.sections[-1] is passages[first].sections[-1] and lead.block.kind == "paragraph":
         if weakest <= 0:
@@ -80,8 +110,14 @@ def _agree_within_list(passages: Sequence[Passage], positions: list[int], odds: 
             odds[first] = max(odds[first], weakest)
 
 
-def _rows_stand_alone(table: Block) -> bool:
-    return len(table.children) > MAX_ROWS + 1 or is_table_of_records(table)
+def _leans_on_previous(previous: Passage, passage: Passage, by_rules: bool) -> bool:
+    """Tell whether a passage gives the reason or the fix for the one before, or opens by pointing at it."""
+    if passage.sections[-1] is not previous.sections[-1] or passage.block.kind != "paragraph":
+        return False
+    if by_rules and label_of(passage.block).role in ("why", "how"):
+        return True
+    opens_list = len(passage.containers) > len(previous.containers)
+    return not opens_list and bool(AFTERTHOUGHT.match(passage.text) or POINTS_BACK.match(passage.text))
 
 
 def span_mark(run: Sequence[Passage]) -> str:

@@ -1,6 +1,7 @@
 """Split a note's blocks into the units of its memories."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from memdraft.ingest.splitting.boundaries import CERTAIN, Weights, join_odds, keep_settled, runs, span_mark
 from memdraft.ingest.splitting.features import gap_features
@@ -38,9 +39,9 @@ class Splitter:
         """
         if not self.passages or (len(self.rule_units) == 1 and self.header.text("id")):
             return list(fixed) or self.rule_units
-        odds = join_odds(self.passages, self.features, weights)
+        by_rules = [False, *(one == other for one, other in pairwise(self.owners))]
+        odds = join_odds(self.passages, self.features, by_rules, weights)
         if spans:
-            by_rules = [False, *(one == other for one, other in zip(self.owners, self.owners[1:], strict=False))]
             keep_settled(self.passages, odds, by_rules, spans)
         if remembered:
             self._keep_bullets_whole(odds, remembered)
