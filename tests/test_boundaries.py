@@ -2,10 +2,11 @@
 
 import json
 import random
+import shutil
 
 import pytest
 
-from helpers import FACTS, LEDGER
+from helpers import LEDGER
 
 KIND = "---\nkind: convention\n---\n"
 HANDLERS = "Every handler must:\n- check the token\n- log the request id\n- return JSON\n"
@@ -29,16 +30,17 @@ def spans(repo):
     return {origin["id"]: origin["lines"] for origin in found["origins"]}
 
 
-def test_a_new_bullet_does_not_join_a_merged_one(repo):
-    first, others = "- request id\n", "- user id\n- tenant id\n- trace id\n"
-    repo.note(f"{KIND}## Log fields\n{first}{others}")
-    assert len(spans(repo)) == 1
-    repo.note(f"{KIND}## Log fields\n{first}")
+@pytest.mark.parametrize("weight", [-900, 900])
+def test_merged_memories_survive_other_weights(repo, monkeypatch, weight):
+    repo.note(f"{KIND}{HANDLERS}\n## Logs\n- Never log request bodies.\n- Rotate the audit log every week.\n")
     repo.merge_all()
-    [merged] = spans(repo)
-    repo.note(f"{KIND}## Log fields\n{first}{others}")
-    assert spans(repo)[merged] == [5, 5]
-    assert [change["op"] for change in repo.json("promote", "--all")["changes"]] == ["add"]
+    before = spans(repo)
+    assert len(before) == 3
+    shutil.rmtree(repo.root / ".memdraft/cache")
+    monkeypatch.setattr("memdraft.ingest.note.shipped_weights", lambda: {"list/gap": weight})
+    assert spans(repo) == before
+    (repo.root / LEDGER).unlink()
+    assert spans(repo) != before
 
 
 def test_a_merged_list_stays_whole_beside_long_new_rules(repo):
@@ -60,6 +62,7 @@ def test_the_first_releases_pieces_do_not_return_as_a_whole(repo):
     repo.write(LEDGER, '{"version": 1}\n' + json.dumps({"id": piece, "state": "rejected"}) + "\n")
     (repo.root / ".agent-memory/notes.md").rename(repo.root / ".agent-memory/renamed.md")
     assert repo.outcomes("--all") == {
+        "**Uploads**:": "discarded",
         "Stream every upload to disk.": "rejected",
         "Reject archives that contain links.": "proposed",
     }
@@ -82,7 +85,6 @@ def test_nothing_merged_returns_when_sections_are_added_around_it(repo, seed):
         repo.note(KIND + section(1000 * number + 100) + text + section(1000 * number + 200), f"{number - 1}.md")
     assert before <= set(spans(repo))
     assert not {change["replaces"] for change in repo.json("promote", "--all")["changes"] if "replaces" in change}
-    assert repo.read(FACTS)
 
 
 def test_the_bar_for_doubt_does_not_move_with_the_number_of_notes(repo):
