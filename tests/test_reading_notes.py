@@ -97,7 +97,7 @@ def test_an_example_that_opens_a_note_stays_code(repo):
 def test_a_callouts_rule_is_the_entry(repo, marker):
     repo.note(f"{RULES}# Cache\n> {marker} Never store sessions there\n")
     [change] = repo.json("promote", "--all", "--dry-run")["changes"]
-    assert "Never store sessions there" in change["text"] and "[!" not in change["text"]
+    assert change["title"] == "Cache: Never store sessions there"
 
 
 @pytest.mark.parametrize("form", ["{}:", "**{}:**", "**{}**:"])

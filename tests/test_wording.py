@@ -4,6 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from helpers import FACTS
+from memdraft.canon.entry import entry_from_text
 
 RULES = "---\nkind: convention\n---\n"
 
@@ -40,10 +41,10 @@ def test_a_title_keeps_its_signs_and_stays_bold(repo, rule, title):
         ("# Anti-patterns\n\n## Caching\n\n- Store sessions in the process's memory.", "Anti-patterns: Store"),
         ("# Anti-patterns\n\n## Do instead\n\n- Store sessions in the shared `SessionStore`.", "Store"),
         ("## Legacy API only\n\n- Send amounts as strings, and dates as epoch seconds.", "Legacy API only: Send"),
-        (f"## Never do any of {'these ' * 30}\n\n- Store sessions in the process's memory.", "Never do any of"),
+        (f"## Never do any of {'these ' * 30}\n\n- Store sessions in the process's memory.", "Never: Store"),
         (
             "## Staging\n\n### Access\n\n- Deploys need no approval from the on-call engineer.",
-            "Staging, Access: Deploys",
+            "Staging: Deploys",
         ),
         (
             "## Target users\n\n- Shop owners who keep their own books and have no staff for it, in any market.",
@@ -60,6 +61,83 @@ def test_a_title_carries_the_headings_that_limit_it(repo, note, title):
     assert change["title"].startswith(title)
 
 
+LONG = "The importer must finish every batch of supplier invoices before the nightly ledger export starts on the host"
+CODE = "```sh\nmake seed\n```"
+
+
+@pytest.mark.parametrize(
+    ("note", "title"),
+    [
+        (
+            "- **CRITICAL:** never share a printer handle between threads.",
+            "Never share a printer handle between threads",
+        ),
+        ("- 🔥 **Key insight**: Workers must flush logs before exit.", "Workers must flush logs before exit"),
+        ("- **Bad:** Workers flush their logs after exit.", "Bad: Workers flush their logs after exit"),
+        ("- ❌ Flush the worker's logs after it exits.", "❌ Flush the worker's logs after it exits"),
+        (
+            "## Package manager\n\nAlways run pnpm in this workspace.",
+            "Package manager: Always run pnpm in this workspace",
+        ),
+        ("## L-006: [gotcha] Fixtures need an importance ✅\n\nZero breaks a check.", "Fixtures need an importance"),
+        ("- [hits: 3] Workers must flush logs before exit.", "Workers must flush logs before exit"),
+        ("- **[2026-03-11] Stores need real migrations**\n  Add a version.", "Stores need real migrations"),
+        ("- The user said that workers must flush logs before exit.", "Workers must flush logs before exit"),
+        ("- When the queue is full — drop the oldest job.", "When the queue is full — drop the oldest job"),
+        (f"- {LONG}, because the export locks the tables that it writes to for about an hour.", LONG),
+        (f"- {LONG} (the one with the big disk, which finance also uses for its reports).", LONG),
+        (f"# Fixtures\n\n## Examples\n\n{CODE}", "Fixtures"),
+        (f"# Tailwind\n\n## Package changes\n\n{CODE}", "Tailwind: Package changes"),
+        (f"## Seed scripts\n\nEvery seed script must start with:\n{CODE}", "Seed scripts"),
+        ("## 核心原则\n\n- **注意**：接口失败时禁止返回默认值。调用方需要知道失败。", "接口失败时禁止返回默认值"),
+        ("- **重要**: 金額は必ず整数で保存する。小数は丸め誤差が出る。", "金額は必ず整数で保存する"),
+        ("- **Leçon** : Toujours lire le fichier avant les tests.", "Toujours lire le fichier avant les tests"),
+        ("## $(date +%F) - Cache drift after a deploy\n\nOld keys survive.", "Cache drift after a deploy"),
+        (
+            "| Day | Problem | Remedy |\n|---|---|---|\n| 3 March | Uploads hang behind the proxy | Stop buffering |",
+            "Uploads hang behind the proxy",
+        ),
+    ],
+)
+def test_a_title_is_a_whole_claim_or_names_the_subject(repo, note, title):
+    [change] = changes(repo, note)
+    assert change["title"] == title
+    assert entry_from_text(change["text"]).title == title
+
+
+def test_one_heading_stands_in_front_and_the_other_limits_below(repo):
+    [change] = changes(repo, "# Anti-patterns\n\n## Python\n\n### When testing\n\n- Mock the clock in each test.")
+    assert change["title"] == "Anti-patterns: Mock the clock in each test"
+    assert "Context: When testing; Python" in change["text"]
+
+
+def test_a_sentence_that_cannot_be_cut_stands_whole_below_its_heading(repo):
+    sentence = f"{LONG} of the warehouse in Leeds or of the warehouse in Lyon on the last working day of any month."
+    [change] = changes(repo, f"## Invoice import\n\n- {sentence}")
+    assert f"**Invoice import** — {sentence}" in change["text"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "- Workers must flush logs before exit (2026-03-02).",
+        "- On 2026-03-02, workers must flush logs before exit.",
+        "## Workers must flush logs before exit (2026-03-02)\n\nWorkers must flush logs before exit.",
+        "## 2026-03-02\n\n**Date:** 2026-03-02\n**By:** Ann\n**Decision:** Workers must flush logs before exit.",
+    ],
+)
+def test_an_entry_has_one_date_and_says_nothing_twice(repo, note):
+    [change] = changes(repo, note)
+    assert (
+        change["text"].partition("\n  <!--")[0] == "- [guideline] **Workers must flush logs before exit** (2026-03-02)"
+    )
+
+
+def test_a_date_that_limits_a_rule_stays_in_it(repo):
+    [change] = changes(repo, "- Keep the old endpoint alive (until 2027-01-31).")
+    assert "(until 2027-01-31)" in change["title"]
+
+
 def test_a_fact_with_no_subject_or_heading_carries_its_notes_name(repo):
     [change] = changes(repo, "- Needs a restart after every change of its settings.\n", "scheduler.md")
     assert change["title"].startswith("Scheduler: Needs a restart")
@@ -67,7 +145,7 @@ def test_a_fact_with_no_subject_or_heading_carries_its_notes_name(repo):
 
 def test_a_one_word_label_with_no_heading_carries_its_notes_name(repo):
     [change] = changes(repo, "- **Where:** under Unreleased only, one idea a bullet.\n", "changelog.md")
-    assert change["title"] == "Changelog: Where"
+    assert change["title"] == "Changelog: Under Unreleased only, one idea a bullet"
 
 
 def test_a_row_is_titled_by_its_first_cell(repo):

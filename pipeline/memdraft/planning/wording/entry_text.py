@@ -1,4 +1,4 @@
-"""Word a memory as a canon entry. The words are the note's; nothing is invented."""
+"""Write a memory as the Markdown of a canon entry: its title, text, fields and comment."""
 
 import re
 from collections.abc import Sequence
@@ -6,69 +6,20 @@ from collections.abc import Sequence
 from memdraft.canon.entry import encoded, with_comment
 from memdraft.files.globs import united
 from memdraft.ingest.expiry import stored_end
-from memdraft.ingest.headings import is_name, lacks_subject, subject, topic, topic_words
 from memdraft.kinds import KINDS
-from memdraft.lazy_regex import lazy
-from memdraft.markdown.escape import for_canon, for_title
-from memdraft.markdown.inline import TITLE_WIDTH, bold_lead, digest, first_clause, unbolded
+from memdraft.markdown.escape import for_canon
 from memdraft.model import Classification
+from memdraft.planning.wording.clutter import tidied_opening, without_bookkeeping
+from memdraft.planning.wording.titles import BLOCK_START, wording_of
 from memdraft.similarity import compare, signature
 
-BLOCK_START = lazy(r"```|- |\d+\. |> |\| ")
-SHORT_FACT = 16
 MAX_HOWS = 3
 
 
 def title_and_description(memory: Classification) -> tuple[str, str]:
-    """Split a memory into a title and a description that does not repeat it.
-
-    The title is the note's own, or else the first clause of the fact.
-    """
-    origin, fact = memory.origin, memory.candidate.fact
-    opening, newline, below = ("", "\n", fact) if BLOCK_START.match(fact) else fact.partition("\n")
-    lead = bold_lead(opening)
-    if lead and lead[0] == origin.title:
-        title, opening = lead
-    elif origin.title:
-        title, (clause, rest) = origin.title, first_clause(unbolded(opening))
-        opening = rest if digest(clause) == digest(title) else opening
-    elif origin.shape == "row" and "; " in opening[:TITLE_WIDTH] and not opening.partition("; ")[0].count("`") % 2:
-        title, _, opening = opening.partition("; ")
-    elif opening:
-        title, opening = first_clause(unbolded(opening))
-    else:
-        title = origin.context or subject(origin.headings) or _note_name(memory)
-    title = _with_heading(memory, unbolded(title))
-    return for_title(title), opening + newline + below
-
-
-def _note_name(memory: Classification) -> str:
-    name = memory.candidate.raw_path.rpartition("/")[2].partition(".")[0] or memory.candidate.id
-    return re.sub(r"[-_]+", " ", name).capitalize()
-
-
-def _with_heading(memory: Classification, title: str) -> str:
-    """Prefix a title with the headings that it needs to make sense alone."""
-    context = memory.origin.context
-    topics = [_missing_topic(memory, title)] if not context or is_name(context) else []
-    carried = dict.fromkeys(text for text in (context, *topics) if text.lower() not in title.lower())
-    return f"{', '.join(carried)}: {title}" if carried else title
-
-
-def _missing_topic(memory: Classification, title: str) -> str:
-    """Return the heading of a short fact that does not name its subject, or else the note's name."""
-    headings, fact = memory.origin.headings, memory.candidate.fact
-    needs_one = lacks_subject(fact) or " " not in title
-    above = (_note_name(memory),) if needs_one and not subject(headings) else headings[-2:]
-    if _is_titled(memory) or len(near := topic(subject(above))) > 40 or (memory.origin.context and is_name(near)):
-        return ""
-    exact = bool(re.search(r"[a-z][A-Z]|[`_]", near)) or " " not in title
-    is_mentioned = any((word if exact else word[:5]) in f"{title} {fact}".lower() for word in topic_words(near))
-    return near if not is_mentioned and (exact or fact.count(" ") < SHORT_FACT) else ""
-
-
-def _is_titled(memory: Classification) -> bool:
-    return bool(memory.origin.title) and not memory.candidate.fact.startswith(f"**{memory.origin.title}")
+    """Split a memory into a title and a description that does not repeat it."""
+    wording = wording_of(memory)
+    return wording.title, f"{wording.opening}\n{wording.below}" if wording.below else wording.opening
 
 
 def entry_text(
@@ -83,7 +34,7 @@ def entry_text(
     if page:
         visible = "\n\n".join(filter(None, [f"# {title}", *map(for_canon, [description.strip(), *fields])]))
     else:
-        visible = _bullet(memory, title, description, fields, memory.origin.date or today)
+        visible = _bullet(memory, title, description, fields, wording_of(memory).date or memory.origin.date or today)
     paths = sorted({source.candidate.raw_path for source in (memory, *duplicates)} - {""})
     meta = {
         "ref": "0",
@@ -139,7 +90,11 @@ def _distinct(texts: Sequence[str]) -> list[str]:
 
 
 def _labelled(label: str, text: str) -> str:
-    return f"{label}:\n{text}" if BLOCK_START.match(text) else f"{label}: {text}"
+    text = without_bookkeeping(text)
+    if BLOCK_START.match(text):
+        return f"{label}:\n{text}"
+    opening, newline, below = text.partition("\n")
+    return f"{label}: {tidied_opening(opening)[0]}{newline}{below}"
 
 
 def _code_list(texts: Sequence[str]) -> str:

@@ -1,0 +1,152 @@
+"""Remove what served the note and says nothing in an entry: stamps, counters, ids, bookkeeping and diary framing."""
+
+import re
+from functools import lru_cache
+
+from memdraft.ingest.citations import WORDED, first_date
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.fences import code_lines
+from memdraft.markdown.inline import outside_code, unbolded, without_code
+from memdraft.planning.wording.phrases import capitalized
+
+TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?"
+DAY = (
+    rf"(?:20\d\d[-/.年]\d\d?[-/.月](?:\d\d?|XX)日?(?:[ T]{TIME})?|{WORDED}"
+    r"|\$\(date\b[^)]*\)|\{\{ ?date[^}]*\}\}|YYYY-MM-DD)"
+)
+LIMITING = r"(?i:until|till|since|before|after|by|from|expires?|deadline|due|through|as of)\b"
+BRACKETED_STAMP = lazy(
+    rf" ?(?:(?<= )([*_]))?[(\[（【](?![^()\[\]]{{0,30}}{LIMITING})[^()\[\]（）`]{{0,24}}?(?<![\w/-])(?:{DAY}|20\d\d-\d\d)"
+    r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
+)
+LEADING_STAMP = lazy(
+    rf"^(?:\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*[,:：|—–]\s*| +- +"
+    rf"| +(?=[A-Z`\u2e80-\uffff]))"
+    rf"|\[{TIME}\] *)"
+)
+HEADING_STAMP = lazy(rf"^\W*{DAY}\]?|(?:[\s:,—–-]+(?:on )?){DAY}$|^{TIME}\s*[—–|-]|[(（]{TIME}[^()（）]{{0,12}}[)）]")
+DATED_EVENT = lazy(rf"(\b[A-Za-z]+ed\b[^.;:]{{0,60}}?) on {DAY}(?=[\s,.;:]|$)")
+EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\u23e9-\u23fa\u2139\U0001f000-\U0001faff\ufe0f\u200d\u20e3]"
+CROSS = lazy(r"[❌✗✘🚫⛔]")
+NEGATION = lazy(r"(?i)\b(?:no|not|never|avoid|wrong|bad|forbidden|\w+n['’]t)\b|禁止|不|勿|ない")
+NOT_AN_ID = r"(?!(?:UTF|SHA|ISO|RFC|CVE|CWE|AES|GPT|TLS|PEP|HTTP|ES)\b|(?:R2|D1|D3)\b)"
+COUNTER = lazy(
+    r"^(?:\[(?:hits?|seen|count|x)\b[^\]]{0,12}\]|\[(?:P\d|(?i:gotcha|convention|pitfall|pattern|critical"
+    r"|high|medium|low|bug|lesson|"
+    r"decision|fix|rule|new|important|resolved|fixed))\](?!\()|\[[A-Z]+(?:-[\dA-Z-]+|\d{3,})\](?!\()|[①-⑳]"
+    r"|\[[^\[\]`]{2,24}\](?= (?:\*\*)?[A-Z`])|[a-z]+(?:-[a-z]+){3,}:(?= )|\([\w ]{2,30}\):(?= )"
+    rf"|{NOT_AN_ID}(?:[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?-\d[\d-]*[a-z]?|[LDRGPQFB]{{1,2}}\d{{1,4}}[a-z]?|#\d+)"
+    r"(?:\s*[:：.·|—–]| +-)(?!\d)"
+    r"|(?:(?i:pattern|lesson|learning|rule|decision|gotcha|tip|issue|bug|mistake|pitfall|problem|finding|session|trap"
+    r"|insight|fix|error|entry|adr|pr|le[cç]on|lecci[oó]n)|坑|教训|教訓|问题|問題|规则"
+    r"|经验) ?#?\d{1,4}[a-z]?(?:\s*[:：.—–]| +-)(?!\d))\s*"
+)
+NUMBERING = lazy(
+    r"^(?:\d{1,3}(?:\.\d{1,2})*[a-z]?(?:[.)、](?!\d)| [—–-] )|\d{1,2}\.\d{1,2} (?=[A-Z])"
+    r"|[一二三四五六七八九十]+、)\s*"
+)
+CLOSING_MARK = lazy(
+    r"(?: [—–-] ✅? ?| ?[(\[（]✅? ?| ?✅ ?)"
+    r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|Resolved|Fixed|Done|Completed?|已?完成|已修复?"
+    r"|已解决)[)\]）]?$"
+    r"| \((?:(?i:issue|pr|ticket|bug|session|commit) )?(?:#\d+|(?<=n )\d+"
+    r"|(?=[a-f]*\d)[\da-f]{7,10})(?:[,/ ]+#\d+)*\)$"
+)
+SELF_LINK = lazy(r"\[(https?://[^\]\s]+)\]\(\1\)")
+FRAMING = lazy(
+    r"(?i)^(?:(?:(?:the )?user|I|we)(?: has| have)?(?: explicitly| also| just)? (?:said|says|noted|stated|clarified"
+    r"|confirmed|explained|pointed out|mentioned|corrected(?: [\w ]{2,24}(?=:))?|told me|reminded me"
+    r"|learn(?:ed|t)|found(?: out)?"
+    r"|discovered|reali[sz]ed|noticed)|(?:today I )?learn(?:ed|t)|discovered|(?:please )?note|remember"
+    r"|(?:it )?turn(?:s|ed) out"
+    r"|keep in mind)(?: that(?! (?:is|was)\b)|:) +(?=\S+ \S+ \S)"
+)
+NAME = r"(?-i:[@A-Z\u2e80-\uffff])[^.`]{0,60}"
+BOOKKEEPING = lazy(
+    r"(?i)(?:- )?\W{0,3}(?:"
+    rf"(?:date\w*(?: \w+)?|logged|created|added|(?:last )?updated|when|discovered|timestamp|recorded|fecha|data|datum"
+    rf"|дата|日期|日付|时间|時間|날짜)\s*[:：]\W*{DAY}.{{0,60}}"
+    rf"|(?:authors?|by|deciders|participants|(?:decided|requested|reported|approved|proposed|made"
+    rf"|found) by)\s*[:：]\s*{NAME}"
+    r"|(?:status|estado|statut|状态|狀態)\s*[:：]\W*(?:accepted|approved|active|adopted|implemented"
+    r"|resolved|fixed|done|decided"
+    r"|completed?|applied|confirmed|verified|final|已\w+)\b[^.`]{0,30}"
+    r"|(?:severity|priority|confidence|importance)\s*[:：]\W*(?:critical|high|medium|low|p\d|[\d.]+)\W*"
+    r"|(?:(?:decision |entry )?id|session|commit|pr|issue|task|ticket)\s*[:：]\s*(?=\S*[\d-])\S+"
+    r"|(?:tags|keywords|category)\s*[:：]\s*[\w#/-]+(?:(?:, ?| #)[\w /-]+)*"
+    r"|(?:related|see also|see|links?)\W*(?:\[\[[^\]]+\]\]\W*(?:and )?)+"
+    r")\.?$"
+)
+ROW_BOOKKEEPING = lazy(r"(?:;| —) (?:ID|Tags|Date|Added|Author|Severity): [^;]*(?=;|$)")
+WIKI_LINK = lazy(r"(?<![#!])\[\[(?=\w)(?:[^\[\]|]+\|([^\[\]]+)|([^\[\]|]*[-_ ][^\[\]|]*\w))\]\]")
+CLOSING_LINKS = lazy(r"(?<=[.。)]) +(?:See(?: also)?|Related|Links?):? (?:\[\[[^\]]+\]\][\s,;.]*(?:and )?)+$")
+
+
+@lru_cache(maxsize=1024)
+def plain_title(text: str) -> str:
+    """Return a heading or a bold lead without its date, number, id, emphasis and emoji."""
+    text, before = without_emoji(unbolded(text)).strip(), ""
+    while text != before:
+        before = text
+        text = outside_code(HEADING_STAMP.sub("", text), lambda part: BRACKETED_STAMP.sub("", part))
+        text = CLOSING_MARK.sub("", COUNTER.sub("", NUMBERING.sub("", text)))
+        text = re.sub(r"^(?:[\s:：,—–|·]|-(?![\w-]))+|[\s:：,—–|·。-]+$|(?<!\.)\.$", "", text)
+        text = re.sub(r"^\[([^\[\]]+)\]$|^[*_]([^*_]+)[*_]$", r"\1\2", text)
+    return text
+
+
+def without_emoji(text: str) -> str:
+    """Remove the emoji that decorate a title. A cross stays where it alone says "do not"."""
+    if text.isascii():
+        return text
+    if CROSS.search(text) and not NEGATION.search(text):
+        return text
+    decoration = rf"^(?:{EMOJI}+ ?)+|(?: ?{EMOJI}+)+$|(?<=[:—] ){EMOJI}+ "
+    return re.sub(decoration, "", text)
+
+
+def tidied_opening(line: str) -> tuple[str, str]:
+    """Return a paragraph without stamps, counters and diary framing, and the date of its first stamp."""
+    line = SELF_LINK.sub(r"\1", _with_bold_reopened(line))
+    date = first_date(*(stamp[0] for stamp in _stamps(without_code(line)))) if "20" in line else ""
+    bold = "**" if line.startswith("**") and not LEADING_STAMP.match(line) else ""
+    text = outside_code(line.removeprefix(bold), lambda part: DATED_EVENT.sub(r"\1", BRACKETED_STAMP.sub("", part)))
+    shorter = FRAMING.sub("", COUNTER.sub("", LEADING_STAMP.sub("", text.lstrip())))
+    tidy = bold + (shorter if shorter == text and line.startswith(bold + text[:8]) else capitalized(shorter))
+    tidy = re.sub(r"^\*\*[:.]?\*\*[\s:—–-]*", "", tidy).strip()
+    return (tidy, date) if re.search(r"\w", tidy) else (line, "")
+
+
+def _stamps(line: str) -> list[re.Match[str]]:
+    found = (LEADING_STAMP.match(line), BRACKETED_STAMP.search(line), DATED_EVENT.search(line))
+    return [stamp for stamp in found if stamp]
+
+
+def _with_bold_reopened(line: str) -> str:
+    """Give back the opening `**` that went with a date stamp in front of it."""
+    marks = without_code(line).split("**")
+    is_orphan = len(marks) % 2 == 0 and re.search(r"[\w.:)!。]$", marks[0]) and re.match(r"[\s:：]|$", marks[1])
+    return f"**{line}" if is_orphan else line
+
+
+def without_bookkeeping(text: str) -> str:
+    """Remove the lines that give a date, an author, a status or links to other notes, unless nothing else is left."""
+    lines = text.split("\n")
+    kept = []
+    for line, is_code in zip(lines, code_lines(lines), strict=True):
+        if is_code:
+            kept.append(line)
+        elif not BOOKKEEPING.match(unbolded(line)) and (line or kept[-1:] != [""]):
+            kept.append(_with_plain_wiki_links(line) if "[[" in line else line)
+    return "\n".join(kept).strip("\n") or text
+
+
+def row_without_bookkeeping(sentence: str) -> str:
+    """Remove the cells that give an id, a date or tags from a table row that was worded as a sentence."""
+    return ROW_BOOKKEEPING.sub("", sentence)
+
+
+def _with_plain_wiki_links(line: str) -> str:
+    """Write a link to another note as that note's name, since it leads nowhere from the canon."""
+    line = CLOSING_LINKS.sub("", line)
+    return outside_code(line, lambda part: WIKI_LINK.sub(lambda link: link[1] or f"`{link[2]}`", part))

@@ -1,0 +1,36 @@
+"""Find what would make an entry read badly, and that no choice of the note's words can mend."""
+
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.inline import without_code
+from memdraft.model import Classification
+from memdraft.planning.wording.titles import wording_of
+
+GOES_ON = lazy(
+    r"(?i)(?:(?:this|that|these|those|it|they|both)(?:'s| (?:is|are|was|were|also|will|would|can|has|have|means|makes"
+    r"|ensures|allows|prevents|keeps|caused|gives|avoids))\b(?! (?:\w+ ){1,2}(?:to|that) )"
+    r"|(?:but|however|then|also|instead(?! of)|otherwise|therefore|and|or|similarly|likewise"
+    r"|same (?:as|for|with|goes|thing)|again|separately)\b[ ,]"
+    r"|另外|此外|因此|所以|但是|また|しかし)"
+)
+POINTS_ELSEWHERE = lazy(
+    r"(?i)\b(?:see|as|described|shown|listed|mentioned|noted|the(?: \w+){0,2}) above\b(?! (?:the|a"
+    r"|an|\d|x|it|all|each))"
+    r"|\b(?:previous|preceding) (?:entry|lesson|bullet|section|rule|point)\b|上述|上記|同上"
+)
+LATER_STEP = lazy(r"(?!1\.)\d+\. ")
+ANNOUNCES = lazy(r"(?i)[:：][*_]*$|\b(?:as follows|(?:see|listed|shown|described) below)\W*$")
+
+
+def wording_fault(memory: Classification) -> str:
+    """Say why a memory's entry could not be read alone, or return "" if it can."""
+    wording, candidate = wording_of(memory), memory.candidate
+    if wording.says_little:
+        return "its note gives it no title"
+    opening = without_code(f"{wording.title} {wording.opening}")
+    starts_midway = not wording.opening and LATER_STEP.match(wording.below)
+    if starts_midway or GOES_ON.match(opening) or POINTS_ELSEWHERE.search(opening):
+        return "it leans on text that is not part of it"
+    is_all = not (wording.below or candidate.why or candidate.how)
+    if is_all and ANNOUNCES.search(candidate.fact):
+        return "it announces something that does not follow"
+    return ""
