@@ -138,6 +138,21 @@ def test_a_date_that_limits_a_rule_stays_in_it(repo):
     assert "(until 2027-01-31)" in change["title"]
 
 
+@pytest.mark.parametrize(
+    ("note", "outcome"),
+    [
+        ("Workers must flush their logs before exit.", "proposed"),
+        ("However, workers must flush their logs before exit.", "queued"),
+        ("Workers must flush their logs as described above.", "queued"),
+        (f"## Examples\n\n{CODE}", "queued"),
+    ],
+)
+def test_an_entry_that_cannot_be_read_alone_waits(repo, note, outcome):
+    repo.note(f"{RULES}{note}\n".encode())
+    assert list(repo.outcomes().values()) == [outcome]
+    assert list(repo.outcomes("--all").values()) == ["proposed"]
+
+
 def test_a_fact_with_no_subject_or_heading_carries_its_notes_name(repo):
     [change] = changes(repo, "- Needs a restart after every change of its settings.\n", "scheduler.md")
     assert change["title"].startswith("Scheduler: Needs a restart")

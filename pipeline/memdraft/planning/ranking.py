@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from memdraft.config import Config
 from memdraft.kinds import KINDS
 from memdraft.planning.items import PlanItem
+from memdraft.planning.wording import wording_fault
 from memdraft.sources import RULE_VALUES, is_already_loaded
 
 MIN_MERIT = 0.55
@@ -62,12 +63,12 @@ def is_doubtful(item: PlanItem, config: Config) -> bool:
 def _is_good_enough(item: PlanItem, config: Config) -> bool:
     """Judge a memory alone, so that the bar is the same whatever the number of notes.
 
-    What someone chose to `remember` needs only to be worth keeping.
+    What someone chose to `remember` needs only to be worth keeping. Any other entry must also read well alone.
     """
     memory = item.memory
     if config.min_confidence is not None:
         return memory.worth >= config.min_confidence
-    return memory.merit >= MIN_MERIT or memory.candidate.source == "manual"
+    return memory.candidate.source == "manual" or (memory.merit >= MIN_MERIT and not wording_fault(memory))
 
 
 def ranked(items: Sequence[PlanItem]) -> list[PlanItem]:

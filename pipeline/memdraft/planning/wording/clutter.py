@@ -16,7 +16,8 @@ DAY = (
 )
 LIMITING = r"(?i:until|till|since|before|after|by|from|expires?|deadline|due|through|as of)\b"
 BRACKETED_STAMP = lazy(
-    rf" ?(?:(?<= )([*_]))?[(\[（【](?![^()\[\]]{{0,30}}{LIMITING})[^()\[\]（）`]{{0,24}}?(?<![\w/-])(?:{DAY}|20\d\d-\d\d)"
+    rf" ?(?:(?<= )([*_]))?[(\[（【](?![^()\[\]]{{0,30}}{LIMITING})"
+    rf"[^()\[\]（）`]{{0,24}}?(?<![\w/-])(?:{DAY}|20\d\d-\d\d)"
     r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
 )
 LEADING_STAMP = lazy(
