@@ -1,0 +1,170 @@
+"""Find the repository's own documentation, and read a page as passages of sentences."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memdraft.errors import FileError
+from memdraft.files.encoding import decode, split_lines
+from memdraft.ingest.find_notes import is_note
+from memdraft.lazy_regex import lazy
+from memdraft.markdown.blocks import Block, parse_blocks
+from memdraft.markdown.export_marks import without_exports
+from memdraft.markdown.front_matter import header_length
+from memdraft.markdown.inline import CODE_SPAN, unbolded, without_code
+from memdraft.project import Project
+from memdraft.repository.file_listing import NEVER_LISTED, FileListing
+from memdraft.sources import is_clutter
+from memdraft.tree import MIB, work_tree
+
+MAX_PAGE = 2 * MIB
+ENDINGS = (".md", ".mdx", ".markdown")
+DOC_FOLDERS = frozenset(("docs", "doc"))
+NOT_OURS = NEVER_LISTED | frozenset(
+    "vendor vendors vendored _vendor third_party third-party thirdparty pods fixtures __fixtures__ testdata".split()
+)
+GUIDE = lazy(r"(?:readme|agents|claude|contributing)(?:[._-][\w.-]*)?\.\w+")
+LINK = lazy(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)")
+SENTENCE_END = lazy(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_)\"”]*\s+|[。！？]")
+WITHDRAWN = lazy(r"(?s)~~.{1,2000}?~~|<(del|s|strike)>.{1,2000}?</\1>|<!--.{0,2000}?-->")
+
+
+class Sentence(NamedTuple):
+    """Holds one sentence of prose, one cell of a table or one line of code."""
+
+    line: int
+    text: str
+
+
+class Passage(NamedTuple):
+    """Holds the sentences of one paragraph, heading, table row or code block."""
+
+    sentences: list[Sentence]
+    headings: tuple[str, ...]
+    """Outermost first. A lead-in above a list counts as a heading."""
+    is_code: bool = False
+
+
+def doc_paths(project: Project) -> list[str]:
+    """List the READMEs, agent guides, contributing guides and `docs/` pages, those nearest the root first.
+
+    Notes, the canon, vendored files and what git ignores are left out.
+    """
+    paths = (path for path in _own_files(project) if _is_doc(path) and not _is_memory(project, path))
+    return sorted(paths, key=lambda path: (path.count("/"), path))
+
+
+def is_link_to_memory(project: Project, path: str) -> bool:
+    """Tell whether a page is only a link to a note or to the canon, as `CLAUDE.md` may be to `AGENTS.md`."""
+    real = path
+    if on_disk := work_tree(project.tree):
+        real = os.path.relpath(os.path.realpath(os.path.join(on_disk.root, path)), on_disk.root).replace(os.sep, "/")
+    elif resolve := getattr(project.tree, "real", None):
+        real = resolve(path)
+    return real != path and _is_memory(project, real)
+
+
+def package_of(path: str) -> str:
+    """Return the folder that a page is about, with a closing `/`, or "" for the whole repository."""
+    package = ""
+    for name in path.split("/")[:-1]:
+        if name.lower() in DOC_FOLDERS or name.startswith("."):
+            break
+        package += f"{name}/"
+    return package
+
+
+def _own_files(project: Project) -> Sequence[str]:
+    """List the files that git tracks or would track. A commit holds no others."""
+    on_disk = work_tree(project.tree)
+    if not on_disk:
+        return project.tree.files("")
+    from memdraft.git import ask_git
+
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    patterns = (f":(icase)*{ending}" for ending in ENDINGS)
+    answer = ask_git(Path(on_disk.root), project.config.timeout, *listing, *patterns)
+    if answer is not None:
+        return list(set(answer.split("\0")))
+    files = FileListing(on_disk)
+    return [path for path in files.files if _is_doc(path) and not files.is_ignored(path)]
+
+
+def _is_doc(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    if not (name.endswith(ENDINGS) and path.isprintable()) or name.endswith(".local.md"):
+        return False
+    is_ours = NOT_OURS.isdisjoint(folders) and not any(map(is_clutter, folders))
+    return is_ours and bool(GUIDE.fullmatch(name) or DOC_FOLDERS.intersection(folders))
+
+
+def _is_memory(project: Project, path: str) -> bool:
+    config = project.config
+    destinations = (config.canon_file, *(destination["file"] for destination in config.destinations.values()))
+    return config.is_in_canon_folder(path) or path in destinations or is_note(config, path)
+
+
+def page_text(path: str, data: bytes) -> str:
+    """Return a page's text with its front matter and what memdraft exported left blank, or "" if it is no text."""
+    try:
+        lines = split_lines(without_exports(decode(path, data)))
+    except FileError:
+        return ""
+    header = header_length(lines)
+    return "\n" * header + "".join(line.rstrip("\r\n") + "\n" for line in lines[header:])
+
+
+def read_passages(text: str) -> list[Passage]:
+    """Split Markdown into passages, without comments and struck-out words. What nests too deep gives none."""
+    try:
+        return list(_passages(parse_blocks("", text, comments=True), ()))
+    except FileError:
+        return []
+
+
+def _passages(blocks: Sequence[Block], above: tuple[str, ...]) -> Iterator[Passage]:
+    levels: dict[int, str] = {}
+    lead_in: tuple[str, ...] = ()
+    for block in blocks:
+        if block.kind == "heading":
+            levels = {level: text for level, text in levels.items() if level < block.level}
+        headings = (*above, *levels.values())
+        if block.kind in ("heading", "paragraph"):
+            yield Passage(_sentences(block.text, block.first), headings)
+        elif block.kind == "code":
+            lines = enumerate(block.text.split("\n")[1:-1], block.first + 1)
+            code = [Sentence(min(number, block.last), line.strip()) for number, line in lines if line.strip()]
+            yield Passage(code, headings, is_code=True)
+        elif block.kind == "table":
+            yield from _rows(block.children, (*headings, *lead_in))
+        else:
+            yield from _passages(block.children, (*headings, *lead_in))
+        if block.kind == "heading":
+            levels[block.level] = block.text
+        lead_in = (unbolded(block.text),) if block.kind == "paragraph" and _leads_in(block.text) else ()
+
+
+def _leads_in(text: str) -> bool:
+    return unbolded(text).endswith((":", "：")) or (text.startswith("**") and text.endswith("**"))
+
+
+def _rows(rows: Sequence[Block], headings: tuple[str, ...]) -> Iterator[Passage]:
+    """Yield each row of a table, with the name of its column before each cell."""
+    columns = [cell.text for cell in rows[0].children]
+    for row in rows[1:]:
+        cells = [f"{column}: {cell.text}" for column, cell in zip(columns, row.children, strict=False) if cell.text]
+        yield Passage([sentence for cell in cells for sentence in _sentences(cell, row.first)], headings)
+
+
+def _sentences(text: str, first: int) -> list[Sentence]:
+    """Split a paragraph that starts on line `first`. A link counts as its words."""
+    text = WITHDRAWN.sub(lambda match: "\n" * match[0].count("\n"), LINK.sub(r"\1", text))
+    ends = [match.end() for match in SENTENCE_END.finditer(without_code(text))]
+    sentences, line = [], first
+    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
+        part = text[start:end]
+        if words := CODE_SPAN.sub(r"\2", unbolded(part)).split():
+            sentences.append(Sentence(line, " ".join(words)))
+        line += part.count("\n")
+    return sentences

@@ -1,0 +1,98 @@
+"""Tell whether a passage states all that one sentence does, in the same words or nearly.
+
+Unlike `verdict.compare`, this looks one way: the passage may say more.
+"""
+
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from memdraft.similarity import compare, signature
+from memdraft.similarity.lexicon import reinterpret
+from memdraft.similarity.profiles import takes_back
+from memdraft.similarity.signs import read_signs
+from memdraft.similarity.v1.terms import (
+    DENIED,
+    EARLY,
+    LATE,
+    LIMIT,
+    NAME,
+    NO,
+    OPTION,
+    TOPIC,
+    WEAK,
+    YES,
+    Terms,
+)
+
+MIN_SHARED = 0.8
+"""The share of a sentence's terms of substance that the passage must have."""
+MIN_IN_ORDER = 0.5
+LONG_SENTENCE = 10
+"""With fewer terms of substance, one word in place of another makes a different claim."""
+
+
+@lru_cache(maxsize=8192)
+def _terms(text: str, context: str = "") -> Terms:
+    from memdraft.similarity.v1.clauses import read_terms
+
+    return reinterpret(read_terms(text, context))
+
+
+def substance(text: str) -> int:
+    """Count a text's terms, without the words that rewordings freely add and drop."""
+    return sum(not role & WEAK for role in _terms(text).values())
+
+
+def restates(passage: tuple[str, str], sentence: tuple[str, str], headings: str) -> bool:
+    """Tell whether a passage states a sentence. Each is a text, and the heading that turns or limits it.
+
+    `headings` are all that stand above the passage. They may supply a word, such as the subject.
+    """
+    told, wanted = _terms(*passage), _terms(*sentence)
+    strong = [term for term, role in wanted.items() if not role & WEAK] or [*wanted]
+    lacking = [term for term in wanted if term not in told and term not in _terms(headings)]
+    if _differs(told, wanted) or not set(read_signs(sentence[0]).split()) <= set(read_signs(passage[0]).split()):
+        return False
+    if takes_back(passage[0]) and not takes_back(sentence[0]):
+        return False
+    verdict = compare(signature(*passage), signature(*sentence))
+    if verdict:
+        return verdict == "same" and len(set(lacking).intersection(strong)) <= len(strong) / 3
+    if any(_is_essential(wanted[term]) for term in lacking):
+        return False
+    if len(set(lacking).intersection(strong)) > (1 - MIN_SHARED) * len(strong) + 1e-9:
+        return False
+    return _is_in_order([term for term in strong if term in told or term in lacking], told, wanted)
+
+
+def _is_essential(role: int) -> bool:
+    """Tell whether a term is a value, an identifier, a limit or the very thing that is denied."""
+    if role & WEAK:
+        return bool(role & LIMIT)
+    return bool(role & (OPTION | LIMIT | DENIED | NAME))
+
+
+def _differs(told: Terms, wanted: Terms) -> bool:
+    """Tell whether the passage denies what the sentence affirms, or the reverse, or turns its order, or narrows it."""
+    for term in told.keys() & wanted.keys():
+        one, other = told[term], wanted[term]
+        is_flipped = {one & (YES | NO), other & (YES | NO)} == {YES, NO}
+        if is_flipped and ((one | other) & DENIED or not (one | other) & (WEAK | TOPIC)):
+            return True
+        if {one & (EARLY | LATE), other & (EARLY | LATE)} == {EARLY, LATE}:
+            return True
+    if any(role & DENIED for role in wanted.values()) and not any(role & NO for role in told.values()):
+        return True
+    return any(role & LIMIT and term not in wanted for term, role in told.items())
+
+
+def _is_in_order(strong: list[int], told: Terms, wanted: Terms) -> bool:
+    """Tell whether the terms run alike in both, with none exchanged for another in a short sentence."""
+    theirs = [term for term, role in told.items() if not role & WEAK or term in strong]
+    matcher = SequenceMatcher(None, strong, theirs, autojunk=False)
+    for step, start, end, their_start, their_end in matcher.get_opcodes():
+        is_dropped = any(term not in told for term in strong[start:end])
+        is_added = any(term not in wanted for term in theirs[their_start:their_end])
+        if step == "replace" and is_dropped and is_added and len(strong) < LONG_SENTENCE:
+            return False
+    return sum(block.size for block in matcher.get_matching_blocks()) > MIN_IN_ORDER * len(strong)
