@@ -23,6 +23,8 @@ MIN_PAIRS = 0.25
 """The share of a memory's pairs of words that a page must have to be looked at."""
 MIN_WORDS = 0.6
 """The share of a text's words that must stand together for the two to be compared."""
+MIN_OPENING = 0.15
+"""The share of them that the first sentence of a run must have."""
 MIN_SUBSTANCE = 2
 MAX_UNSAID = 0.1
 """The share of a long memory that a page may lack."""
@@ -35,6 +37,10 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 WIDE_WORD = lazy(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 LABEL = lazy(r"(?i)(?:problem|symptom|(?:root )?cause|fix|solution|why|how(?: to apply)?|learning|action|lesson): ")
 OUTDATED = lazy(r"(?i)(?:outdated|obsolete|superseded|rejected|no longer|myths?|(?:bad|wrong|incorrect)\W*$)")
+RETRACTION = lazy(
+    r"(?i)(?:but |however,? )?(?:this|that|it)(?: rule| advice)?(?: is| was|['’]s)? "
+    r"(?:no longer|not true|not so|wrong|outdated|obsolete|a myth|a mistake)"
+)
 FILLERS = STOP_WORDS | frozenset("always must should all any every you your our its s t do does will please".split())
 
 
@@ -109,6 +115,9 @@ class Page:
         for _, length, index, start in runs[:MAX_TRIES]:
             passage = self._passages[index]
             run = passage.sentences[start : start + length]
+            after = passage.sentences[start + length : start + length + 1]
+            if after and RETRACTION.match(after[0].text):
+                continue
             told = " ".join(sentence.text for sentence in run)
             turning = needed_context(told, passage.headings) if is_first else ""
             if restates((told, turning), (text, context), ". ".join(passage.headings)):
@@ -122,7 +131,8 @@ class Page:
         """
         starts = Counter(place for word in words for place in self._sentences_with.get(word, ()))
         for (index, start), count in starts.items():
-            if count * MAX_RUN * 2 < len(words) or (self._passages[index].is_code and not is_code):
+            is_example = self._passages[index].is_code and not is_code
+            if is_example or count < MIN_OPENING * len(words):
                 continue
             lacking = words
             for length, found in enumerate(self._sentence_words[index][start : start + MAX_RUN], 1):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode, split_lines
 from memdraft.ingest.find_notes import is_note
+from memdraft.ingest.headings import INVERTING, plain_heading
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block, parse_blocks
 from memdraft.markdown.export_marks import without_exports
@@ -19,6 +20,7 @@ from memdraft.sources import is_clutter
 from memdraft.tree import MIB, work_tree
 
 MAX_PAGE = 2 * MIB
+MIN_CELL_WORDS = 4
 ENDINGS = (".md", ".mdx", ".markdown")
 DOC_FOLDERS = frozenset(("docs", "doc"))
 NOT_OURS = NEVER_LISTED | frozenset(
@@ -31,7 +33,7 @@ WITHDRAWN = lazy(r"(?s)~~.{1,2000}?~~|<(del|s|strike)>.{1,2000}?</\1>|<!--.{0,20
 
 
 class Sentence(NamedTuple):
-    """Holds one sentence of prose, one cell of a table or one line of code."""
+    """Holds one sentence of prose, or one line of code."""
 
     line: int
     text: str
@@ -150,11 +152,22 @@ def _leads_in(text: str) -> bool:
 
 
 def _rows(rows: Sequence[Block], headings: tuple[str, ...]) -> Iterator[Passage]:
-    """Yield each row of a table, with the name of its column before each cell."""
+    """Yield each row of a table as a note's row reads: its first cell, and then the others with their columns.
+
+    The first column's name counts as a heading. A cell that is a whole sentence is also a passage by itself.
+    """
     columns = [cell.text for cell in rows[0].children]
     for row in rows[1:]:
-        cells = [f"{column}: {cell.text}" for column, cell in zip(columns, row.children, strict=False) if cell.text]
-        yield Passage([sentence for cell in cells for sentence in _sentences(cell, row.first)], headings)
+        cells = [(column, cell.text) for column, cell in zip(columns, row.children, strict=False) if cell.text]
+        if not cells:
+            continue
+        (first_column, subject), *others = cells
+        is_named = len(others) > 1 or any(INVERTING.match(plain_heading(column)) for column, _ in others)
+        details = "; ".join(f"{column}: {text}" if is_named else text for column, text in others)
+        yield Passage(_sentences(f"{subject} — {details}", row.first), (first_column, *headings))
+        for column, text in cells:
+            if text.count(" ") >= MIN_CELL_WORDS - 1:
+                yield Passage(_sentences(text, row.first), (*headings, subject, column))
 
 
 def _sentences(text: str, first: int) -> list[Sentence]:

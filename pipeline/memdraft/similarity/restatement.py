@@ -5,8 +5,11 @@ Unlike `verdict.compare`, this looks one way: the passage may say more.
 
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import takewhile
 
 from memdraft.similarity import compare, signature
+from memdraft.lazy_regex import lazy
+from memdraft.similarity.containment import HEDGE
 from memdraft.similarity.lexicon import reinterpret
 from memdraft.similarity.profiles import takes_back
 from memdraft.similarity.signs import read_signs
@@ -15,6 +18,8 @@ from memdraft.similarity.v1.terms import (
     EARLY,
     LATE,
     LIMIT,
+    MAIN,
+    OPENS,
     NAME,
     NO,
     OPTION,
@@ -26,9 +31,14 @@ from memdraft.similarity.v1.terms import (
 
 MIN_SHARED = 0.8
 """The share of a sentence's terms of substance that the passage must have."""
+MIN_SHARED_REWORDED = 0.65
+"""The same, where the strict matcher takes the two for one claim."""
+MIN_CLAUSE = 3
 MIN_IN_ORDER = 0.5
 LONG_SENTENCE = 10
 """With fewer terms of substance, one word in place of another makes a different claim."""
+
+CLAUSE_END = lazy(r"; | [—–] | -- ")
 
 
 @lru_cache(maxsize=8192)
@@ -48,28 +58,39 @@ def restates(passage: tuple[str, str], sentence: tuple[str, str], headings: str)
 
     `headings` are all that stand above the passage. They may supply a word, such as the subject.
     """
+    text, turning = passage
+    if (takes_back(text) and not takes_back(sentence[0])) or (text.endswith("?") and not sentence[0].endswith("?")):
+        return False
+    if _states(passage, sentence, headings):
+        return True
+    clauses = CLAUSE_END.split(text)
+    if len(clauses) == 1 or HEDGE.search(text):
+        return False
+    # A bare label before a clause, such as "Windows —", limits it.
+    whole = takewhile(lambda clause: substance(clause) >= MIN_CLAUSE, clauses)
+    return any(_states((clause, turning), sentence, headings) for clause in whole)
+
+
+def _states(passage: tuple[str, str], sentence: tuple[str, str], headings: str) -> bool:
     told, wanted = _terms(*passage), _terms(*sentence)
-    strong = [term for term, role in wanted.items() if not role & WEAK] or [*wanted]
-    lacking = [term for term in wanted if term not in told and term not in _terms(headings)]
     if _differs(told, wanted) or not set(read_signs(sentence[0]).split()) <= set(read_signs(passage[0]).split()):
         return False
-    if takes_back(passage[0]) and not takes_back(sentence[0]):
+    strong = [term for term, role in wanted.items() if not role & WEAK] or [*wanted]
+    lacking = wanted.keys() - told.keys() - _terms(headings).keys()
+    reasons = {term for term in strong if not wanted[term] & (MAIN | TOPIC)}
+    if 2 * len(reasons & lacking) > len(reasons) or any(_is_essential(wanted[term]) for term in lacking):
         return False
-    verdict = compare(signature(*passage), signature(*sentence))
-    if verdict:
-        return verdict == "same" and len(set(lacking).intersection(strong)) <= len(strong) / 3
-    if any(_is_essential(wanted[term]) for term in lacking):
-        return False
-    if len(set(lacking).intersection(strong)) > (1 - MIN_SHARED) * len(strong) + 1e-9:
+    shared = 1 - len(lacking.intersection(strong)) / (len(strong) or 1)
+    if verdict := compare(signature(*passage), signature(*sentence)):
+        return verdict == "same" and shared >= MIN_SHARED_REWORDED
+    if shared < MIN_SHARED or any(wanted[term] & (OPENS | WEAK | TOPIC) == OPENS for term in lacking):
         return False
     return _is_in_order([term for term in strong if term in told or term in lacking], told, wanted)
 
 
 def _is_essential(role: int) -> bool:
     """Tell whether a term is a value, an identifier, a limit or the very thing that is denied."""
-    if role & WEAK:
-        return bool(role & LIMIT)
-    return bool(role & (OPTION | LIMIT | DENIED | NAME))
+    return bool(role & (LIMIT if role & WEAK else OPTION | LIMIT | DENIED | NAME))
 
 
 def _differs(told: Terms, wanted: Terms) -> bool:
