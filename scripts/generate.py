@@ -11,7 +11,7 @@ from memdraft.config.options import OPTIONS, TEXT, Config, config_schema, table
 from memdraft.ingest.declarations import SUGGESTED_TYPES
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
-from memdraft.planning.items import OUTCOME_LABELS
+from memdraft.planning.items import OUTCOME_LABELS, WAITS
 from memdraft.sources import ADAPTERS, JOURNALS, SOURCES
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -54,6 +54,7 @@ CLASSIFICATION = record(
     lines=listing(LINE, minItems=2, maxItems=2),
     target=record({"file": TEXT, "section": STRING}),
     duplicateOf=TEXT,
+    knownFrom=record({"path": TEXT, "line": LINE}),
     outcome={"enum": list(OUTCOME_LABELS)},
 )
 CHANGE = record(
@@ -83,6 +84,7 @@ DRAFT = record(
     },
     sources=listing(record({"path": TEXT, "source": TEXT, "notes": LINE})),
     unread=listing(record({"path": TEXT, "adapter": TEXT})),
+    waiting=record({key: {"type": "integer", "minimum": 0} for key in WAITS}),
     entityRelations=listing(RELATION),
     pr={"type": "object"},
 )

@@ -140,7 +140,7 @@ def test_all_json_validates(repo):
 
 def test_the_budget_says_how_many_wait_and_they_come_next(repo):
     repo.note("---\nkind: convention\n---\n" + "".join(f"- {rule}\n" for rule in distinct_rules(30)))
-    assert "Not proposed: 5 waiting." in repo.run("promote").stdout
+    assert "Not proposed: 5 waiting over the budget." in repo.run("promote").stdout
     assert len(repo.json("promote", "--all", "--dry-run")["changes"]) == 30
     repo.run("apply")
     repo.write("memdraft.yaml", "promote: {limit: 3}")

@@ -205,6 +205,8 @@ class LedgerRow(NamedTuple):
     """The related entries that a person kept it beside, one id a line."""
     file: str = ""
     """The document that its entry was written to, or for a page the folder with a closing `/`."""
+    bulk: str = ""
+    """How it was rejected along with its whole draft, if it was: "closed" or "reverted"."""
     pr: int = 0
 
     def to_json(self) -> Json:

@@ -6,7 +6,7 @@ from memdraft.canon.layout import PAGE, page_name
 from memdraft.canon.store import Canon
 from memdraft.model import Classification, Json, Target, present
 from memdraft.planning.destinations import Destinations
-from memdraft.planning.items import PlanItem
+from memdraft.planning.items import PlanItem, waiting_by_cause
 from memdraft.planning.matching import group_duplicates
 from memdraft.planning.promotion import Plan, open_items
 from memdraft.planning.wording import title_and_description
@@ -36,6 +36,7 @@ def promote_document(project: Project, reading: NotesRead, plan: Plan, title: st
         "body": body,
         "changes": [change.to_json() for change in plan.draft.changes],
         "classifications": [_classification(item) | {"outcome": item.outcome} for item in plan.items],
+        "waiting": waiting_by_cause(plan.items),
     }
     return _document(reading, content | _relations(project, reading.memories))
 

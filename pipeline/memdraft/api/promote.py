@@ -1,11 +1,13 @@
 """Draft the best new memories as edits to the canon: `promote`, with or without `--pr`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.json_output import promote_document
 from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories
 from memdraft.api.sources_output import how_to_read, nothing_found, what_was_read
+from memdraft.api.text_output import memory_title
 from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
 from memdraft.canon.store import Canon
@@ -13,7 +15,7 @@ from memdraft.errors import MemdraftError
 from memdraft.ingest.unread import Unread, unread_notes
 from memdraft.model import Json
 from memdraft.planning.absences import draft_warnings
-from memdraft.planning.items import tally
+from memdraft.planning.items import PlanItem, outcome_label, tally
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.planning.questions import with_questions
 from memdraft.project import Project
@@ -22,7 +24,17 @@ from memdraft.pull_request.body import title_and_body
 if TYPE_CHECKING:
     from memdraft.api.pull_request import Published
 
-__all__ = ["DRAFTS", "Promotion", "promote", "promote_to_pull_request"]
+__all__ = [
+    "DRAFTS",
+    "Promotion",
+    "explain_outcomes",
+    "promote",
+    "promote_to_pull_request",
+    "said_in_docs",
+    "team_effects",
+]
+
+MAX_LISTED = 10
 
 
 class Promotion(NamedTuple):
@@ -77,7 +89,8 @@ def promote(
     """Plan a draft and save it as the current one. The canon is not changed, and a dry run writes nothing."""
     reading = read_memories(project, external, store=not dry_run, progress=progress)
     canon = Canon(project.tree, project.config)
-    plan = plan_promotion(project, canon, reading.memories, None if everything else project.config.limit)
+    limit = None if everything else project.config.limit
+    plan = plan_promotion(project, canon, reading.memories, limit, store=not dry_run)
     plan = with_questions(project, canon, plan, store=not dry_run)
     edits = edited_files(canon, plan.draft)
     title, body = title_and_body(plan)
@@ -93,6 +106,35 @@ def _with_exports(project: Project, edits: Edits) -> Edits:
     from memdraft.export.sync import plan_exports
 
     return edits | plan_exports(project, edits).edits
+
+
+def said_in_docs(items: Sequence[PlanItem]) -> str:
+    """List the first few memories that the docs already say, each with the file and line, or return ""."""
+    known = [item for item in items if item.said_in]
+    lines = [f"- {memory_title(item.memory)} ({item.said_in})" for item in known[:MAX_LISTED]]
+    if more := len(known) - len(lines):
+        lines.append(f"- and {more} more, which `--explain` lists")
+    return "\n".join(["Already in the docs:", *lines, ""]) if known else ""
+
+
+def explain_outcomes(items: Sequence[PlanItem]) -> str:
+    """Word each memory's outcome, and what decided it."""
+    lines = []
+    for item in items:
+        memory = item.memory
+        merit = "" if memory.route == "discard" else f", merit {memory.merit:.2f}"
+        repeats = f"; it repeats {item.duplicate_of}" if item.duplicate_of else ""
+        lines.append(f"{memory.place}: {memory_title(memory)[:200]}")
+        lines.append(f"  {outcome_label(item)}: {memory.kind}{merit}; {item.reason}{repeats}")
+    return "\n".join([*lines, ""])
+
+
+def team_effects(project: Project, reading: NotesRead) -> list[str]:
+    """Word how the team's answers move the rank of each memory, with "" for one that they do not move."""
+    canon = Canon(project.tree, project.config)
+    if not canon.ledger.rows:
+        return [""] * len(reading.memories)
+    return [item.learned for item in plan_promotion(project, canon, reading.memories, project.config.limit).items]
 
 
 def promote_to_pull_request(

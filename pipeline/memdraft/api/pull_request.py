@@ -14,7 +14,7 @@ from memdraft.git import open_repository
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Draft, Json, present
 from memdraft.planning.absences import draft_warnings
-from memdraft.planning.items import tally
+from memdraft.planning.items import PlanItem, tally
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
 from memdraft.pull_request.publish import Result, publish
@@ -46,6 +46,8 @@ class Published(NamedTuple):
     commands: list[str]
     warnings: list[str]
     reading: NotesRead
+    items: list[PlanItem]
+    """Each memory with its outcome."""
     diff: str = ""
     """The canon's diff against the base branch. Only a dry run that is not for JSON has it."""
     document: Json | None = None
@@ -105,6 +107,7 @@ def _published(result: Result, warnings: list[str]) -> Published:
         commands=list(map(shlex.join, result.commands)),
         warnings=warnings,
         reading=update.reading,
+        items=update.items,
     )
 
 

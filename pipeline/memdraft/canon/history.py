@@ -153,7 +153,7 @@ def _rejection(row: Json, left: Json | None) -> Json | None:
         return None
     is_rewording = left and left["state"] == "proposed" and not row.get("op")
     if row["state"] == "proposed" and not is_rewording:
-        return row | {"state": "rejected"}
+        return row | {"state": "rejected", "bulk": "reverted"}
     return row if row != left else None  # An answer that the draft only carried still holds.
 
 

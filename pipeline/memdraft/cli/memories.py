@@ -5,7 +5,7 @@ from collections import Counter
 import click
 
 from memdraft.api.json_output import classify_document, ingest_document
-from memdraft.api.memories import read_memories
+from memdraft.api.memories import NotesRead, read_memories
 from memdraft.api.sources_output import what_was_read
 from memdraft.api.text_output import memory_title
 from memdraft.cli.options import (
@@ -52,7 +52,7 @@ def classify(project: Project, external: str | None, explain: bool, as_json: boo
     else:
         routes = Counter(memory.route for memory in reading.memories)
         counts = ", ".join(f"{routes[route]} {route}" for route in ROUTES)
-        lines = [_classified(memory, explain) for memory in reading.memories]
+        lines = _explained(project, reading) if explain else list(map(_classified, reading.memories))
         say("\n".join([*lines, f"Routes: {counts}."]))
     report_reading(reading)
 
@@ -61,8 +61,15 @@ def _place_and_title(memory: Classification) -> str:
     return f"{memory.place}: {memory_title(memory)[:200]}"
 
 
-def _classified(memory: Classification, explain: bool) -> str:
-    line = f"{memory.route:8} {memory.kind:12} {_place_and_title(memory)}"
-    if explain:
-        line += f"\n{'':9}{KINDS[memory.kind].meaning}; {memory.worth:.0%} worth keeping; {memory.reason}"
-    return line
+def _classified(memory: Classification) -> str:
+    return f"{memory.route:8} {memory.kind:12} {_place_and_title(memory)}"
+
+
+def _explained(project: Project, reading: NotesRead) -> list[str]:
+    from memdraft.api.promote import team_effects
+
+    lines = []
+    for memory, effect in zip(reading.memories, team_effects(project, reading), strict=True):
+        reasons = (KINDS[memory.kind].meaning, f"{memory.worth:.0%} worth keeping", memory.reason, effect)
+        lines += [_classified(memory), " " * 9 + "; ".join(filter(None, reasons))]
+    return lines

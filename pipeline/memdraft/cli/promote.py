@@ -24,9 +24,17 @@ from memdraft.project import Project
 @click.option("--pr", is_flag=True, help="Open or update the rolling pull request, from the remote base branch.")
 @click.option("--include-untracked", "untracked", is_flag=True, help="With --pr, also publish untracked notes.")
 @click.option("--dry-run", is_flag=True, help="Show the draft, and change nothing.")
+@click.option("--explain", is_flag=True, help="List each memory with its outcome, and what decided it.")
 @json_option
 def promote(
-    project: Project, external: str | None, everything: bool, pr: bool, untracked: bool, dry_run: bool, as_json: bool
+    project: Project,
+    external: str | None,
+    everything: bool,
+    pr: bool,
+    untracked: bool,
+    dry_run: bool,
+    explain: bool,
+    as_json: bool,
 ) -> None:
     """Draft the best new memories as edits to the canon. The canon itself is not changed."""
     if untracked and (external or not pr):
@@ -44,6 +52,8 @@ def promote(
             as_json=as_json,
             progress=show_progress,
         )
+        if not as_json:
+            _print_details(api.explain_outcomes(published.items) if explain else api.said_in_docs(published.items))
         print_published(published, as_json=as_json, dry_run=dry_run)
         if published.reading.places and not as_json:
             say(what_was_read(published.reading.places))
@@ -55,7 +65,7 @@ def promote(
     if as_json:
         print_json(promotion.to_json())
     else:
-        _print_promotion(promotion)
+        _print_promotion(promotion, explain)
         if promotion.edits and not dry_run:
             say(f"The draft is in {api.DRAFTS}/. Next: `memdraft apply`, `memdraft review` or `memdraft promote --pr`.")
     for warning in promotion.warnings():
@@ -63,7 +73,12 @@ def promote(
     report_reading(promotion.reading)
 
 
-def _print_promotion(promotion: api.Promotion) -> None:
+def _print_details(text: str) -> None:
+    if text:
+        say(text)
+
+
+def _print_promotion(promotion: api.Promotion, explain: bool) -> None:
     plan = promotion.plan
     print_diff(promotion.patch())
     if changes := plan.draft.changes:
@@ -83,6 +98,7 @@ def _print_promotion(promotion: api.Promotion) -> None:
     if noticed := [absence for absence in plan.absences if not absence.is_missing]:
         say("Taken as a no (`memdraft reopen ID` undoes that):")
         say("".join(f"- {absence.title} ({absence.id}, {absence.cause})\n" for absence in noticed))
+    _print_details(api.explain_outcomes(plan.items) if explain else api.said_in_docs(plan.items))
     if counts := promotion.not_proposed():
         has_waiting = any(item.outcome == "queued" for item in plan.items)
         say(f"Not proposed: {counts}." + (" `--all` includes those waiting." if has_waiting else ""))

@@ -91,6 +91,8 @@ def _describe(project: Project, plan: Plan, item: PlanItem) -> Json:
         for other in plan.items:
             if other.id == item.duplicate_of and other.outcome != "duplicate":
                 return not_proposed("duplicate", f"the note at {other.memory.place} already says this")
+    if item.said_in:
+        return not_proposed("known", item.remark)
     reasons = {"known": "the canon already says this", "duplicate": "another note already says this"}
     return not_proposed(item.outcome, reasons.get(item.outcome) or item.remark)
 

@@ -225,7 +225,7 @@ def _answer(item: PlanItem) -> str:
     """Return "merged", "retired" or "rejected" if a person has decided on a memory, and else ""."""
     if item.outcome == "rejected":
         return "retired" if "retired" in item.remark else "rejected"
-    return "merged" if item.outcome == "known" else ""
+    return "merged" if item.is_in_canon else ""
 
 
 def _type_of(note: WorkingNote, rules: KeyedRules) -> str:

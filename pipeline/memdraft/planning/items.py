@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.canon.entry import Entry
 from memdraft.markdown.inline import digest
@@ -25,6 +25,25 @@ OUTCOME_LABELS = {
     "skipped": "kept local",
     "discarded": "discarded",
 }
+WAITS = {
+    "overBudget": "it is over the budget",
+    "doubtful": "it is doubtful, and waits for --all",
+}
+"""The remarks of queued memories, by the key under which they are counted."""
+FINER_LABELS = {
+    "queued": {"overBudget": "waiting over the budget", "doubtful": "waiting as doubtful"},
+    "known": {"docs": "already in the docs"},
+}
+
+
+class DocLine(NamedTuple):
+    """Locates the line of the repository's documentation that says a memory."""
+
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
 
 
 class PlanItem:
@@ -48,6 +67,10 @@ class PlanItem:
     related: tuple[str, ...] = ()
     """The ids of what it probably repeats or overturns. `relatives` describes them for a reviewer."""
     relatives: tuple["Relative", ...] = ()
+    said_in: DocLine | None = None
+    """Where the docs say it, if it is `known` for that and not for being in the canon."""
+    learned = ""
+    """How the team's answers moved its rank, in words."""
     entry_hash = note_hash = ""
 
     def __init__(self, memory: Classification) -> None:
@@ -58,6 +81,21 @@ class PlanItem:
         """Tell whether a reviewer must choose between this memory and an entry or another memory."""
         return bool(self.replaces or self.rivals)
 
+    @property
+    def is_in_canon(self) -> bool:
+        """Tell whether an entry of the canon says this memory."""
+        return self.outcome == "known" and not self.said_in
+
+    @property
+    def waits_as(self) -> str:
+        """Return the key of `WAITS` for which this memory is queued, or ""."""
+        return next((key for key, remark in WAITS.items() if remark == self.remark), "")
+
+    @property
+    def reason(self) -> str:
+        """Return what decided the memory's kind, its rank and its outcome."""
+        return "; ".join(filter(None, (self.memory.reason, self.learned, self.remark)))
+
     def raise_to(self, worth: float, merit: float) -> None:
         """Rank the memory at least this high."""
         self.memory = self.memory._replace(worth=max(worth, self.memory.worth), merit=max(merit, self.memory.merit))
@@ -65,6 +103,11 @@ class PlanItem:
     def close(self, outcome: str, remark: str = "", duplicate_of: str = "") -> None:
         """Record the item's outcome and the reason for it."""
         self.outcome, self.remark, self.duplicate_of = outcome, remark, duplicate_of
+
+    def close_as_documented(self, place: DocLine) -> None:
+        """Record that the repository's documentation already says this memory."""
+        self.close("known", f"{place} already says this")
+        self.said_in = place
 
     def answer(self, state: str) -> LedgerRow:
         """Build the ledger row that records this memory in the given state."""
@@ -82,8 +125,9 @@ class PlanItem:
             **present(lines=memory.origin.lines),
             "route": memory.route,
             "kind": memory.kind,
-            "reason": "; ".join(filter(None, (memory.reason, self.remark))),
+            "reason": self.reason,
             **present(target=self.target and self.target._asdict(), duplicateOf=self.duplicate_of),
+            **present(knownFrom=self.said_in and self.said_in._asdict()),
         }
 
 
@@ -110,6 +154,22 @@ def is_unchanged(memory: Classification, row: LedgerRow) -> bool:
 
 def tally(items: Iterable[PlanItem]) -> str:
     """Count the items that were not proposed, by outcome, in one line of text."""
-    counts = Counter(item.outcome for item in items)
-    outcomes = [name for name in OUTCOME_LABELS if counts[name] and name != "proposed"]
-    return ", ".join(f"{counts[name]} {OUTCOME_LABELS[name]}" for name in outcomes)
+    counts = Counter(map(outcome_label, items))
+    labels = []
+    for outcome, label in OUTCOME_LABELS.items():
+        labels += [*FINER_LABELS.get(outcome, {}).values(), label]
+    return ", ".join(f"{counts[label]} {label}" for label in labels if counts[label] and label != "proposed")
+
+
+def outcome_label(item: PlanItem) -> str:
+    """Word an item's outcome, with why it waits or where it is known from."""
+    if item.outcome in FINER_LABELS:
+        cause = "docs" if item.said_in else item.waits_as
+        return FINER_LABELS[item.outcome].get(cause, OUTCOME_LABELS[item.outcome])
+    return OUTCOME_LABELS[item.outcome]
+
+
+def waiting_by_cause(items: Iterable[PlanItem]) -> dict[str, int]:
+    """Count the memories that are over the budget, and those that are doubtful."""
+    counts = Counter(item.waits_as for item in items if item.outcome == "queued")
+    return {key: counts[key] for key in WAITS}

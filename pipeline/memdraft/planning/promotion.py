@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS
+from memdraft.canon.ledger import Ledger
 from memdraft.canon.store import Canon
 from memdraft.ingest.expiry import memory_end, why_over
 from memdraft.kinds import KINDS
@@ -12,11 +13,13 @@ from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
 from memdraft.planning.absences import Absence, find_absences, mark_missing, noticed_rows
 from memdraft.planning.destinations import Destinations
-from memdraft.planning.items import PlanItem
+from memdraft.planning.documented import close_documented
+from memdraft.planning.items import WAITS, PlanItem
 from memdraft.planning.matching import match
 from memdraft.planning.prior_decisions import PriorDecisions
 from memdraft.planning.ranking import comparison_order, is_doubtful, ranked
 from memdraft.planning.related import overturning
+from memdraft.planning.team import learn_from_team
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -41,12 +44,20 @@ class Plan(NamedTuple):
 
 
 def plan_promotion(
-    project: Project, canon: Canon, memories: Sequence[Classification], limit: int | None, held: Collection[str] = ()
+    project: Project,
+    canon: Canon,
+    memories: Sequence[Classification],
+    limit: int | None,
+    held: Collection[str] = (),
+    *,
+    merged: Ledger | None = None,
+    store: bool = False,
 ) -> Plan:
     """Choose which memories to propose, and build the draft that adds them to the canon.
 
     At most `limit` are proposed. With no `limit`, doubtful memories go in too. The ids in `held` stay
-    queued whatever their rank.
+    queued whatever their rank. Where `canon` holds an open pull request's changes, `merged` is the ledger
+    without them. Nothing is written, unless `store` allows updating the cache.
     """
     destinations = Destinations(project, canon)
     items = open_items(memories, destinations)
@@ -57,6 +68,10 @@ def plan_promotion(
             item.close("discarded", over)
     max_compared = None if limit is None else COMPARED_BEYOND_BUDGET + limit + len(held)
     compared = match(comparison_order(_still_open(items), max_compared), prior, max_compared)
+    close_documented(project, compared, items, store)
+    compared = _still_open(compared)
+    absences = find_absences(canon, items)
+    learn_from_team(compared, canon, merged or canon.ledger, absences, prior.renamed)
     for item in overturning(canon, compared) if limit else ():
         item.raise_to(1, 1)
     _check_citations(project, compared)
@@ -65,17 +80,17 @@ def plan_promotion(
         if item.id in held:
             item.close("queued", "it waits for --all")
         elif limit is not None and is_doubtful(item, project.config):
-            item.close("queued", "it is doubtful, and waits for --all")
+            item.close("queued", WAITS["doubtful"])
     with_target = [item for item in _still_open(order) if item.target]
     proposed = _close_first(_safe_as_entries(project, with_target), limit, "proposed")
     conduct_rules = [item for item in _still_open(order) if not item.target]
     shown = _close_first(conduct_rules, limit and MAX_SHOWN, "redirected")
     for item in _still_open(items):
-        item.close("queued", "it is over the budget")
+        in_doubt = limit is not None and is_doubtful(item, project.config)
+        item.close("queued", WAITS["doubtful" if in_doubt else "overBudget"])
     changes = tuple(change_for(item, destinations, project.today) for item in proposed)
     rows = [row for item in proposed for row in ledger_rows_for(item)]
     rows += [item.answer("shown") for item in shown]
-    absences = find_absences(canon, items)
     mark_missing(items, absences)
     return Plan(Draft(project.today, changes, (*rows, *noticed_rows(absences))), items, proposed, shown, absences)
 

@@ -64,8 +64,8 @@ class Pending:
         self.drop(proposal)
         self.withdrawn.append(proposal)
 
-    def refuse(self, proposal: Proposal, number: int) -> None:
-        """Take out a proposal, and record that it was rejected in request `number`.
+    def refuse(self, proposal: Proposal, number: int, *, closed: bool = False) -> None:
+        """Take out a proposal, and record that it was rejected in request `number`, alone or by closing that.
 
         A rejected rewording leaves its entry in the canon. Its row therefore stays `proposed`, with
         the hash of the new words, which keeps them from being offered again.
@@ -74,7 +74,8 @@ class Pending:
         state = "proposed" if proposal.id == proposal.change.replaces else "rejected"
         row = self.rows.get((proposal.id, op)) or {}
         self.drop(proposal)
-        self.rows[proposal.id, op] = row | present(id=proposal.id, state=state, op=op, pr=number)
+        bulk = "closed" if closed else ""
+        self.rows[proposal.id, op] = row | present(id=proposal.id, state=state, op=op, pr=number, bulk=bulk)
         if proposal.op in ("add", "replace"):
             self.spent += 1
         self.refused.append(proposal)

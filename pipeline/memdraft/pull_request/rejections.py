@@ -56,7 +56,7 @@ def _refuse_deleted_branch(pending: Pending, branch: Branch, base: Canon) -> Non
         if _is_settled(proposal, branch, base) or _is_in_place(proposal, base):
             held.drop(proposal)
         else:
-            held.refuse(proposal, 0)
+            held.refuse(proposal, 0, closed=True)
             pending.refused.append(proposal)
     pending.rows |= _undecided_rows(held, branch, base)
 
@@ -198,7 +198,7 @@ def _refused_on_branch(state: RemoteState, request: PullRequest, branch: Branch)
         if request.closed_by_bot:
             closed.drop(proposal)
         else:
-            closed.refuse(proposal, request.number)
+            closed.refuse(proposal, request.number, closed=True)
     return _undecided_rows(closed, branch, state.canon)
 
 
@@ -221,7 +221,7 @@ def _refused_in_body(state: RemoteState, request: PullRequest) -> Iterator[Ledge
         is_rewording = not op and id in state.canon.by_id
         decision = "proposed" if is_rewording else "rejected"
         if id in memories and not op:
-            yield PlanItem(memories[id]).answer(decision)._replace(pr=request.number)
+            yield PlanItem(memories[id]).answer(decision)._replace(pr=request.number, bulk="closed")
         else:
             yield LedgerRow(id, decision, op)._replace(pr=request.number)
 

@@ -10,7 +10,7 @@ from memdraft.export.sync import Exports
 from memdraft.model import Change, Classification, Draft, LedgerRow
 from memdraft.planning.absences import Absence, find_absences, noticed_rows
 from memdraft.planning.destinations import Destinations
-from memdraft.planning.items import PlanItem
+from memdraft.planning.items import WAITS, PlanItem
 from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
 from memdraft.planning.questions import retirements_of, with_questions
 from memdraft.project import Project
@@ -150,11 +150,10 @@ class Update:
 
     def _plan(self, canon: Canon, limit: int | None, held: Collection[str]) -> list[PlanItem]:
         state = self.remote_state
-        plan = plan_promotion(state.project, canon, self.reading.memories, limit, set(held))
+        memories, store = self.reading.memories, not self.options.dry_run
+        plan = plan_promotion(state.project, canon, memories, limit, set(held), merged=state.canon.ledger, store=store)
         if limit != 0 or (self.options.promote and not state.locked):
-            plan = with_questions(
-                state.project, canon, plan, store=not self.options.dry_run, pending=self.pending.proposals
-            )
+            plan = with_questions(state.project, canon, plan, store=store, pending=self.pending.proposals)
         _propose_plan(state, self.pending, canon, plan, limit)
         return plan.items
 
@@ -226,7 +225,7 @@ def _propose_plan(state: RemoteState, pending: Pending, canon: Canon, plan: Plan
     for item in plan.shown[:room]:
         pending.add([_flag_untracked(propose_rule(item, today), item, state)], [item.answer("shown")], canon.ledger)
     for item in plan.shown[room:]:
-        item.close("queued", "it is over the budget")
+        item.close("queued", WAITS["overBudget"])
     for change in retirements_of(plan):
         pending.add([propose(change, today)], [LedgerRow(change.id, "retired")], canon.ledger)
 

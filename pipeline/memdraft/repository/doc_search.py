@@ -100,7 +100,7 @@ class Page:
         """Return the line at which the page says a memory, or 0 if it lacks more than a trifle of it."""
         sizes = [max(substance(text), 1) for text, _ in claim.sentences]
         spare = MAX_UNSAID * sum(sizes)
-        lines = []
+        lines: list[int] = []
         for (text, is_code), size in zip(claim.sentences, sizes, strict=True):
             if line := self._line_of(text, "" if lines else claim.context, is_code, is_first=not lines):
                 lines.append(line)

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import takewhile
 
-from memdraft.similarity import compare, signature
 from memdraft.lazy_regex import lazy
+from memdraft.similarity import compare, signature
 from memdraft.similarity.containment import HEDGE
 from memdraft.similarity.lexicon import reinterpret
 from memdraft.similarity.profiles import takes_back
@@ -19,9 +19,9 @@ from memdraft.similarity.v1.terms import (
     LATE,
     LIMIT,
     MAIN,
-    OPENS,
     NAME,
     NO,
+    OPENS,
     OPTION,
     TOPIC,
     WEAK,

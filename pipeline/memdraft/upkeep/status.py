@@ -10,7 +10,7 @@ from memdraft.canon.store import Canon
 from memdraft.ingest.find_notes import Note, find_notes
 from memdraft.markdown.inline import tokens
 from memdraft.model import Json
-from memdraft.planning.items import PlanItem
+from memdraft.planning.items import PlanItem, waiting_by_cause
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
 
@@ -22,7 +22,7 @@ def source_rows(project: Project, items: Sequence[PlanItem]) -> list[Json]:
     places = {note.path: note.place for note in find_notes(project.tree, project.config) if isinstance(note, Note)}
     notes = Counter(places.values())
     memories = Counter(places.get(item.memory.candidate.raw_path) for item in items)
-    known = Counter(places.get(item.memory.candidate.raw_path) for item in items if item.outcome == "known")
+    known = Counter(places.get(item.memory.candidate.raw_path) for item in items if item.is_in_canon)
     return [
         {"path": place or ".", "notes": count, "memories": memories[place], "inCanon": known[place]}
         for place, count in notes.items()
@@ -50,13 +50,10 @@ def canon_counts(canon: Canon, today: str) -> Json:
 
 def waiting_counts(project: Project, plan: Plan) -> Json:
     """Count what the next draft would hold, and what waits behind it for each reason."""
-    queued = [item for item in plan.items if item.outcome == "queued"]
-    doubtful = sum("doubtful" in item.remark for item in queued)
     return {
         "nextDraft": len(plan.draft.changes),
         "toPlaceByHand": len(plan.shown),
-        "overBudget": len(queued) - doubtful,
-        "doubtful": doubtful,
+        **waiting_by_cause(plan.items),
         "limit": project.config.limit,
     }
 
