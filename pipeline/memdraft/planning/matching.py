@@ -1,6 +1,6 @@
 """Find duplicates and conflicts, among new memories and against earlier decisions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ def _keep_the_fuller(items: Sequence[PlanItem], prior: PriorDecisions, replaced:
     new = [Telling(_words(item.memory), item, frozenset(item.memory.origin.scope)) for item in items if item.target]
     for telling in new:
         groups.setdefault(headline_key(headline(*telling.words)), []).append(telling)
-    for telling in _earlier_tellings(prior):
+    for telling in _earlier_tellings(prior, groups):
         if group := groups.get(headline_key(headline(*telling.words))):
             group.insert(0, telling)
     for group in groups.values():
@@ -73,10 +73,15 @@ def _words(memory: Classification) -> tuple[str, str]:
     return (f"{origin.context}: {headline(origin.title, text)}" if origin.context else origin.title), text
 
 
-def _earlier_tellings(prior: PriorDecisions) -> Iterator[Telling]:
-    """Yield each entry, in its note's words unless a person has edited it, and each rejected memory."""
+def _earlier_tellings(prior: PriorDecisions, keys: Container[frozenset[str]]) -> Iterator[Telling]:
+    """Yield each entry, in its note's words unless a person has edited it, and each rejected memory.
+
+    One whose memory has none of these headline keys is passed over, which saves reading its entry.
+    """
     for id, decision in prior.decisions.items():
         entry, items = prior.canon.by_id.get(id), prior.items_by_id.get(id)
+        if items and headline_key(headline(*_words(items[0].memory))) not in keys:
+            continue
         if items and not (entry and prior.was_edited(entry)):
             yield Telling(_words(items[0].memory), decision, frozenset(items[0].memory.origin.scope))
         elif entry:
