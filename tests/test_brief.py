@@ -5,7 +5,7 @@ import random
 import pytest
 
 from helpers import FACTS, FAILURES, doc_commands
-from memdraft.recall.brief import tokens
+from memdraft.markdown.inline import tokens
 
 POLICIES = "workspace/memory/policies.md"
 RULES = "classify:\n  rules:\n    - {name: lesson, kind: failure, text: 'failed because'}\n"
@@ -36,7 +36,7 @@ def full(repo):
     repo.write(POLICIES, f"| id | trigger | action |\n|---|---|---|\n{rows}")
     repo.write("workspace/memory/runbooks/deploy.md", "# How to deploy\n\n1. Tag it.\n2. Push it.\n")
     repo.write("TOOLS.md", "# Tools\n\n## Deploys\n\nUse `shipit`.\n\n## Email\n\nUse `mailpit`.\n")
-    repo.run("remember", "The audit is due on Friday", today="2026-03-10")
+    repo.run("remember", "The audit is due on 2026-04-03", today="2026-03-10")
     repo.run("remember", "Half of the form is built", "--key", "progress", today="2026-03-10")
     repo.run("remember", "The form times out", "--key", "form_error", "--priority", "P2", today="2026-03-10")
     repo.run("remember", "Looked at the form with design", "--priority", "P2")
@@ -82,11 +82,12 @@ def test_files_are_found_from_any_folder_or_from_git(full):
     full.run("brief", "--changed", "--files", "a", code=2)
 
 
-def test_an_entry_counts_as_used_if_it_is_on_the_page(repo):
-    repo.write(FACTS, "".join(entry(f"**Module `part_{n}` is set up first**", f"part{n}") for n in range(30)))
-    (rest,) = repo.json("brief", "--budget", 100)["sections"]
-    shown = {item["id"] for item in rest["items"]}
-    assert 0 < len(shown) < 30 and {change["id"] for change in repo.json("decay")["changes"]} == shown
+def test_an_entry_counts_as_used_only_if_it_bears_on_the_work(repo):
+    filler = "".join(entry(f"**Module `part_{n}` is set up first**", f"part{n}") for n in range(8))
+    repo.write(FACTS, filler + entry("**Refunds need a header**", "task") + entry("**Keep `a/b.py` small**", "file"))
+    assert len(sections(repo)["rest"]) == 10 and repo.json("decay")["changes"] == []
+    assert len(sections(repo, "--task", "add refunds", "--files", "a/b.py")["rest"]) == 8
+    assert {change["id"] for change in repo.json("decay")["changes"]} == {"task", "file"}
 
 
 def test_what_is_closest_to_the_work_goes_before_rules_for_every_such_file(repo):

@@ -168,12 +168,8 @@ YEAR = {
 }
 
 
-@pytest.mark.parametrize(
-    ("budget", "spared"),
-    [(None, ()), (80, ()), (2000, ("Jenkins", "Black Friday"))],
-    ids=["no briefs", "briefs that hold part of the canon", "briefs that hold all but what is about other files"],
-)
-def test_a_year_leaves_what_a_maintainer_would_keep(repo, budget, spared):
+@pytest.mark.parametrize("budget", [None, 80, 2000], ids=["no briefs", "short briefs", "default briefs"])
+def test_a_year_leaves_what_a_maintainer_would_keep(repo, budget):
     """The webhook is noted again every ten weeks; the SOAP client goes in week 20, and the Cursor rule in week 30."""
     repo.write("src/money.py", "")
     repo.write("src/soap.py", "")
@@ -196,7 +192,7 @@ def test_a_year_leaves_what_a_maintainer_would_keep(repo, budget, spared):
     facts = repo.json("facts", "--history", today=today)["facts"]
     keep = {
         "Card numbers never reach our logs",
-        *(title for title, row in YEAR.items() if row[-1] or title.startswith(spared)),
+        *(title for title, row in YEAR.items() if row[-1]),
     }
     assert {fact["text"] for fact in facts if fact["current"]} == keep
     assert {fact["text"] for fact in facts} == {*keep, *YEAR, "Components are written as classes"}

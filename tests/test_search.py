@@ -231,5 +231,5 @@ def test_eight_commands_at_once(repo):
     options = {"cwd": repo.root, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     running = [subprocess.Popen([*MEMDRAFT, *command], **options) for command in commands]
     assert [(process.communicate()[1], process.returncode) for process in running] == [(b"", 0)] * len(commands)
-    assert len(places(repo, "shard")) == 4 and len(places(repo, "drains")) == 2
+    assert len(places(repo, "shard")) == 5 and len(places(repo, "drains")) == 2
     assert "Split shards" in repo.run("brief").stdout

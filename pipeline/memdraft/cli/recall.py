@@ -61,7 +61,8 @@ def search(
     limit: int,
     as_json: bool,
 ) -> None:
-    """Search the active context, TOOLS.md, the canon, the notes and the archives. QUERY is plain text."""
+    """Search the active context, TOOLS.md, the canon, the notes, handoffs, captured results and the archives.
+    QUERY is plain text."""
     document = api.search(
         project,
         " ".join(query),
@@ -101,9 +102,10 @@ def _hit_text(hit: Json) -> str:
 def _hit_state(hit: Json) -> str:
     if hit.get("answered"):
         return str(hit["answered"])
-    if "dormant" in hit:
-        return "dormant"
-    return "unreviewed" if hit["layer"] in ("active", "note") else ""
+    for state in ("dormant", "overturned", "finished"):
+        if state in hit:
+            return state
+    return "" if hit["reviewed"] or hit["layer"] == "archive" else "unreviewed"
 
 
 @project_command(
@@ -129,7 +131,8 @@ def brief(
     budget: int,
     as_json: bool,
 ) -> None:
-    """Print the page to start work with: where work stands, then what the canon says about the task and its files."""
+    """Print the page to start work with: where work stands, then what the canon and the notes say about the task
+    and its files."""
     if more and not files:
         raise click.UsageError("Put --task before the task, or --files before the paths.")
     if files and changed:

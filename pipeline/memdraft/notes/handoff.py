@@ -5,13 +5,14 @@ read, so that handoffs made side by side in several worktrees add up.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from memdraft.errors import ConfigError
 from memdraft.files.writing import locked
 from memdraft.markdown.inline import digest
 from memdraft.model import MAX_FIELD, Json, present
 from memdraft.notes.bullets import in_utc, stamp_now
-from memdraft.notes.local_records import HANDOFF, add_record, all_handoffs, records_path, share_handoff
+from memdraft.notes.local_records import HANDOFF, add_record, all_handoffs, read_records, records_path, share_handoff
 from memdraft.notes.paths import own_branch
 from memdraft.notes.priority import days_after
 from memdraft.notes.validate import validate_texts
@@ -108,6 +109,29 @@ def last_handoff(project: Project) -> tuple[str, list[str]]:
     state["open"] = open_threads(project, records)
     at, *lines = _screened(project, [state["at"], *_lines(state), *_other_branches(project, records, branch)])
     return at[:16], lines
+
+
+class Said(NamedTuple):
+    """Holds one screened line of a handoff."""
+
+    text: str
+    at: str
+    line: int
+    """Where this checkout stores its handoff, or 1 if another worktree does."""
+    is_closed: bool
+
+
+def every_line(project: Project) -> list[Said]:
+    """Return each thing that a handoff of any worktree has said, as of the last time that it was said."""
+    stored_at = {ascii(record): line for line, record in read_records(project, HANDOFF)}
+    said: dict[str, Said] = {}
+    for record in all_handoffs(project):
+        for key in (digest(f"{LABELS['open']}: {thread}") for thread in _texts(record, "done")):
+            if key in said:
+                said[key] = said[key]._replace(is_closed=True)
+        at, *lines = _screened(project, [record["at"], *_lines(record)])
+        said |= {digest(text): Said(text, at[:16], stored_at.get(ascii(record), 1), False) for text in lines}
+    return list(said.values())
 
 
 def _branch(record: Json) -> str:

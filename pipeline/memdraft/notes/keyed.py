@@ -88,10 +88,11 @@ def all_entries(project: Project) -> list[KeyedValue]:
 
     Tool results are as stored, not screened: print them with `format_entry`.
     """
-    return sorted([*keyed_history(project), *_captured(project)])
+    return sorted([*keyed_history(project), *captured_results(project)])
 
 
-def _captured(project: Project) -> Iterator[KeyedValue]:
+def captured_results(project: Project) -> Iterator[KeyedValue]:
+    """Yield the captured tool results as they are stored, oldest first."""
     for line, record in read_records(project, TOOL_RESULT):
         key, text, parent = (str(record.get(name, "")) for name in ("key", "text", "parent"))
         number = record["n"] if isinstance(record.get("n"), int) else 0

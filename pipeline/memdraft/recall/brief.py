@@ -1,16 +1,14 @@
-"""Build the brief that an agent starts work with: collect its sections, and fit them to a token budget."""
+"""Build the brief that an agent starts work with: where work stands, and what is known about its task and files."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from memdraft.canon.usage_log import log_uses
-from memdraft.markdown.escape import for_canon
-from memdraft.markdown.inline import counted, tokens
+from memdraft.markdown.inline import tokens
 from memdraft.model import Json, Problem, present
-from memdraft.notes.paths import active_path, daily_path
 from memdraft.project import Project, now
+from memdraft.recall.brief_page import Item, Section, fit_page, left_out_counts, shortened
 from memdraft.recall.brief_relevance import (
     Work,
     describe_work,
@@ -21,45 +19,29 @@ from memdraft.recall.brief_relevance import (
     without_wide_scope,
 )
 from memdraft.recall.index import SECOND, Index, file_stamps, with_index
-from memdraft.recall.ranking import ranked
-from memdraft.recall.rows import DECIDED, PINNED, REVIEWED, Progress, Row
+from memdraft.recall.meaning import Meaning, open_meaning
+from memdraft.recall.ranking import Match, Query, entry_for, ranked
+from memdraft.recall.rows import PINNED, REVIEWED, Progress, Row
 
 BUDGET, SMALLEST_BUDGET, LARGEST_BUDGET = 2000, 40, 1_000_000
-LEFT_OUT_LABELS = {
-    "active": "of the active context",
-    "handoff": "of the handoff",
-    "resume": "to resume from",
-    "error": "unresolved error",
-    "daily": "of the recent notes",
-    "policies": "of the policies",
-    "runbooks": "of the runbooks",
-    "tools": "of TOOLS.md",
-    "matched": "for this work",
-    "rest": "more in the canon",
-    "foreign": "about other files",
-    "dormant": "dormant",
-}
-EMPTY = "No active context, handoff or canon entry yet. `memdraft remember` writes a note."
-
-
-class Item(NamedTuple):
-    """Holds one bullet of a brief and the index row that it came from."""
-
-    text: str
-    row: Row
-
-
-class Section(NamedTuple):
-    """Holds the items that one section of a brief could show, best first."""
-
-    name: str
-    heading: str
-    items: Sequence[Item]
-    unlisted: int = 0
-    """How many more there are, with no chance of fitting."""
-
-
-Chosen = dict[str, list[Item]]
+BEST_FIRST = "strength DESC, date DESC, path, line"
+URGENT_FIRST = "strength DESC, date DESC, CASE date WHEN '' THEN line ELSE -line END"
+"""Then the newest. What has no date was typed by a person, and keeps their order."""
+DAY = datetime.timedelta(days=1)
+MAX_PAGES = 2
+MAX_CHAIN = 6
+MAX_MATCHES = 40
+MATCHED_LAYERS = ("canon", "runbook", "library", "active", "note")
+NOTE_ROLES = ("active", "daily", "note")
+NEAR_THE_BEST = 0.35
+"""The share of the best match's score that another needs."""
+CLOSE, MAX_CLOSE = 0.6, 5
+"""The share of that score from which, and the number of matches up to which, a match is long and is a use."""
+LONG, SHORT = 1 / 8, 1 / 24
+"""The shares of the budget that one close match and any other may take."""
+SHORTEST_ITEM = 60
+LESSON = 0.5
+"""The worth from which a daily note is listed among the recent ones, whatever its age."""
 
 
 def brief_document(
@@ -67,17 +49,20 @@ def brief_document(
 ) -> Json:
     """Build the brief for a task and its files within a token budget, and return it as JSON.
 
-    Each canon entry that it shows is logged as used.
+    An entry is logged as used if it is shown for this work, and not if it only fills the page.
     """
+    work = describe_work(task, files)
+    meaning, unloaded = open_meaning(project) if work.topic else (None, [])
 
-    def gather(index: Index) -> tuple[list[Section], list[Problem]]:
-        reviewed = reviewed_sections(index, describe_work(task, files), budget)
-        return [*working_sections(project, index), *reviewed], index.problems()
+    def gather(index: Index) -> tuple[list[Section], set[str], list[Problem]]:
+        knowledge = Knowledge(index, work, budget, meaning)
+        sections = [*working_sections(project, index), *knowledge.sections()]
+        return sections, knowledge.bearing(), index.problems() + unloaded
 
-    sections, problems = with_index(project, gather, progress)
-    text, chosen = _fit_page(sections, budget)
-    canon_sections = ("policies", "runbooks", "matched", "rest")
-    if used := [item.row.id for name in canon_sections for item in chosen[name]]:
+    sections, bearing, problems = with_index(project, gather, progress)
+    text, chosen = fit_page(sections, budget)
+    shown = [item.row for items in chosen.values() for item in items]
+    if used := [row.id for row in shown if row.layer in REVIEWED and row.id in bearing]:
         log_uses(project.root, used, project.today)
     listed = [{"name": name, "items": [_item_json(item) for item in items]} for name, items in chosen.items() if items]
     return {
@@ -86,39 +71,9 @@ def brief_document(
         "tokens": tokens(text + "\n"),
         "budget": budget,
         "sections": listed,
-        "leftOut": _left_out(sections, chosen),
+        "leftOut": left_out_counts(sections, chosen),
         "problems": [problem.to_json() for problem in problems],
     }
-
-
-def _fit_page(sections: Sequence[Section], budget: int) -> tuple[str, Chosen]:
-    """Render as many items as fit the budget together with the footer.
-
-    The footer's length depends on what is left out, so the room shrinks until both fit.
-    """
-    room = budget
-    while True:
-        chosen = fit_sections(sections, room)
-        footer = _footer(_left_out(sections, chosen), budget)
-        text = render_sections(sections, chosen, footer) or EMPTY
-        if tokens(text + "\n") <= budget:
-            return text, chosen
-        room = min(room - 1, budget - tokens(footer) - 1)
-
-
-def _left_out(sections: Sequence[Section], chosen: Chosen) -> dict[str, int]:
-    totals = {section.name: len(section.items) + section.unlisted for section in sections}
-    return present(**{name: total - len(chosen[name]) for name, total in totals.items()})
-
-
-def _footer(left_out: dict[str, int], budget: int) -> str:
-    """Say what was left out, in the longest wording that takes at most a fifth of the budget."""
-    if not left_out:
-        return ""
-    listed = ", ".join(f"{count} {LEFT_OUT_LABELS[name]}" for name, count in left_out.items())
-    wordings = (f"Left out: {listed}. `memdraft search` finds more.", f"Left out: {listed}.")
-    shortest = f"Left out: {counted(sum(left_out.values()), 'item')}."
-    return next((text for text in wordings if tokens(text) * 5 <= budget), shortest)
 
 
 def _item_json(item: Item) -> Json:
@@ -127,126 +82,67 @@ def _item_json(item: Item) -> Json:
     return {"text": item.text, "reviewed": row.layer in REVIEWED, **where}
 
 
-SHORTEST_CUT = 10
-MORE = " […]"
-
-
-# Each turn lets a section grow to a share of the room, so that one long section cannot starve those that matter too.
-FILL_ORDER = (
-    *(("active", 0.5), ("handoff", 0.5), ("active", 1), ("handoff", 1), ("resume", 0.25), ("error", 0.25)),
-    *(("daily", 0.3), ("policies", 1), ("runbooks", 0.3), ("tools", 0.2), ("matched", 1)),
-    *((name, 1) for name in ("resume", "error", "daily", "runbooks", "tools", "rest")),
-)
-CUTTABLE = ("active", "handoff", "resume", "error", "runbooks", "tools")
-
-
-def fit_sections(sections: Sequence[Section], room: int) -> dict[str, list[Item]]:
-    """Choose the items of each section that fit into `room` tokens."""
-    by_name = {section.name: section for section in sections}
-    chosen: dict[str, list[Item]] = {name: [] for name in by_name}
-    spent = dict.fromkeys(by_name, 0)
-    for name, share in FILL_ORDER:
-        if name in by_name:
-            allowed = min(room - sum(spent.values()) + spent[name], int(room * share))
-            chosen[name] = _items_that_fit(by_name[name], allowed)
-            spent[name] = _cost(by_name[name].heading, chosen[name])
-    return chosen
-
-
-def _items_that_fit(section: Section, room: int) -> list[Item]:
-    """Take a section's items while they fit. A first item that is too long may be shortened."""
-    room -= tokens(_heading_text(section.heading))
-    taken: list[Item] = []
-    for item in section.items:
-        may_shorten = not taken and section.name in CUTTABLE and room >= SHORTEST_CUT
-        if may_shorten and tokens(_bullet_text(item)) > room:
-            item = _shortened(item, room)
-        if (cost := tokens(_bullet_text(item))) <= room:
-            taken.append(item)
-            room -= cost
-    return taken
-
-
-def _shortened(item: Item, room: int) -> Item:
-    """Cut an item to `room` tokens, at the end of a line or word where possible."""
-    text = item.text[: 4 * room]
-    while (excess := tokens(_bullet_text(item._replace(text=text + MORE))) - room) > 0:
-        text = text[:-excess]
-    whole_words = text.rpartition("\n" if "\n" in text[len(text) // 2 :] else " ")[0]
-    return item._replace(text=(whole_words if len(whole_words) * 2 > len(text) else text) + MORE)
-
-
-def _cost(heading: str, items: Sequence[Item]) -> int:
-    if not items:
-        return 0
-    return tokens(_heading_text(heading)) + sum(tokens(_bullet_text(item)) for item in items)
-
-
-def _heading_text(heading: str) -> str:
-    return f"\n## {heading}\n"
-
-
-def _bullet_text(item: Item) -> str:
-    return "- " + "\n  ".join(line for line in item.text.split("\n") if line.strip()) + "\n"
-
-
-def render_sections(sections: Sequence[Section], chosen: dict[str, list[Item]], footer: str) -> str:
-    """Render the chosen items and the footer as Markdown."""
-    parts = []
-    for section in sections:
-        if items := chosen[section.name]:
-            parts += [_heading_text(section.heading), *map(_bullet_text, items)]
-    return f"{''.join(parts)}\n{footer}".strip()
-
-
-BEST_FIRST = "strength DESC, date DESC, path, line"
-URGENT_FIRST = "strength DESC, date DESC, CASE date WHEN '' THEN line ELSE -line END"
-"""Then the newest. What has no date was typed by a person, and keeps their order."""
-DAY = datetime.timedelta(days=1)
-MAX_PAGES = 2
-MAX_MATCHES = 8
-NEAR_THE_BEST = 0.4
-MAX_CHAIN = 6
-
-
-def working_sections(project: Project, index: Index) -> list[Section]:
-    """Collect the unreviewed sections: active context, handoff, resume point, error, recent notes."""
-    handoff = index.rows(_has_role("handoff"), order=BEST_FIRST)
-    chain = index.rows(_has_role("resume"), order=BEST_FIRST)
-    if len(chain) > MAX_CHAIN:
-        chain = [*chain[: MAX_CHAIN - 1], chain[-1]]  # The root is always shown.
-    error = index.rows(_has_role("error"), order=BEST_FIRST)
-    active = index.rows(_has_role("active"), order=URGENT_FIRST)
-    daily = _recent_notes(project, index) if _is_stale(project, active) else []
-    shown_elsewhere = {row.place for row in (*chain, *error)}
-    daily = [row for row in daily if row.place not in shown_elsewhere]
-    handoff_date = handoff[0].date if handoff else ""
-    resume_items = [_note_item(row, "↳ " if depth else "") for depth, row in enumerate(chain)]
-    return [
-        Section("active", "Active context (unreviewed)", [_note_item(row, dated=True) for row in active]),
-        Section("handoff", f"Last handoff, {handoff_date} (unreviewed)", [*map(_note_item, handoff)]),
-        Section("resume", "Resume from (unreviewed)", resume_items),
-        Section("error", "Unresolved error (unreviewed)", [_note_item(row, dated=True) for row in error]),
-        Section("daily", "Recent notes (unreviewed)", [*map(_note_item, daily)]),
-    ]
-
-
 def _has_role(name: str) -> str:
     """Return the SQL condition for rows with a role."""
     return f"role != '' AND role = '{name}'"  # The first part lets SQLite use its partial index.
 
 
-def _note_item(row: Row, lead: str = "", dated: bool = False) -> Item:
-    """Make a bullet of a working note's row, with its title, P0 mark and optional date."""
+def _is_live(row: Row, today: str) -> bool:
+    return not "" < row.lapses < today
+
+
+def _live_rows(index: Index, role: str, order: str = BEST_FIRST) -> list[Row]:
+    return index.rows(f"{_has_role(role)} AND (lapses = '' OR lapses >= ?)", [index.today], order)
+
+
+def _each_once(rows: Iterable[Row]) -> list[Row]:
+    """Keep the first of the rows that say one thing."""
+    first: dict[str, Row] = {}
+    for row in rows:
+        first.setdefault(row.identity, row)
+    return list(first.values())
+
+
+def working_sections(project: Project, index: Index) -> list[Section]:
+    """Collect where the work stands: active context, handoff, resume point, error, recent notes."""
+    handoff = index.rows(_has_role("handoff"), order=BEST_FIRST)
+    chain = _live_rows(index, "resume")
+    if chain and chain[0].strength < 0:
+        chain = []  # The place to resume from has lapsed, and only its parents are left.
+    if len(chain) > MAX_CHAIN:
+        chain = [*chain[: MAX_CHAIN - 1], chain[-1]]  # The root is always shown.
+    in_chain = {row.place for row in chain}
+    error = [row for row in _live_rows(index, "error") if row.place not in in_chain]
+    active = _live_rows(index, "active", URGENT_FIRST)
+    daily = _recent_notes(project, index, everything=_is_stale(project, active))
+    keyed = {row.place for row in (*chain, *error)}
+    active, daily = (_each_once(row for row in rows if row.place not in keyed) for rows in (active, daily))
+    handoff_date = handoff[0].date if handoff else ""
+    resume_items = [_note_item(row, "↳ " if depth else "") for depth, row in enumerate(chain)]
+    return [
+        Section("active", "Active context (unreviewed)", [_note_item(row, remark=row.date[:10]) for row in active]),
+        Section("handoff", f"Last handoff, {handoff_date} (unreviewed)", [*map(_note_item, handoff)]),
+        Section("resume", "Resume from (unreviewed)", resume_items),
+        Section("error", "Unresolved error (unreviewed)", [_note_item(row, remark=row.date[:10]) for row in error]),
+        Section("daily", "Recent notes (unreviewed)", [*map(_note_item, daily)]),
+    ]
+
+
+def _note_item(row: Row, lead: str = "", remark: str = "") -> Item:
+    """Make a bullet of a note's row, with its title, its P0 mark, and a remark at the end of its first line."""
     title = f"{row.title}: " if row.title and row.title not in row.text else ""
+    if title and row.text.startswith(("```", "- ", "* ", "1. ", "|")):
+        title = f"{row.title}:\n"
     text = title + row.text
     if row.strength >= PINNED and "P0" not in text:
         text = f"P0: {text}"
     text = lead + text
-    if dated and row.date:
+    if remark:
         opening, newline, rest = text.partition("\n")
-        text = f"{opening} ({row.date[:10]}){newline}{rest}"
-    if "\n" in text or "<" in text or text.startswith("#"):
+        text = f"({remark})\n{text}" if "```" in opening else f"{opening} ({remark}){newline}{rest}"
+    if any(sign in text for sign in ("\n", "<", "@", "#", "![")):
+        from memdraft.markdown.escape import for_canon
+
         text = for_canon(text)
     return Item(text, row)
 
@@ -258,75 +154,120 @@ def _is_stale(project: Project, active: list[Row]) -> bool:
     """
     moment = now()
     if dates := [row.date for row in active if row.date and row.date[:10] <= project.today]:
-        limit = (moment - DAY).strftime("%Y-%m-%d %H:%M")
-        return max(dates) < limit
-    modified = file_stamps(project.root, [active_path(project.config)])[0][0] / SECOND
-    return not active or modified < (moment - DAY).timestamp()
+        return max(dates) < (moment - DAY).strftime("%Y-%m-%d %H:%M")
+    stamps = file_stamps(project.root, list({row.path for row in active}))
+    return all(stamp[0] / SECOND < (moment - DAY).timestamp() for stamp in stamps)
 
 
-def _recent_notes(project: Project, index: Index) -> list[Row]:
-    """Return today's and yesterday's notes, without those already merged, retired or rejected."""
-    paths = [daily_path(project.config, (now() - days * DAY).date().isoformat()) for days in (0, 1)]
-    rows = index.rows("path IN (?, ?) AND +role = 'daily'", paths, order="path DESC, line DESC")
-    return [row for row in rows if not index.count(DECIDED, [row.id])]
+def _recent_notes(project: Project, index: Index, *, everything: bool) -> list[Row]:
+    """Return the daily notes' lessons that await review, newest first, and with `everything` all since yesterday."""
+    since = (now() - DAY).date().isoformat() if everything else "never"
+    condition = f"{_has_role('daily')} AND (worth >= ? OR date >= ?) AND substr(date, 1, 10) <= ?"
+    order = f"date DESC, path DESC, line DESC LIMIT {5 * MAX_MATCHES}"
+    return [row for row in index.rows(condition, [LESSON, since, project.today], order) if _is_live(row, index.today)]
 
 
-def reviewed_sections(index: Index, work: Work, budget: int) -> list[Section]:
-    """Collect the sections from the canon: policies, runbooks, tools, matching entries, the rest."""
-    policies = [row for row in index.rows(_has_role("policy")) if is_triggered(row.context, work)]
-    local = index.rows(f"{_has_role('entry')} AND scope || cites != ''", order=BEST_FIRST) if work.files else []
-    about = [row for row in local if is_about(row, work.files)]
-    runbooks = [*_pages_for_task(index, work, "runbook"), *(row for row in about if row.layer == "runbook")]
-    runbooks = list(dict.fromkeys(runbooks))[:MAX_PAGES]
-    matched = [row for row in _closest_first(about, _entries_like_task(index, work), work) if row not in runbooks]
-    repeated = index.rows(f"{_has_role('entry')} AND id IN (SELECT id FROM rows WHERE {_has_role('active')})")
-    taken = {*runbooks, *matched, *repeated}
-    about_other_files = {row for row in local if is_local(row) and row.strength < PINNED} - taken
-    most = budget // 4 + len(taken) + len(about_other_files)
-    strongest = index.rows(_has_role("entry"), order=f"{BEST_FIRST} LIMIT {most}")
-    rest = [_entry_item(row, whole=False) for row in strongest if row not in taken and row not in about_other_files]
-    unlisted = index.count(_has_role("entry")) - len(taken | about_other_files) - len(rest)
-    policy_items = [Item(f"{row.title} ({row.context}): {row.text}", row) for row in policies]
-    return [
-        Section("policies", "Policies", policy_items),
-        Section("runbooks", "Runbook", [*map(_page_item, runbooks)]),
-        Section("tools", "Tools", [*map(_page_item, _pages_for_task(index, work, "tools"))]),
-        Section("matched", "Canon for this work", [_entry_item(row, whole=True) for row in matched]),
-        Section("rest", "More from the canon", rest, unlisted),
-        Section("foreign", "", [], len(about_other_files)),
-        Section("dormant", "", [], index.count(_has_role("dormant"))),
-    ]
+class Knowledge:
+    """Finds the policies, pages, entries and notes that bear on some work."""
 
+    def __init__(self, index: Index, work: Work, budget: int, meaning: Meaning | None) -> None:
+        self.index, self.work, self.budget = index, work, budget
+        self.policies = [row for row in index.rows(_has_role("policy")) if is_triggered(row.context, work)]
+        has_paths = "role != '' AND role IN ('entry', 'active', 'daily', 'note') AND scope || cites != ''"
+        self.local = index.rows(has_paths, order="strength DESC, worth DESC, date DESC, path") if work.files else []
+        self.about = [row for row in self.local if _is_live(row, index.today) and is_about(row, work.files)]
+        matches = self._like_task(meaning)
+        self.like = [row for _, row in matches]
+        self.close = [row for score, row in matches[:MAX_CLOSE] if score >= CLOSE * matches[0].score]
+        runbooks = [*self._pages_for_task("runbook"), *(row for row in self.about if row.layer == "runbook")]
+        self.runbooks = _each_once(runbooks)[:MAX_PAGES]
+        replacing = index.rows("replaces != '' AND role != ''")
+        self.replacing = {row.replaces: row for row in replacing if _is_live(row, index.today)}
+        """The live notes that would replace an entry, by its id."""
 
-def _top_active(matches: Iterable[tuple[float, Row]]) -> Iterator[tuple[float, Row]]:
-    return islice((match for match in matches if match[1].role in ("entry", "tools")), MAX_MATCHES)
+    def bearing(self) -> set[str]:
+        """Return the ids of what surely bears on the work, unlike a loose match or filler."""
+        return {row.id for row in (*self.policies, *self.runbooks, *self.about, *self.close)}
 
+    def sections(self) -> list[Section]:
+        """Collect the sections: policies, runbooks, tools, matching entries, matching notes and the other entries."""
+        found = [row for row in self._closest_first() if row not in self.runbooks]
+        entries = [row for row in found if not row.is_note]
+        challenging = [self.replacing[row.id] for row in entries if row.id in self.replacing]
+        notes = _each_once([*challenging, *(row for row in found if row.is_note)])
+        notes = [row for row in notes if not (row.same_as and self._is_in_canon(row))]
+        policy_items = [Item(f"{row.title} ({row.context}): {row.text}", row) for row in self.policies]
+        return [
+            Section("policies", "Policies", policy_items),
+            Section("runbooks", "Runbook", [*map(_page_item, self.runbooks)]),
+            Section("tools", "Tools", [*map(_page_item, self._pages_for_task("tools"))]),
+            Section("matched", "Canon for this work", [*map(self._match_item, entries)]),
+            Section("notes", "Notes for this work (unreviewed)", [*map(self._match_item, notes)]),
+            *self._other_entries({*self.runbooks, *entries}),
+        ]
 
-def _pages_for_task(index: Index, work: Work, layer: str) -> list[Row]:
-    matches = _top_active(ranked(index, work.task, [layer]))
-    return [row for _, row in matches if is_for_task(row, work)][:MAX_PAGES]
+    def _is_in_canon(self, row: Row) -> bool:
+        return entry_for(self.index, row) is not None
 
+    def _like_task(self, meaning: Meaning | None) -> list[Match]:
+        """Return the entries and live notes that match the task, best first. A merged note stands for its entry."""
+        query = Query(self.work.topic, MATCHED_LAYERS, sentence=self.work.task)
+        found: dict[str, Match] = {}
+        for score, row in ranked(self.index, query, meaning):
+            if len(found) == MAX_MATCHES or (found and score < NEAR_THE_BEST * next(iter(found.values())).score):
+                break
+            if row.is_note and (row.state == "merged" or row.same_as):
+                row = entry_for(self.index, row) or row
+            if row.role in ("entry", *NOTE_ROLES) and _is_live(row, self.index.today):
+                found.setdefault(row.identity, Match(score, row))
+        return list(found.values())
 
-def _entries_like_task(index: Index, work: Work) -> list[Row]:
-    matches = list(_top_active(ranked(index, work.topic, ["canon", "library"], loosely=False)))
-    return [row for score, row in matches if score >= matches[0][0] * NEAR_THE_BEST]
+    def _pages_for_task(self, layer: str) -> list[Row]:
+        rows = (row for _, row in ranked(self.index, Query(self.work.task, [layer])) if row.role in ("entry", "tools"))
+        return [row for row in islice(rows, 4 * MAX_PAGES) if is_for_task(row, self.work)][:MAX_PAGES]
 
+    def _closest_first(self) -> list[Row]:
+        """Order entries and notes by how closely they match the files and the task.
 
-def _closest_first(about: list[Row], like: list[Row], work: Work) -> list[Row]:
-    """Order entries by how closely they match the files and the task.
+        Rules with a scope as wide as `*.ts` come last: they say least, and there may be a pageful.
+        """
+        about = set(self.about)
+        near = [row for row in self.about if is_about(without_wide_scope(row), self.work.files)]
+        both = [row for row in self.like[: 2 * MAX_CLOSE] if row in about]
+        return _each_once([*both, *near[:MAX_CLOSE], *self.close, *near, *self.like, *self.about])
 
-    Rules with a scope as wide as `*.ts` come last: they say least, and there may be a pageful.
-    """
-    near = [row for row in about if is_about(without_wide_scope(row), work.files)]
-    both = [row for row in like if row in about]
-    return list(dict.fromkeys([*both, *near, *like, *about]))
+    def _match_item(self, row: Row) -> Item:
+        """Make the bullet of a match. A long one is cut, and says where the rest is."""
+        if row.is_note:
+            lead = "In place of an entry: " if row.replaces else ""
+            item = _note_item(row, lead, row.date[:10])
+        else:
+            item = _page_item(row) if row.layer != "canon" else Item(row.text, row)
+        share = LONG if row in self.close or not self.like else SHORT
+        cut = shortened(item, max(int(self.budget * share), SHORTEST_ITEM))
+        return self._with_rival(item if cut is item else cut._replace(text=f"{cut.text} ({row.place})"))
+
+    def _with_rival(self, item: Item) -> Item:
+        note = not item.row.is_note and self.replacing.get(item.row.id)
+        return item._replace(text=f"{item.text}\nAn unreviewed note would replace this: {note.place}") if note else item
+
+    def _other_entries(self, taken: set[Row]) -> list[Section]:
+        """List the entries that fill the page, and count those that are about other files or dormant."""
+        index = self.index
+        taken |= {entry for policy in self.policies if (entry := entry_for(index, policy._replace(same_as=policy.id)))}
+        taken = {row for row in taken if row.role == "entry"}
+        foreign = {row for row in self.local if not row.is_note and is_local(row) and row.strength < PINNED} - taken
+        most = self.budget // 8 + len(taken) + len(foreign)
+        strongest = index.rows(_has_role("entry"), order=f"{BEST_FIRST} LIMIT {most}")
+        rest = [row for row in strongest if row not in taken and row not in foreign]
+        unlisted = index.count(_has_role("entry")) - len(taken | foreign) - len(rest)
+        items = [Item(row.text, row) if row.layer == "canon" else _page_item(row._replace(text="")) for row in rest]
+        return [
+            Section("rest", "More from the canon", [*map(self._with_rival, items)], unlisted),
+            Section("foreign", "", [], len(foreign)),
+            Section("dormant", "", [], index.count(_has_role("dormant"))),
+        ]
 
 
 def _page_item(row: Row) -> Item:
     return Item(f"**{row.title or row.path}** ({row.place})\n{row.text}", row)
-
-
-def _entry_item(row: Row, whole: bool) -> Item:
-    if row.layer == "canon":
-        return Item(row.text, row)
-    return _page_item(row if whole else row._replace(text=""))

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdraft.recall.rows import Row
-from memdraft.recall.terms import STOP, parts
+from memdraft.recall.terms import STOP, parts, stems
 
 GENERIC_WORDS = STOP.union(
     """add adding before change changing doing edit editing fix fixing make making modify modifying new run runbook
     running steps touch touching update updating use using work working write writing""".split()
 )
+CHANGE_WORDS = re.compile(r"(?i)\b(?:chang|edit|modif|updat|switch|swap|replac|upgrad|bump)\w*")
+ENDS_IN_CHANGE = re.compile(r"(?i)\w (?:change|edit|update)s?\W*$")
 DOCUMENT_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt")
 
 
@@ -20,14 +23,19 @@ class Work(NamedTuple):
     task: str
     files: Sequence[str]
     topic: str
-    """The task without its paths and its generic words, which any entry may share."""
-    words: frozenset[str]
+    """The task without the folders of its paths and its generic words, which any entry may share."""
 
 
 def describe_work(task: str, files: Sequence[str]) -> Work:
     """Describe the work from a task and its files. Paths that the task names count as files."""
-    topic = " ".join(chunk for chunk in _without_paths(task).split() if chunk.lower() not in GENERIC_WORDS)
-    return Work(task, [*files, *_paths(task)], topic, _stems(task))
+    chunks = [chunk for chunk in task.split() if chunk.lower().strip(".,:") not in GENERIC_WORDS]
+    return Work(task, [*files, *_paths(task)], " ".join(map(_without_folders, chunks)))
+
+
+def _without_folders(chunk: str) -> str:
+    """Reduce a path such as `src/pay/card.py` to its name. A pair of words such as "CI/CD" stays."""
+    file = re.search(r"/([^/]+)\.\w{1,6}\W*$", chunk)
+    return file[1] if file else chunk
 
 
 def _without_paths(text: str) -> str:
@@ -39,31 +47,34 @@ def _paths(text: str) -> list[str]:
     return [chunk for chunk in chunks if re.search(r"[/*]|\w\w\.[a-z]\w{0,5}$", chunk) and "://" not in chunk]
 
 
+@lru_cache(maxsize=256)
 def _stems(text: str) -> frozenset[str]:
+    """Return the starts of the stems of a text's telling words, so that "deploy" meets "deployment"."""
     words = {word for chunk in text.split() for word in parts(chunk)} - GENERIC_WORDS
-    if not words:
-        return frozenset()
-    from memdraft.similarity.stems import stem
-
-    return frozenset(stem(word)[:6] for word in words)
+    return frozenset(stem[:6].replace("y", "i") for stem in stems(words)) if words else frozenset()
 
 
 def is_triggered(trigger: str, work: Work) -> bool:
-    """Tell whether the work matches one of a trigger's comma-separated alternatives.
-
-    A glob matches if it covers a file, and words match if the task has at least half of them.
-    """
+    """Tell whether the work matches one of a trigger's comma-separated alternatives, by a glob or by its words."""
     for choice in re.findall(r"(?:\{[^{}]*\}|[^,;])+", trigger.replace(" or ", ",")):
         globs = _paths(choice)
         if _covers(globs or [choice.strip("` ")], work.files):
             return True
-        if work.words and _shares_half(_stems(_without_paths(choice)), work.words):
+        if work.task and _has_words_of(_without_paths(choice), work.task):
             return True
     return False
 
 
-def _shares_half(words: frozenset[str], others: frozenset[str]) -> bool:
-    return bool(words) and len(words & others) * 2 >= len(words)
+def _has_words_of(trigger: str, task: str) -> bool:
+    """Tell whether a task has half of a trigger's words, and never just one of several.
+
+    "Model change" has one telling word, but is about changing a model and not about any work with one.
+    """
+    wanted = _stems(trigger)
+    if len(wanted) == 1 and ENDS_IN_CHANGE.search(trigger) and not CHANGE_WORDS.search(task):
+        return False
+    shared = len(wanted & _stems(task))
+    return shared * 2 >= len(wanted) and shared >= (2 if len(wanted) > 1 else 1)
 
 
 def is_for_task(row: Row, work: Work) -> bool:
@@ -71,7 +82,8 @@ def is_for_task(row: Row, work: Work) -> bool:
 
     It does if the task triggers its title, or if it holds most of the task's words.
     """
-    return is_triggered(row.title, work) or len(work.words & _stems(row.text)) * 2 > len(work.words)
+    words = _stems(work.task)
+    return is_triggered(row.title, work) or len(words & _stems(f"{row.title} {row.text}")) * 2 > len(words)
 
 
 def is_about(row: Row, files: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from memdraft.canon.usage_log import as_day
 from memdraft.model import Json, present
 from memdraft.notes.keyed import KeyedValue, keyed_history
 from memdraft.project import Project
+from memdraft.recall.terms import folded
 from memdraft.screen import screen
 from memdraft.upkeep.decay import days_after
 
@@ -122,11 +123,11 @@ def _on_topic(facts: Sequence[Fact], topic: str) -> list[Fact]:
     A word matches the start of a word in the text, in the singular or plural. Scripts without spaces
     match anywhere.
     """
-    words = [word.removesuffix("s") if len(word) > 3 else word for word in topic.casefold().split()]
+    words = [word.removesuffix("s") if len(word) > 3 else word for word in folded(topic).casefold().split()]
     patterns = [re.compile(("(?<![a-z0-9])" if word[0].isascii() else "") + re.escape(word)) for word in words]
 
     def matches(fact: Fact) -> bool:
-        text = f"{fact.section} {fact.text}".casefold()
+        text = folded(f"{fact.section} {fact.text}").casefold()
         return fact.id == topic or all(pattern.search(text) for pattern in patterns)
 
     places = {_latest_place(fact) for fact in facts if matches(fact)}

@@ -41,6 +41,12 @@ class Index:
         query = f"SELECT {', '.join(Row._fields)} FROM rows WHERE ({condition}) AND {UNEXPIRED} ORDER BY {order}"
         return list(map(Row._make, self.database.execute(query, [*values, self.today, self.today])))
 
+    def numbered(self, condition: str, values: Sequence[object] = ()) -> dict[int, Row]:
+        """Return by number the rows that meet an SQL condition and have not expired."""
+        query = f"SELECT number, {', '.join(Row._fields)} FROM rows WHERE ({condition}) AND {UNEXPIRED}"
+        found = self.database.execute(query, [*values, self.today, self.today])
+        return {fields[0]: Row._make(fields[1:]) for fields in found}
+
     def count(self, condition: str, values: Sequence[object] = ()) -> int:
         """Count the rows that meet an SQL condition and have not expired."""
         query = f"SELECT count(*) FROM rows WHERE ({condition}) AND {UNEXPIRED}"
@@ -69,7 +75,7 @@ def _index_path(project: Project) -> Path:
     The name changes with the configuration and the installed code, so a repository cannot plant an
     index.
     """
-    version = (code_stamp("canon", "notes", "recall"), project.config)
+    version = (code_stamp("canon", "planning", "notes", "recall"), project.config)
     key = hashlib.sha256(ascii(version).encode()).hexdigest()[:24]
     path = ignored_folder(project.root, CACHE) / f"index-{key}.db"
     if not path.exists():

@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from memdraft.canon.layout import canon_folders
 from memdraft.canon.ledger import LEDGER
@@ -12,28 +13,37 @@ from memdraft.errors import FileError
 from memdraft.ingest.find_notes import list_notes, problem
 from memdraft.ingest.places import Search, named_places, searched_sources
 from memdraft.model import Problem
-from memdraft.notes.local_records import TOOL_RESULT, handoff_sources, records_path
+from memdraft.notes.local_records import HANDOFF, TOOL_RESULT, handoff_sources, records_path
 from memdraft.project import Project
-from memdraft.recall.index import pack_stamps, settled_stamps
-from memdraft.recall.index_readers import canon_rows, ledger_rows, note_rows, tools_rows, work_state_rows
-from memdraft.recall.rows import LAYERS, Progress, Row
+from memdraft.reading import read_notes
+from memdraft.recall.canon_rows import canon_rows, tools_rows
+from memdraft.recall.index import Index, pack_stamps, settled_stamps
+from memdraft.recall.note_rows import Notes
+from memdraft.recall.ranking import row_number
+from memdraft.recall.rows import Progress, Row
 from memdraft.recall.synonyms import groups, related
 from memdraft.recall.terms import TOKENIZER, indexed
+from memdraft.recall.work_rows import captured_rows, handoff_rows, work_state_rows
 from memdraft.screen import screen
 from memdraft.sources import is_auto_memory, is_clutter
+from memdraft.tree import PartialTree
 
 SCHEMA = (
     f"CREATE TABLE rows (number INTEGER PRIMARY KEY, {', '.join(Row._fields)})",
     "CREATE INDEX by_path ON rows (path)",
     "CREATE INDEX by_role ON rows (role, strength DESC, date DESC, path, line) WHERE role != ''",
     "CREATE INDEX by_id ON rows (id) WHERE role IN ('entry', 'dormant', 'answered')",
+    "CREATE INDEX by_replaced ON rows (replaces) WHERE replaces != ''",
     f"CREATE VIRTUAL TABLE words USING fts5 (title, text, context, related, content='', tokenize=\"{TOKENIZER}\")",
     f'CREATE VIRTUAL TABLE groups USING fts5 (words, tokenize="{TOKENIZER}")',
     "CREATE TABLE files (path BLOB PRIMARY KEY, stamp)",
+    "CREATE TABLE notes (path PRIMARY KEY, outline)",
     "CREATE TABLE problems (path, line, message)",
     "CREATE TABLE watched (paths, stamps)",
     "PRAGMA user_version = 1",
 )
+OF_NOTES = "is_note"
+"""SQL for the rows that were read as notes. One file can hold both notes and entries."""
 WORK_STATE_ROWS = "role IN ('handoff', 'resume', 'error')"
 
 
@@ -53,9 +63,14 @@ def refresh(project: Project, database: sqlite3.Connection, progress: Progress) 
     changed = {path for path, stamp in files.items() if not stamp or known.get(path) != pack_stamps([stamp])}
     changed |= _unreadable(database, files)
     gone = known.keys() - files.keys()
-    to_read = (changed & files.keys()) | (set(listed) - files.keys())  # Reading reports an unsafe name.
-    rows, problems = read_sources(project, to_read, everything=not known, progress=progress)
-    _replace(database, changed | gone, rows, problems)
+    unsafely_named = set(listed) - files.keys()  # Reading reports them.
+    _replace(database, gone, [])
+    problems = _refresh_notes(project, database, changed | gone | unsafely_named, progress)
+    problems += _refresh_others(project, database, changed & files.keys())
+    database.execute("DELETE FROM problems")
+    database.executemany("INSERT INTO problems VALUES (?, ?, ?)", dict.fromkeys(problems))
+    if not known:
+        database.execute("INSERT INTO words (words) VALUES ('optimize')")
     database.executemany("DELETE FROM files WHERE path = ?", [(os.fsencode(path),) for path in gone])
     stamped = [(os.fsencode(path), pack_stamps([files[path]])) for path in changed & files.keys()]
     database.executemany("REPLACE INTO files VALUES (?, ?)", stamped)
@@ -84,37 +99,70 @@ def _unreadable(database: sqlite3.Connection, files: Collection[str]) -> set[str
     return {path for path in files if problem(FileError(path, "")).path in shown}
 
 
-def _replace(database: sqlite3.Connection, paths: Collection[str], rows: list[Row], problems: list[Problem]) -> None:
-    """Replace the rows of these files, and all problems.
+def _refresh_notes(
+    project: Project, database: sqlite3.Connection, changed: set[str], progress: Progress
+) -> list[Problem]:
+    """Replace the rows of each note that changed, or whose memories have other boundaries or states.
 
-    The rows for the handoff, resume point and open error draw on many files, so they are always made
-    anew.
+    Those depend on the ledger, the canon and the other notes, so a change to any of them has all notes judged again.
     """
+    if changed.issubset(_side_files(project)):
+        return read_notes(project._replace(tree=PartialTree(project.tree, ())), store=False).problems
+    notes = Notes(project, progress)
+    known, outlines = dict(database.execute("SELECT * FROM notes")), notes.outlines()
+    stale = {path for path in {*known, *outlines} if path in changed or known.get(path) != outlines.get(path)}
+    _replace(database, stale, [row for path in sorted(stale & outlines.keys()) for row in notes.rows(path)], OF_NOTES)
+    database.execute("DELETE FROM notes")
+    database.executemany("INSERT INTO notes VALUES (?, ?)", outlines.items())
+    return notes.problems
+
+
+def _refresh_others(project: Project, database: sqlite3.Connection, changed: set[str]) -> list[Problem]:
+    """Replace the rows of the changed canon files, tools, handoffs and captured results, and of the work's state."""
+    canon, problems = Canon(project.tree, project.config), []
+
+    def read(reader: Callable[[], Iterable[Row]]) -> list[Row]:
+        try:
+            return list(reader())
+        except FileError as error:
+            problems.append(problem(error))
+            return []
+
+    readers = dict.fromkeys(canon.paths, canon_rows) | dict.fromkeys(_tools_files(project), tools_rows)
+    for path in sorted(readers.keys() & changed):
+        _replace(database, [path], read(partial(readers[path], canon, path)), f"NOT ({OF_NOTES})")
+    if not changed.isdisjoint(handoff_sources(project)):
+        _replace(database, [records_path(HANDOFF)], read(partial(handoff_rows, project)))
+    if records_path(TOOL_RESULT) in changed:
+        _replace(database, [records_path(TOOL_RESULT)], read(partial(captured_rows, project)))
     database.execute(f"DELETE FROM rows WHERE role != '' AND {WORK_STATE_ROWS}")
+    working = Index(database, project.today).rows("role != '' AND role IN ('active', 'daily')")
+    _insert(database, read(partial(work_state_rows, project, working)))
+    return problems
+
+
+def _replace(database: sqlite3.Connection, paths: Collection[str], rows: list[Row], condition: str = "1") -> None:
+    """Put these rows in place of those of the given files that meet an SQL condition."""
+    chosen = f"FROM rows WHERE path = ? AND layer != '' AND {condition}"
+    deletion = "INSERT INTO words (words, rowid, title, text, context, related) VALUES ('delete', ?, ?, ?, ?, ?)"
     for path in filter(str.isprintable, paths):
-        old = database.execute("SELECT number, title, text, context FROM rows WHERE path = ? AND layer != ''", (path,))
-        deletion = "INSERT INTO words (words, rowid, title, text, context, related) VALUES ('delete', ?, ?, ?, ?, ?)"
+        old = database.execute(f"SELECT number, title, text, context {chosen}", (path,))
         database.executemany(deletion, [(number, *_words(*texts)) for number, *texts in old])
-        database.execute("DELETE FROM rows WHERE path = ?", (path,))
+        database.execute(f"DELETE {chosen}", (path,))
     _insert(database, rows)
-    database.execute("DELETE FROM problems")
-    database.executemany("INSERT INTO problems VALUES (?, ?, ?)", dict.fromkeys(problems))
 
 
 def _insert(database: sqlite3.Connection, rows: Iterable[Row]) -> None:
-    """Add rows and their words to the index.
-
-    A row's number ends in its layer, so that ranking can weigh a match without reading its row.
-    """
-    start = database.execute("SELECT coalesce(max(number), 0) / 10 + 1 FROM rows").fetchone()[0]
-    digits = {layer: digit for digit, layer in enumerate([*LAYERS, ""])}
-    numbered = {count * 10 + digits[row.layer]: row for count, row in enumerate(rows, start)}
+    """Add rows and their words to the index."""
+    number = database.execute("SELECT coalesce(max(number), 0) FROM rows").fetchone()[0]
+    numbered = {}
+    for row in rows:
+        number = row_number(row, after=number)
+        numbered[number] = row
     slots = ", ".join("?" * (len(Row._fields) + 1))
     database.executemany(f"INSERT INTO rows VALUES ({slots})", ((number, *row) for number, row in numbered.items()))
     words = ((n, *_words(row.title, row.text, row.context)) for n, row in numbered.items() if row.layer)
     database.executemany("INSERT INTO words (rowid, title, text, context, related) VALUES (?, ?, ?, ?, ?)", words)
-    if start == 1:
-        database.execute("INSERT INTO words (words) VALUES ('optimize')")
 
 
 def _words(*texts: str) -> list[str]:
@@ -124,6 +172,11 @@ def _words(*texts: str) -> list[str]:
 
 def _tools_files(project: Project) -> list[str]:
     return ["TOOLS.md", project.config.in_canon("TOOLS.md")]
+
+
+def _side_files(project: Project) -> list[str]:
+    """List the sources that no note's state depends on. They change with every tool call."""
+    return [*handoff_sources(project), records_path(TOOL_RESULT)]
 
 
 def _search(project: Project) -> Search:
@@ -156,29 +209,9 @@ def _folders(project: Project, path: str, seen: set[str]) -> Iterator[str]:
 def source_files(project: Project) -> list[str]:
     """List every file that the index is built from."""
     config = project.config
-    paths = [LEDGER, *handoff_sources(project), records_path(TOOL_RESULT), config.keyed_rules, *_tools_files(project)]
+    paths = [LEDGER, config.keyed_rules, *_side_files(project), *_tools_files(project)]
     with suppress(FileError):  # Reading the place reports it.
         paths += Canon(project.tree, config).paths
     for _, notes in list_notes(project.tree, config, _search(project)):
         paths += [] if isinstance(notes, FileError) else notes
     return sorted(set(paths) - {""})
-
-
-def read_sources(
-    project: Project, paths: Collection[str], everything: bool, progress: Progress
-) -> tuple[list[Row], list[Problem]]:
-    """Read the given files into rows, and add the rows for the handoff, resume point and open error."""
-    tools, canon = _tools_files(project), Canon(project.tree, project.config)
-    rows, problems = note_rows(project, set(paths) - set(tools), everything, progress)
-    readers = dict.fromkeys(canon.paths, canon_rows) | dict.fromkeys(tools, tools_rows) | {LEDGER: ledger_rows}
-    for path in sorted(readers.keys() & paths):
-        try:
-            if not screen(path).hits:
-                rows += readers[path](canon, path)
-        except FileError as error:
-            problems.append(problem(error))
-    try:
-        rows += work_state_rows(project)
-    except FileError as error:
-        problems.append(problem(error))
-    return rows, problems

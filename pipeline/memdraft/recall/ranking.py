@@ -1,39 +1,93 @@
-"""Rank the rows of the search index by BM25, weighted by layer."""
+"""Rank the rows of the search index by BM25 and, with the encoder, by meaning too."""
 
 import heapq
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.recall.index import Index
 from memdraft.recall.rows import LAYERS, Row
 from memdraft.recall.terms import group_word, query_terms
 
-WEIGHT = f"CASE words.rowid % 10 {' '.join(f'WHEN {n} THEN {value}' for n, value in enumerate(LAYERS.values()))} END"
+if TYPE_CHECKING:
+    from memdraft.recall.meaning import Meaning
+
+DIGITS = {layer: digit for digit, layer in enumerate([*LAYERS, ""])}
+WORTHLESS = 0.75
+"""What a match counts for in a note that is surely no lesson. It rises to 1 with the note's worth."""
+LAYER_WEIGHT = f"CASE words.rowid % 10 {' '.join(f'WHEN {DIGITS[name]} THEN {n}' for name, n in LAYERS.items())} END"
+WEIGHT = f"{LAYER_WEIGHT} * ({WORTHLESS} + {(1 - WORTHLESS) / 9} * (words.rowid / 10 % 10))"
 SCORE = f"round(bm25(words, 1.5, 1.0, 0.6, 0.3) * {WEIGHT}, 12)"
+BY_WORDS = 0.35
+"""The share of BM25, scaled so that its best is 1, in a fused score. The cosine has the rest."""
+NEAR = 0.3
+"""The cosine from which a row matches though it has none of the words."""
+FUSED = 1000
+"""How many matches by words are fused."""
 ENOUGH = 3000
 """How many rows are worth scoring. Where more match, those that hold one of the rare terms go first or, if every term
 is common, those that hold both of the two rarest."""
 
 
-def ranked(
-    index: Index,
-    text: str,
-    layers: Collection[str] = (),
-    condition: str = "",
-    values: Sequence[object] = (),
-    loosely: bool = True,
-) -> Iterator[tuple[float, Row]]:
-    """Yield (score, row) for the rows that hold any of the words, best first.
+class Match(NamedTuple):
+    """Pairs a row with its score, which means something only beside the others of one query."""
 
-    `condition` is SQL on a row. With `loosely`, synonyms match too.
-    """
-    digits = ", ".join(str(digit) for digit, layer in enumerate(LAYERS) if not layers or layer in layers)
-    query = f"SELECT {SCORE}, words.rowid FROM words WHERE words MATCH ? AND words.rowid % 10 IN ({digits})"
-    query += f" AND EXISTS (SELECT 1 FROM rows WHERE number = words.rowid AND {condition})" if condition else ""
-    terms = query_terms(text)
-    for expressions in _query_rounds(index, terms, _synonym_groups(index, terms) if loosely else []):
-        found = [index.database.execute(f"{query} ORDER BY 1", (match, *values)) for match in expressions]
-        yield from _rows(index, heapq.merge(*found))
+    score: float
+    row: Row
+
+
+class Query(NamedTuple):
+    """Holds a text to look for, and the rows to look in."""
+
+    text: str
+    layers: Collection[str] = ()
+    condition: str = "1"
+    """SQL on a row, which takes `values`."""
+    values: Sequence[object] = ()
+    sentence: str = ""
+    """What the encoder is given, if that is more than `text`."""
+
+
+def row_number(row: Row, after: int) -> int:
+    """Number a new row. The last digits are its worth and its layer, so a match is weighed without reading its row."""
+    return (after // 100 + 1) * 100 + round(row.worth * 9) * 10 + DIGITS[row.layer]
+
+
+def ranked(index: Index, query: Query, meaning: "Meaning | None" = None) -> Iterator[Match]:
+    """Yield the rows that hold any of the words or their synonyms, or that mean much the same, best first."""
+    scores = _word_scores(index, query)
+    if meaning and query_terms(query.text):
+        return iter(_fused(index, query, dict(islice(scores, FUSED)), meaning))
+    return _loaded(index, scores)
+
+
+def _word_scores(index: Index, query: Query) -> Iterator[tuple[int, float]]:
+    """Yield the number and weighted BM25 score of each row that matches, best first."""
+    sql = f"SELECT {SCORE}, words.rowid FROM words WHERE words MATCH ? AND words.rowid % 10 IN ({_digits(query)})"
+    if query.condition != "1":
+        sql += f" AND EXISTS (SELECT 1 FROM rows WHERE number = words.rowid AND {query.condition})"
+    terms = query_terms(query.text)
+    for expressions in _query_rounds(index, terms, _synonym_groups(index, terms)):
+        found = [index.database.execute(f"{sql} ORDER BY 1", (match, *query.values)) for match in expressions]
+        yield from ((number, -score) for score, number in heapq.merge(*found))
+
+
+def _digits(query: Query) -> str:
+    return ", ".join(str(DIGITS[layer]) for layer in query.layers or LAYERS)
+
+
+def _fused(index: Index, query: Query, by_words: dict[int, float], meaning: "Meaning") -> list[Match]:
+    """Add each row's cosine to its score by words. Sums of scores keep how far ahead a match is; ranks would not."""
+    rows = index.numbered(f"number % 10 IN ({_digits(query)}) AND {query.condition}", query.values)
+    cosines = meaning.cosines(query.sentence or query.text, list(rows.values()))
+    best = max(by_words.values(), default=0) or 1
+    matches = []
+    for (number, row), cosine in zip(rows.items(), cosines, strict=True):
+        if number in by_words or cosine >= NEAR:
+            weight = LAYERS[row.layer] * (WORTHLESS + (1 - WORTHLESS) * row.worth)
+            score = BY_WORDS * by_words.get(number, 0) / best + (1 - BY_WORDS) * cosine * weight
+            matches.append(Match(score, row))
+    return _best_first(matches)
 
 
 def _synonym_groups(index: Index, terms: Sequence[str]) -> list[str]:
@@ -60,8 +114,20 @@ def _query_rounds(index: Index, terms: Sequence[str], groups: Sequence[str]) -> 
     yield [f"({' OR '.join(order)}) NOT ({needed})"]
 
 
-def _rows(index: Index, matches: Iterator[tuple[float, int]]) -> Iterator[tuple[float, Row]]:
-    """Load the matching rows. Equal scores are ordered by date and place, not by when they were indexed."""
-    for score, group in groupby(matches, key=lambda match: match[0]):
-        numbers = ", ".join(str(number) for _, number in group)
-        yield from ((-score, row) for row in index.rows(f"number IN ({numbers})", order="date DESC, path, line"))
+def _loaded(index: Index, scores: Iterator[tuple[int, float]]) -> Iterator[Match]:
+    """Load the matching rows as they are needed, those of one score together."""
+    for score, group in groupby(scores, key=lambda pair: pair[1]):
+        numbers = ", ".join(str(number) for number, _ in group)
+        yield from _best_first([Match(score, row) for row in index.rows(f"number IN ({numbers})")])
+
+
+def _best_first(matches: list[Match]) -> list[Match]:
+    """Sort matches by score. Equals go by date and place, not by when they were indexed."""
+    matches.sort(key=lambda match: (match.row.path, match.row.line))
+    return sorted(matches, key=lambda match: (match.score, match.row.date), reverse=True)
+
+
+def entry_for(index: Index, row: Row) -> Row | None:
+    """Return the entry that a merged note became, which its headings and first wording help to find."""
+    entries = index.rows("role IN ('entry', 'dormant', 'answered') AND id = ?", [row.identity])
+    return next((entry for entry in entries if entry.role != "answered"), None)

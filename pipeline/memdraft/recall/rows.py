@@ -4,7 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-LAYERS = {"canon": 1.0, "runbook": 1.0, "library": 1.0, "tools": 1.0, "active": 1.0, "note": 0.7, "archive": 0.4}
+LAYERS = {
+    **dict.fromkeys(("canon", "runbook", "library", "tools"), 1.0),
+    **dict.fromkeys(("active", "note"), 0.9),
+    "handoff": 0.8,
+    "captured": 0.6,
+    "archive": 0.4,
+}
 """What a match in each layer counts for: reviewed, current knowledge comes before raw or retired text."""
 REVIEWED = ("canon", "runbook", "library", "tools")
 TAGS = ("decisions", "preferences", "problems", "milestones", "emotional")
@@ -20,7 +26,7 @@ class Row(NamedTuple):
     layer: str
     """Empty for a row that is not searched."""
     role: str
-    """Its part in a brief: entry, dormant, policy, tools, active, daily, handoff, resume, error or answered."""
+    """Its part in a brief: entry, dormant, policy, tools, active, daily, note, handoff, resume, error or answered."""
     text: str
     title: str = ""
     id: str = ""
@@ -36,6 +42,22 @@ class Row(NamedTuple):
     """From PINNED up, a person marked it P0."""
     expires: str = ""
     """The last day on which it is served, if there is one."""
+    lapses: str = ""
+    """The last day on which a brief shows it, if there is one."""
+    state: str = ""
+    """Why no brief shows a note: merged, retired, rejected, overturned or finished."""
+    same_as: str = ""
+    """The id of the entry or note that a note repeats."""
+    replaces: str = ""
+    """The id of the entry that a note would replace."""
+    is_note: bool = False
+    worth: float = 1.0
+    """The chance that a note is worth keeping."""
+
+    @property
+    def identity(self) -> str:
+        """Return a name that all the rows which say one thing share."""
+        return self.same_as or (self.role != "policy" and self.id) or f"{self.place} {self.text}"
 
     @property
     def place(self) -> str:
@@ -44,8 +66,8 @@ class Row(NamedTuple):
 
 
 PINNED = 10.0
-DECIDED = "role IN ('entry', 'dormant', 'answered') AND id = ?"
-"""SQL for the rows that show a memory to be in the canon, retired or turned down."""
+ANSWERS = ("merged", "retired", "rejected")
+"""The states of a note that a person has decided on."""
 
 
 KINDS_OF_TAG = {

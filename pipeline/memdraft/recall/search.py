@@ -9,9 +9,10 @@ from memdraft.canon.usage_log import log_uses
 from memdraft.model import Json, present
 from memdraft.project import Project
 from memdraft.recall.index import Index, with_index
-from memdraft.recall.ranking import ranked
-from memdraft.recall.rows import DECIDED, REVIEWED, Progress, Row
-from memdraft.recall.terms import query_terms
+from memdraft.recall.meaning import Meaning, open_meaning
+from memdraft.recall.ranking import Query, entry_for, ranked
+from memdraft.recall.rows import ANSWERS, REVIEWED, Progress, Row
+from memdraft.recall.terms import folded, query_terms
 
 LIMIT, MAX_LIMIT = 10, 1000
 EXCERPT = 600
@@ -34,9 +35,11 @@ def search_document(
 
     Each canon entry that is found is logged as used.
     """
+    meaning, unloaded = open_meaning(project)
     hits, problems = with_index(
-        project, lambda index: (_hits(index, query, filters, limit), index.problems()), progress
+        project, lambda index: (_hits(index, query, filters, limit, meaning), index.problems()), progress
     )
+    problems += unloaded
     if used := [hit["id"] for hit in hits if hit["reviewed"] and "id" in hit]:
         log_uses(project.root, used, project.today)
     return {
@@ -47,28 +50,22 @@ def search_document(
     }
 
 
-def _hits(index: Index, query: str, filters: Filters, limit: int) -> list[Json]:
-    """Return the best hits. Repeats, and memories already merged, retired or rejected, come last."""
-    first: dict[str, Json] = {}
-    last: list[Json] = []
-    for _, row in ranked(index, query, filters.layers, *_condition(filters)):
-        unreviewed = row.layer not in REVIEWED and row.role != "answered"
-        decided = index.rows(DECIDED, [row.id]) if unreviewed else []
-        name = row.id if unreviewed else row.place
-        if not decided and name not in first:
-            first[name] = _hit(row, query)
-        elif len(last) < limit:
-            last.append(_hit(row, query) | present(answered=decided and _outcome(decided)))
-        if len(first) == limit:
+def _hits(index: Index, text: str, filters: Filters, limit: int, meaning: Meaning | None) -> list[Json]:
+    """Return the best hits. Repeats, and notes that were merged, retired, rejected or overturned, come last."""
+    query = Query(text, filters.layers, *_condition(filters))
+    first: dict[str, Row] = {}
+    last: list[Row] = []
+    for _, row in ranked(index, query, meaning):
+        if row.state == "merged" and not any(filters) and (entry := entry_for(index, row)):
+            first.setdefault(entry.place, entry)
+        name = row.identity if row.is_note or not row.role else row.place
+        if row.state in (*ANSWERS, "overturned") or (row.is_note and name in first):
+            last.append(row)
+        else:
+            first.setdefault(name, row)
+        if len(first) >= limit:
             break
-    return [*first.values(), *last][:limit]
-
-
-def _outcome(rows: Sequence[Row]) -> str:
-    layers = {row.layer for row in rows}
-    if layers & set(REVIEWED):
-        return "merged"
-    return "retired" if "archive" in layers else "rejected"
+    return [_hit(row, text) for row in [*first.values(), *last][:limit]]
 
 
 def _condition(filters: Filters) -> tuple[str, list[str]]:
@@ -80,7 +77,7 @@ def _condition(filters: Filters) -> tuple[str, list[str]]:
         "date != '' AND substr(date, 1, 10) <= ?": [filters.until] if filters.until else [],
     }
     given = {clause: values for clause, values in clauses.items() if values}
-    return " AND ".join(given), [value for values in given.values() for value in values]
+    return " AND ".join(given) or "1", [value for values in given.values() for value in values]
 
 
 def _hit(row: Row, query: str) -> Json:
@@ -91,7 +88,8 @@ def _hit(row: Row, query: str) -> Json:
         "layer": row.layer,
         "reviewed": row.layer in REVIEWED,
         **present(id=row.id, kind=row.kind, date=row.date[:10], title=row.title),
-        **present(dormant=row.role == "dormant"),
+        **present(dormant=row.role == "dormant", answered=row.state in ANSWERS and row.state),
+        **present(overturned=row.state == "overturned", finished=row.state == "finished"),
         "tags": row.tags.split(),
         "text": f"{row.context}: {row.text}" if policy else _excerpt(row.text or row.title, query),
     }
@@ -103,7 +101,7 @@ def _excerpt(text: str, query: str) -> str:
         return text
     words, half = [term.strip('"*')[:6] for term in query_terms(query)], EXCERPT // 2
     starts = [0, *(gap.end() for gap in islice(re.finditer(r"\n|\. |。", text), 500))]
-    best = max(starts, key=lambda start: sum(word in text[start : start + half].lower() for word in words))
+    best = max(starts, key=lambda start: sum(word in folded(text[start : start + half]).lower() for word in words))
     if best <= half:
         return text[:EXCERPT] + " …"
     return f"{text[:half]} …\n{text[best : best + half]}" + " …" * (best + half < len(text))

@@ -4,13 +4,38 @@ Rows and queries take the same steps, and no query syntax survives them.
 """
 
 import re
+import sqlite3
 import unicodedata
+from collections.abc import Iterable
+from contextlib import closing
 from functools import lru_cache
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 PARTS = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z])|[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]+")
 CAMEL_CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 MAX_WORD_LENGTH = 200
+ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u00ad\u200d]"
+"""The marks that people leave out: accents, Hebrew and Arabic vowels, soft hyphens. Indic vowel signs are letters."""
+FIRST_UNSPACED = "\u0e00"
+
+
+def _letter_table(pairs: str) -> dict[int, str]:
+    """Read pairs such as "ø:o" into a table for `str.translate`, for small and capital letters."""
+    small = dict(pair.split(":") for pair in pairs.split())
+    capitals = {letter.upper(): plain.title() for letter, plain in small.items() if not letter.upper().isascii()}
+    return {ord(letter): plain for letter, plain in (capitals | small).items()}
+
+
+PLAIN_LETTERS = _letter_table("ß:ss æ:ae œ:oe ø:o ł:l đ:d ð:d þ:th ı:i ħ:h ŧ:t ŋ:n ə:e ς:σ ى:ي ة:ه") | {0x1E9E: "SS"}
+SPELLED_OUT = _letter_table("ä:ae ö:oe ü:ue ø:oe å:aa đ:dj")
+
+
+def folded(text: str) -> str:
+    """Return a text without accents, and with special letters such as ß and ł spelled plainly."""
+    if text.isascii():
+        return text
+    bare = re.sub(ACCENTS, "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).translate(PLAIN_LETTERS)
 
 
 def indexed(text: str) -> str:
@@ -23,11 +48,12 @@ def _indexed(chunk: str) -> str:
     """Return the index words of one run without spaces.
 
     The last character of an unspaced script goes in alone too, so that every character begins some
-    word.
+    word. A word with an umlaut also goes in as it is typed without one, as "muenchen".
     """
     found = parts(chunk)
     ends = [word[-1] for word in found if len(word) == 2 and is_unspaced(word)]
-    return " ".join([*found, *ends])
+    spelled_out = [] if chunk.isascii() else parts(unicodedata.normalize("NFC", chunk).translate(SPELLED_OUT))
+    return " ".join([*found, *ends, *(word for word in spelled_out if word not in found)])
 
 
 def parts(chunk: str) -> list[str]:
@@ -37,13 +63,22 @@ def parts(chunk: str) -> list[str]:
     from itertools import groupby
 
     words = []
-    for script, group in groupby(unicodedata.normalize("NFKC", chunk), _script):
+    for script, group in groupby(folded(chunk), _script):
         run = "".join(group)
         if script == "unspaced":
             words += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
         elif script:
             words += [word for part in PARTS.findall(run) for word in _with_camel_case_parts(part)]
     return words
+
+
+def stems(words: Iterable[str]) -> set[str]:
+    """Return the stems that the index would give these words. SQLite's stemmer costs no import."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f'CREATE VIRTUAL TABLE words USING fts5 (text, tokenize="{TOKENIZER}")')
+        database.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, row)")
+        database.execute("INSERT INTO words VALUES (?)", [" ".join(words)])
+        return {stem for (stem,) in database.execute("SELECT term FROM stems")}
 
 
 def group_word(number: int) -> str:
@@ -62,6 +97,8 @@ def _script(character: str) -> str:
         return "spaced"
     if unicodedata.category(character)[0] not in "LNM":
         return ""
+    if character < FIRST_UNSPACED:
+        return "spaced"
     from memdraft.similarity import unspaced
 
     return "unspaced" if unspaced.is_unspaced(character) else "spaced"
