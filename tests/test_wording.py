@@ -1,5 +1,7 @@
 """An entry says what its note said, to a reader who has not seen the note."""
 
+import random
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -83,6 +85,9 @@ CODE = "```sh\nmake seed\n```"
         ("- [hits: 3] Workers must flush logs before exit.", "Workers must flush logs before exit"),
         ("- **[2026-03-11] Stores need real migrations**\n  Add a version.", "Stores need real migrations"),
         ("- The user said that workers must flush logs before exit.", "Workers must flush logs before exit"),
+        ("- The user told me to never squash a release branch.", "Never squash a release branch"),
+        ("- On March 3, 2026 we found that workers drop their logs.", "Workers drop their logs"),
+        ("- **Workers drop their logs (2026-03-03)** — flush them.", "Workers drop their logs"),
         ("- When the queue is full — drop the oldest job.", "When the queue is full — drop the oldest job"),
         (f"- {LONG}, because the export locks the tables that it writes to for about an hour.", LONG),
         (f"- {LONG} (the one with the big disk, which finance also uses for its reports).", LONG),
@@ -142,6 +147,7 @@ def test_a_date_that_limits_a_rule_stays_in_it(repo):
     ("note", "outcome"),
     [
         ("Workers must flush their logs before exit.", "proposed"),
+        ("**Why bad:** it hides the worker's errors from the caller.", "queued"),
         ("However, workers must flush their logs before exit.", "queued"),
         ("Workers must flush their logs as described above.", "queued"),
         (f"## Examples\n\n{CODE}", "queued"),
@@ -151,6 +157,21 @@ def test_an_entry_that_cannot_be_read_alone_waits(repo, note, outcome):
     repo.note(f"{RULES}{note}\n".encode())
     assert list(repo.outcomes().values()) == [outcome]
     assert list(repo.outcomes("--all").values()) == ["proposed"]
+
+
+def test_any_entry_has_a_title_that_the_canon_reads_back(repo):
+    pieces = [
+        *("**Note:**", "**Cache keys**", "CRITICAL:", "[hits: 2]", "(2026-03-02)", "2026-03-02:", "✅", "—", ";", ":"),
+        *("`a: b`", "(see it)", "because", "when", "never", "the queue", "must drain", "接口", "。", ".", "**", LONG),
+    ]
+    chance = random.Random(11)
+    texts = [" ".join(chance.choices(pieces, k=chance.randint(1, 9))) for _ in range(300)]
+    note = "".join(f"## {heading}\n\n- {text}\n\n" for heading, text in zip(texts[::2], texts[1::2], strict=True))
+    found = changes(repo, note)
+    assert len(found) > 50
+    for change in found:
+        assert change["title"] and "…" not in change["title"]
+        assert entry_from_text(change["text"]).title == change["title"], change["text"]
 
 
 def test_a_fact_with_no_subject_or_heading_carries_its_notes_name(repo):

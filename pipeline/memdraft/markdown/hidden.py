@@ -58,10 +58,14 @@ class _Scanner:
     def visible(self) -> str:
         """Return the text without its hidden spans, but with their line ends."""
         parts, shown_from, position = [], 0, 0
+        unclosed_until = {"<!--": 0, "%%": 0}  # Where one mark finds no end, the rest of its paragraph would not.
         while opener := OPENER.search(self.prose, position):
             start = opener.start()
             enders: dict[str, Callable[[int], int]] = {"<!--": self._comment_end, "%%": self._obsidian_end}
-            end = enders.get(opener[0], self._tag_end)(start)
+            is_hopeless = start < unclosed_until.get(opener[0], 0) and not self._opens_line(start)
+            end = 0 if is_hopeless else enders.get(opener[0], self._tag_end)(start)
+            if not end and opener[0] in unclosed_until:
+                unclosed_until[opener[0]] = self._paragraph_end(start)
             position = max(end, opener.end())
             if end:
                 follows_space = not start or self.text[start - 1] in " \n"

@@ -23,7 +23,7 @@ BRACKETED_STAMP = lazy(
 LEADING_STAMP = lazy(
     rf"^(?:\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*[,:：|—–]\s*| +- +"
     rf"| +(?=[A-Z`\u2e80-\uffff]))"
-    rf"|\[{TIME}\] *)"
+    rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *)"
 )
 HEADING_STAMP = lazy(rf"^\W*{DAY}\]?|(?:[\s:,—–-]+(?:on )?){DAY}$|^{TIME}\s*[—–|-]|[(（]{TIME}[^()（）]{{0,12}}[)）]")
 DATED_EVENT = lazy(rf"(\b[A-Za-z]+ed\b[^.;:]{{0,60}}?) on {DAY}(?=[\s,.;:]|$)")
@@ -55,7 +55,8 @@ CLOSING_MARK = lazy(
 )
 SELF_LINK = lazy(r"\[(https?://[^\]\s]+)\]\(\1\)")
 FRAMING = lazy(
-    r"(?i)^(?:(?:(?:the )?user|I|we)(?: has| have)?(?: explicitly| also| just)? (?:said|says|noted|stated|clarified"
+    r"(?i)^(?:the )?user (?:told|asked|reminded|wants) (?:me|us) to (?=always|never)"
+    r"|^(?:(?:(?:the )?user|I|we)(?: has| have)?(?: explicitly| also| just)? (?:said|says|noted|stated|clarified"
     r"|confirmed|explained|pointed out|mentioned|corrected(?: [\w ]{2,24}(?=:))?|told me|reminded me"
     r"|learn(?:ed|t)|found(?: out)?"
     r"|discovered|reali[sz]ed|noticed)|(?:today I )?learn(?:ed|t)|discovered|(?:please )?note|remember"
@@ -74,7 +75,7 @@ BOOKKEEPING = lazy(
     r"|completed?|applied|confirmed|verified|final|已\w+)\b[^.`]{0,30}"
     r"|(?:severity|priority|confidence|importance)\s*[:：]\W*(?:critical|high|medium|low|p\d|[\d.]+)\W*"
     r"|(?:(?:decision |entry )?id|session|commit|pr|issue|task|ticket)\s*[:：]\s*(?=\S*[\d-])\S+"
-    r"|(?:tags|keywords|category)\s*[:：]\s*[\w#/-]+(?:(?:, ?| #)[\w /-]+)*"
+    r"|(?:tags|keywords|category)\s*[:：]\s*[\w#/-]+(?:(?:,| #)[\w /-]++)*+"
     r"|(?:related|see also|see|links?)\W*(?:\[\[[^\]]+\]\]\W*(?:and )?)+"
     r")\.?$"
 )
@@ -102,7 +103,7 @@ def without_emoji(text: str) -> str:
         return text
     if CROSS.search(text) and not NEGATION.search(text):
         return text
-    decoration = rf"^(?:{EMOJI}+ ?)+|(?: ?{EMOJI}+)+$|(?<=[:—] ){EMOJI}+ "
+    decoration = rf"^(?:{EMOJI}++ ?)++|(?: ?{EMOJI}++)++$|(?<=[:—] ){EMOJI}+ "
     return re.sub(decoration, "", text)
 
 

@@ -10,7 +10,7 @@ GOES_ON = lazy(
     r"|ensures|allows|prevents|keeps|caused|gives|avoids))\b(?! (?:\w+ ){1,2}(?:to|that) )"
     r"|(?:but|however|then|also|instead(?! of)|otherwise|therefore|and|or|similarly|likewise"
     r"|same (?:as|for|with|goes|thing)|again|separately)\b[ ,]"
-    r"|另外|此外|因此|所以|但是|また|しかし)"
+    r"|why(?: is it| it's)? (?:bad|good|wrong|better)\W*:|另外|此外|因此|所以|但是|また|しかし)"
 )
 POINTS_ELSEWHERE = lazy(
     r"(?i)\b(?:see|as|described|shown|listed|mentioned|noted|the(?: \w+){0,2}) above\b(?! (?:the|a"

@@ -41,7 +41,7 @@ FOREIGN_LABEL = lazy(
     r"|根本|背景|结论|結論|教训|教訓|"
     r"经验|經驗|总结|總結|注意|事项|事項|要点|说明|說明|备注|方案|解决|解決|修复|修復|修正|发现|發現|进展"
     r"|实践|记录|記錄|踩坑|坑|"
-    r"描述|使用|方式|方法|内容|示例|方針|概要|対策|対応|課題|補足|学び|ルール|メモ|ポイント|点|문제|원인"
+    r"事实|实现|描述|使用|方式|方法|内容|示例|方針|概要|対策|対応|課題|補足|学び|ルール|メモ|ポイント|点|문제|원인"
     r"|해결|교훈|주의|중요|핵심|규칙|결정|사항)+"
     r"|(?:context|probl[eè]m|erreur|erro|decisi|décisi|decis|le[cç]on|lecci|liç|lezion|regl|règl|regol|regr|regel|not"
     r"|important|soluci|soluç|soluzion|caus|aprendizaj|aprendizad|clav|hinweis|wichtig|entscheidung|kontext|fehler"

@@ -83,6 +83,7 @@ def _wording(fact: str, origin: Origin, path: str) -> Wording:
         return Wording(for_title(given), _without_title(given, opening), below, "", False)
     title, opening, subject = _title(text, origin, path)
     limits = [limit for limit in _limits(origin) if limit.lower() not in title.lower()]
+    title = title.strip().rstrip(":：.。 ") or _note_name(path)
     front = _front(limits[0] if limits else subject, title)
     others = [limit for limit in (*limits, _condition_above(origin)) if limit not in front and limit not in title]
     below = text.below
@@ -91,7 +92,7 @@ def _wording(fact: str, origin: Origin, path: str) -> Wording:
     below = "\n\n".join(filter(None, [below, f"Context: {'; '.join(dict.fromkeys(others))}" if others else ""]))
     if front:
         title = f"{front}{'：' if front[-1] >= WIDE and not title.isascii() else ': '}{title}"
-    title = capitalized(title)
+    title = title if title == text.name or front else capitalized(title)
     says_little = is_label(title) or (word_count(title) < 2 and "`" not in title)
     return Wording(for_title(title), opening, below, text.date, says_little)
 
@@ -133,7 +134,7 @@ def _read(fact: str, origin: Origin) -> _Text:
     if label and not opening:
         opening, below = _split(below.lstrip("\n"))
     lead = bold_lead(opening)
-    if lead and not is_claim(name) and not WARNS_OFF.fullmatch(lead[0]):
+    if lead and not (is_claim(name) or (name and origin.shape == "steps")) and not WARNS_OFF.fullmatch(lead[0]):
         own = clutter.plain_title(lead[0])
         is_better = not name or (is_claim(own) and not is_open_ended(own))
         if is_better and not is_label(own) and width(own) <= GOOD_WIDTH + 20:
@@ -236,21 +237,21 @@ def _can_follow(name: str, claim: str) -> bool:
     """Tell whether a topic and a claim make one title of a fair length, which reads as a sentence."""
     is_glued = ": " in name or (": " in without_code(claim) and not _mentions(claim, name))
     fits = width(claim) + (0 if _mentions(claim, name) else width(name)) <= GOOD_WIDTH + 20
-    return fits and not is_glued and is_claim(claim)
+    return fits and not is_glued and (is_claim(claim) or (word_count(claim) > 3 and _mentions(claim, name)))
 
 
 def _fallback(opening: str, subject: str, origin: Origin, path: str) -> tuple[str, str, str]:
     """Title a list, a table, code or an overlong sentence by what it is about."""
     sentence, rest = first_sentence(unbolded(opening))
-    is_unnamed = not subject and len(subject_words(_note_name(path))) < 2
-    if is_unnamed and width(without_asides(sentence)) <= MAX_WIDTH < width(sentence):
-        return without_asides(sentence).rstrip(":： "), opening, ""
     lead_in = sentence.rstrip(":： ")
     if lead_in and not rest and width(lead_in) <= GOOD_WIDTH and not is_label(lead_in):
         if not is_open_ended(lead_in):
             return lead_in, "", _subject_for_topic(lead_in, origin, path)
         if not subject:
             return lead_in, "", ""
+    label = ANY_LABEL.match(opening)
+    if label and word_count(label[1]) < 6 and not is_label(label[1]) and opening[label.end() :]:
+        return label[1], opening[label.end() :], _subject_for_topic(label[1], origin, path)
     if subject:
         return subject, _unshouted(opening), "" if is_claim(subject) else _subject_for_topic(subject, origin, path)
     return _note_name(path), opening, ""
