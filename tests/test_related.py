@@ -2,8 +2,10 @@
 
 import pytest
 
-from helpers import FACTS, LEDGER
+from helpers import FACTS, LEDGER, distinct_rules
 from memdraft.similarity import compare, signature
+from memdraft.similarity.profiles import profile
+from memdraft.similarity.related import BY_WORDS, Relations
 from semantic import SEMANTIC, needs_encoder
 from stand_in import hub, note  # noqa: F401
 
@@ -251,3 +253,10 @@ def test_status_lists_a_related_pair_until_it_is_answered(repo):
     assert concern["topic"] == "related" and len(concern["ids"]) == 2
     repo.run("review", "--related", input="b\n")
     assert repo.json("status")["needsPerson"] == []
+
+
+def test_each_text_is_scored_against_a_bounded_number(monkeypatch):
+    scored = []
+    monkeypatch.setattr(Relations, "_score", lambda self, earlier, later, *_: scored.append(later) or -1)
+    Relations([profile(rule) for rule in distinct_rules(300)]).matches(range(300))
+    assert max(map(scored.count, set(scored))) == BY_WORDS
