@@ -11,6 +11,9 @@ inputs:
   strict:
     description: With `check`, whether warnings fail too.
     default: "false"
+  semantic:
+    description: Whether to install the optional encoder, which `semantic.enabled` needs.
+    default: "false"
   token:
     description: With `update`, the token for gh. Any other than the workflow's own is used for the push too.
     default: ${{ github.token }}
@@ -28,11 +31,12 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        SEMANTIC: ${{ inputs.semantic }}
       # hashFiles() sees only the workspace. A virtual environment holds absolute paths, so those count too.
       run: |
         cd "$GITHUB_ACTION_PATH"
         hash=$({
-          echo "$PYTHON" "$RUNNER_TEMP"
+          echo "$PYTHON" "$RUNNER_TEMP" "$SEMANTIC"
           find pipeline schemas pyproject.toml requirements.lock -type f ! -name '*.pyc' | LC_ALL=C sort |
             while read -r file; do echo "$file" && cat "$file"; done
         } | git hash-object --stdin)
@@ -47,16 +51,21 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        SEMANTIC: ${{ inputs.semantic }}
       # The lock is given as constraints, so only what memdraft needs to run is installed. The variables pin the
       # build's tools too, in older and newer pip. -I keeps any file from being taken for a module.
       run: |
         cd "$GITHUB_ACTION_PATH"
         export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         export PIP_CONSTRAINT=requirements.lock PIP_BUILD_CONSTRAINT=requirements.lock
+        package=.
+        if [ "$SEMANTIC" = true ]; then
+          package=".[semantic]" PIP_CONSTRAINT="requirements.lock requirements-semantic.lock"
+        fi
         "$PYTHON" -I -m venv --clear "$RUNNER_TEMP/memdraft"
         bin="$RUNNER_TEMP/memdraft/bin"
         [ -d "$bin" ] || bin="$RUNNER_TEMP/memdraft/Scripts"
-        "$bin/python" -I -m pip install --quiet --disable-pip-version-check .
+        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$package"
     # Saved before the run, since the cache action's own last step is skipped when `check` fails.
     - if: steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5

@@ -87,7 +87,7 @@ def action_step(name, folder, **values):
     """Run one of the action's shell steps as a runner would, and return its exit code."""
     (step,) = (step for step in ACTION["runs"]["steps"] if step.get("name") == name)
     runner = {"GITHUB_ACTIONS": "true", "GITHUB_ACTION_PATH": CHECKOUT, "RUNNER_OS": "Linux", "RUNNER_ARCH": "X64"}
-    values = {**runner, "PYTHON": sys.executable, "WORKFLOW_TOKEN": "dummy", **values}
+    values = {**runner, "PYTHON": sys.executable, "WORKFLOW_TOKEN": "dummy", "SEMANTIC": "false", **values}
     assert step["env"].keys() <= values.keys()
     env = os.environ | {key: str(value) for key, value in values.items()}
     return subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=folder, env=env).returncode
