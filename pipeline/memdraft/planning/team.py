@@ -9,15 +9,16 @@ from memdraft.model import LedgerRow
 from memdraft.planning.absences import Absence
 from memdraft.planning.items import PlanItem, heading_hash
 
-ANSWERS = {"merged": (1.0, 1.0), "turned down": (0.0, 1.0), "turned down with a whole draft": (0.0, 0.2)}
-"""For each answer, how good it says that the entry was, and how much it counts."""
-EXPECTED = 0.7
+MERGED, REFUSED, REFUSED_IN_BULK = ANSWERS = ("merged", "turned down", "turned down with a whole draft")
+BULK_WEIGHT, MAX_BULK = 0.1, 0.5
+"""What an entry of a closed or reverted draft counts as a no, and what all of them count at most."""
+EXPECTED = 0.8
 """The share of proposals that a team usually merges. A note that does as well as this is not moved."""
-STRENGTH = {"note": 0.5, "section": 0.25}
+STRENGTH = {"note": 0.5, "section": 0.6}
 """How far the answers about a note, and about a section of it, can move a merit."""
 PATIENCE = 2
 """With this many answers, a note or a section has half of its full effect."""
-MIN_MERIT = 0.01
+LEAST_MERIT = 0.01
 
 Group = tuple[str, ...]
 """A note's path, or that and the hash of a heading in it."""
@@ -44,12 +45,12 @@ def learn_from_team(
         if memory.origin.headings and (section := groups.get((path, heading_hash(memory)))):
             found["section"] = section
         shift = sum(STRENGTH[name] * _surprise(answers) for name, answers in found.items())
-        item.memory = memory._replace(merit=max(round(memory.merit + shift, 3), min(memory.merit, MIN_MERIT)))
+        item.memory = memory._replace(merit=max(round(memory.merit + shift, 3), min(memory.merit, LEAST_MERIT)))
         item.learned = _explained(item.memory.merit - memory.merit, found)
 
 
 def _answers(canon: Canon, merged: Ledger, absences: Sequence[Absence]) -> Iterator[tuple[LedgerRow, str]]:
-    """Yield each row that tells what a person thought of an entry, with a key of `ANSWERS`.
+    """Yield each row that tells what a person thought of an entry, with one of `ANSWERS`.
 
     An entry that is missing, was replaced, decayed or was retired tells nothing.
     """
@@ -60,17 +61,17 @@ def _answers(canon: Canon, merged: Ledger, absences: Sequence[Absence]) -> Itera
         # The first release did not record whether a pull request was closed, or one box unticked.
         is_bulk = row.bulk or (row.pr and not row.span)
         if row.id in canon.by_id:
-            yield row, "merged"
+            yield row, MERGED
         elif causes.get(row.id) == "reverted" or (row.state == "rejected" and is_bulk):
-            yield row, "turned down with a whole draft"
+            yield row, REFUSED_IN_BULK
         elif row.state == "rejected" or causes.get(row.id) == "deleted":
-            yield row, "turned down"
+            yield row, REFUSED
 
 
 def _surprise(answers: Counter[str]) -> float:
     """Return how much better than expected the answers were. Few answers give little."""
-    counted = [(good, weight * answers[name]) for name, (good, weight) in ANSWERS.items()]
-    return sum(count * (good - EXPECTED) for good, count in counted) / (PATIENCE + sum(count for _, count in counted))
+    total = answers[MERGED] + answers[REFUSED] + min(BULK_WEIGHT * answers[REFUSED_IN_BULK], MAX_BULK)
+    return (answers[MERGED] - EXPECTED * total) / (PATIENCE + total)
 
 
 def _explained(change: float, found: Mapping[str, Counter[str]]) -> str:

@@ -15,7 +15,7 @@ from itertools import chain, pairwise
 from memdraft.ingest.headings import needed_context, plain_heading
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import STOP_WORDS
-from memdraft.repository.docs import Passage, page_text, read_passages
+from memdraft.repository.docs import Passage, inverting_heading, page_text, read_passages
 from memdraft.similarity.restatement import restates, substance
 from memdraft.similarity.stems import stem
 
@@ -25,7 +25,8 @@ MIN_WORDS = 0.6
 """The share of a text's words that must stand together for the two to be compared."""
 MIN_OPENING = 0.15
 """The share of them that the first sentence of a run must have."""
-MIN_SUBSTANCE = 2
+MIN_CLAIM = 3
+"""A memory with fewer words, and but one of substance, only names something."""
 MAX_UNSAID = 0.1
 """The share of a long memory that a page may lack."""
 MAX_RUN = 3
@@ -35,7 +36,6 @@ MAX_TRIES = 12
 SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 WIDE_WORD = lazy(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-LABEL = lazy(r"(?i)(?:problem|symptom|(?:root )?cause|fix|solution|why|how(?: to apply)?|learning|action|lesson): ")
 OUTDATED = lazy(r"(?i)(?:outdated|obsolete|superseded|rejected|no longer|myths?|(?:bad|wrong|incorrect)\W*$)")
 RETRACTION = lazy(
     r"(?i)(?:but |however,? )?(?:this|that|it)(?: rule| advice)?(?: is| was|['’]s)? "
@@ -71,8 +71,7 @@ class Claim:
     def sentences(self) -> list[tuple[str, bool]]:
         """List the sentences that say something, each with whether it is a line of code."""
         found = [(text, passage.is_code) for passage in read_passages(self.text) for _, text in passage.sentences]
-        bare = [(text[label.end() :] if (label := LABEL.match(text)) else text, is_code) for text, is_code in found]
-        return [(text, is_code) for text, is_code in bare if any(map(str.isalnum, text))]
+        return [(text, is_code) for text, is_code in found if any(map(str.isalnum, text))]
 
 
 class Page:
@@ -102,11 +101,11 @@ class Page:
         spare = MAX_UNSAID * sum(sizes)
         lines: list[int] = []
         for (text, is_code), size in zip(claim.sentences, sizes, strict=True):
-            if line := self._line_of(text, "" if lines else claim.context, is_code, is_first=not lines):
+            if line := self._line_of(text, claim.context, is_code, is_first=not lines):
                 lines.append(line)
             elif (spare := spare - size) < 0 or not lines:
                 return 0
-        return lines[0] if sum(sizes) >= MIN_SUBSTANCE else 0
+        return lines[0] if lines and (sum(sizes) > 1 or len(claim.words) >= MIN_CLAIM) else 0
 
     def _line_of(self, text: str, context: str, is_code: bool, is_first: bool) -> int:
         """Return the line of the run of sentences that states one sentence, or 0."""
@@ -119,8 +118,12 @@ class Page:
             if after and RETRACTION.match(after[0].text):
                 continue
             told = " ".join(sentence.text for sentence in run)
-            turning = needed_context(told, passage.headings) if is_first else ""
-            if restates((told, turning), (text, context), ". ".join(passage.headings)):
+            inverting = inverting_heading(told, passage.headings)
+            if is_first:
+                sides = (told, needed_context(told, passage.headings) or inverting), (text, context)
+            else:
+                sides = (told, "" if context or start else inverting), (text, "")
+            if restates(*sides, ". ".join(passage.headings)):
                 return run[0].line
         return 0
 

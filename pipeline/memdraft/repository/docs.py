@@ -8,7 +8,8 @@ from typing import NamedTuple
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode, split_lines
 from memdraft.ingest.find_notes import is_note
-from memdraft.ingest.headings import INVERTING, plain_heading
+from memdraft.ingest.headings import INVERTING, NEGATED, RIGHT_WAY, plain_heading
+from memdraft.ingest.labels import first_word
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block, parse_blocks
 from memdraft.markdown.export_marks import without_exports
@@ -29,6 +30,7 @@ NOT_OURS = NEVER_LISTED | frozenset(
 GUIDE = lazy(r"(?:readme|agents|claude|contributing)(?:[._-][\w.-]*)?\.\w+")
 LINK = lazy(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)")
 SENTENCE_END = lazy(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_)\"”]*\s+|[。！？]")
+LABEL = lazy(r"(?i)^(?:problem|symptom|(?:root )?cause|fix|solution|why|how(?: to apply)?|learning|action|lesson): ")
 WITHDRAWN = lazy(r"(?s)~~.{1,2000}?~~|<(del|s|strike)>.{1,2000}?</\1>|<!--.{0,2000}?-->")
 
 
@@ -75,6 +77,13 @@ def package_of(path: str) -> str:
             break
         package += f"{name}/"
     return package
+
+
+def inverting_heading(text: str, headings: Sequence[str]) -> str:
+    """Return the heading, such as "Anti-patterns", that says not to do what a text says, or ""."""
+    plain = map(plain_heading, reversed(headings))
+    ruling = next((heading for heading in plain if INVERTING.match(heading) or RIGHT_WAY.match(heading)), "")
+    return "" if not ruling or RIGHT_WAY.match(ruling) or first_word(text) in NEGATED else ruling
 
 
 def _own_files(project: Project) -> Sequence[str]:
@@ -171,13 +180,13 @@ def _rows(rows: Sequence[Block], headings: tuple[str, ...]) -> Iterator[Passage]
 
 
 def _sentences(text: str, first: int) -> list[Sentence]:
-    """Split a paragraph that starts on line `first`. A link counts as its words."""
+    """Split a paragraph that starts on line `first`. A link counts as its words, and a label such as "Fix:" goes."""
     text = WITHDRAWN.sub(lambda match: "\n" * match[0].count("\n"), LINK.sub(r"\1", text))
     ends = [match.end() for match in SENTENCE_END.finditer(without_code(text))]
     sentences, line = [], first
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         part = text[start:end]
         if words := CODE_SPAN.sub(r"\2", unbolded(part)).split():
-            sentences.append(Sentence(line, " ".join(words)))
+            sentences.append(Sentence(line, LABEL.sub("", " ".join(words))))
         line += part.count("\n")
     return sentences

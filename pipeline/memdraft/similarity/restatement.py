@@ -58,6 +58,8 @@ def restates(passage: tuple[str, str], sentence: tuple[str, str], headings: str)
 
     `headings` are all that stand above the passage. They may supply a word, such as the subject.
     """
+    if passage == sentence:
+        return True
     text, turning = passage
     if (takes_back(text) and not takes_back(sentence[0])) or (text.endswith("?") and not sentence[0].endswith("?")):
         return False
