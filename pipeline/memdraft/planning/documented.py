@@ -12,7 +12,7 @@ from memdraft.ingest.find_notes import safe_path
 from memdraft.model import Classification
 from memdraft.planning.items import DocLine, PlanItem
 from memdraft.project import Project
-from memdraft.repository.docs import MAX_PAGE, doc_paths, inverting_heading, is_link_to_memory, package_of
+from memdraft.repository.docs import MAX_PAGE, context_of, doc_paths, is_link_to_memory, package_of
 from memdraft.tree import WorkTree
 
 CACHE_FILE = f"{CACHE}/docs"
@@ -45,7 +45,7 @@ def close_documented(project: Project, compared: Sequence[PlanItem], items: Sequ
 
 def _words(memory: Classification) -> tuple[str, str]:
     text, origin = memory.candidate.text, memory.origin
-    return text, origin.context or inverting_heading(text, origin.headings)
+    return text, context_of(text, origin.context, origin.headings)
 
 
 def _speaks_for(path: str, memory: Classification) -> bool:

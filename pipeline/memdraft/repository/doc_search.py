@@ -15,7 +15,7 @@ from itertools import chain, pairwise
 from memdraft.ingest.headings import needed_context, plain_heading
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import STOP_WORDS
-from memdraft.repository.docs import Passage, inverting_heading, page_text, read_passages
+from memdraft.repository.docs import Passage, context_of, page_text, read_passages
 from memdraft.similarity.restatement import restates, substance
 from memdraft.similarity.stems import stem
 
@@ -118,12 +118,12 @@ class Page:
             if after and RETRACTION.match(after[0].text):
                 continue
             told = " ".join(sentence.text for sentence in run)
-            inverting = inverting_heading(told, passage.headings)
+            headings = passage.headings
             if is_first:
-                sides = (told, needed_context(told, passage.headings) or inverting), (text, context)
+                sides = (told, context_of(told, needed_context(told, headings), headings)), (text, context)
             else:
-                sides = (told, "" if context or start else inverting), (text, "")
-            if restates(*sides, ". ".join(passage.headings)):
+                sides = (told, "" if context or start else context_of(told, "", headings)), (text, "")
+            if restates(*sides, ". ".join(headings)):
                 return run[0].line
         return 0
 
@@ -183,10 +183,10 @@ class Search:
 
     @cached_property
     def with_pair(self) -> dict[tuple[str, str], list[str]]:
-        """Map each pair of neighbouring words to the memories that have it."""
+        """Map each pair of neighbouring words, in either order, to the memories that have it."""
         index = defaultdict(list)
         for key, claim in self.claims.items():
-            for pair in claim.pairs:
+            for pair in claim.pairs | {(second, first) for first, second in claim.pairs}:
                 index[pair].append(key)
         return index
 

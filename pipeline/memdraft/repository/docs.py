@@ -79,11 +79,19 @@ def package_of(path: str) -> str:
     return package
 
 
-def inverting_heading(text: str, headings: Sequence[str]) -> str:
-    """Return the heading, such as "Anti-patterns", that says not to do what a text says, or ""."""
+def _is_forbidden(text: str, headings: Sequence[str]) -> bool:
+    """Tell whether a heading, such as "Anti-patterns", says not to do what a text says."""
     plain = map(plain_heading, reversed(headings))
     ruling = next((heading for heading in plain if INVERTING.match(heading) or RIGHT_WAY.match(heading)), "")
-    return "" if not ruling or RIGHT_WAY.match(ruling) or first_word(text) in NEGATED else ruling
+    return bool(ruling) and not RIGHT_WAY.match(ruling) and first_word(text) not in NEGATED
+
+
+def context_of(text: str, context: str, headings: Sequence[str]) -> str:
+    """Return the headings that a text needs, in words that the matcher reads as a ban wherever they are one."""
+    if not _is_forbidden(text, headings) or first_word(context) in NEGATED:
+        return context
+    limits = [heading for heading in context.split(": ") if heading and not INVERTING.match(heading)]
+    return ": ".join([*limits, "Never"])
 
 
 def _own_files(project: Project) -> Sequence[str]:

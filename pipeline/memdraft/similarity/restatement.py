@@ -38,6 +38,8 @@ MIN_IN_ORDER = 0.5
 LONG_SENTENCE = 10
 """With fewer terms of substance, one word in place of another makes a different claim."""
 
+DEMAND = lazy(r"(?i)\b(?:must|always|should|required?s?|needs?|ha(?:s|ve) to|never|not)\b")
+PERMISSION = lazy(r"(?i)\b(?:may|can|could|might) ")
 CLAUSE_END = lazy(r"; | [—–] | -- ")
 
 
@@ -75,7 +77,9 @@ def restates(passage: tuple[str, str], sentence: tuple[str, str], headings: str)
 
 def _states(passage: tuple[str, str], sentence: tuple[str, str], headings: str) -> bool:
     told, wanted = _terms(*passage), _terms(*sentence)
-    if _differs(told, wanted) or not set(read_signs(sentence[0]).split()) <= set(read_signs(passage[0]).split()):
+    if _differs(told, wanted) or _narrows(passage[0], told, wanted) or _only_permits(passage[0], sentence[0]):
+        return False
+    if not set(read_signs(sentence[0]).split()) <= set(read_signs(passage[0]).split()):
         return False
     strong = [term for term, role in wanted.items() if not role & WEAK] or [*wanted]
     lacking = wanted.keys() - told.keys() - _terms(headings).keys()
@@ -96,7 +100,7 @@ def _is_essential(role: int) -> bool:
 
 
 def _differs(told: Terms, wanted: Terms) -> bool:
-    """Tell whether the passage denies what the sentence affirms, or the reverse, or turns its order, or narrows it."""
+    """Tell whether the passage denies what the sentence affirms, or the reverse, or turns its order."""
     for term in told.keys() & wanted.keys():
         one, other = told[term], wanted[term]
         is_flipped = {one & (YES | NO), other & (YES | NO)} == {YES, NO}
@@ -104,14 +108,30 @@ def _differs(told: Terms, wanted: Terms) -> bool:
             return True
         if {one & (EARLY | LATE), other & (EARLY | LATE)} == {EARLY, LATE}:
             return True
-    if any(role & DENIED for role in wanted.values()) and not any(role & NO for role in told.values()):
-        return True
-    return any(role & LIMIT and term not in wanted for term, role in told.items())
+    return any(role & DENIED for role in wanted.values()) and not any(role & NO for role in told.values())
+
+
+def _narrows(text: str, told: Terms, wanted: Terms) -> bool:
+    """Tell whether the passage adds a limit. Later clauses may say what they like, unless they make an exception."""
+    terms = list(told.items())
+    last = max((place for place, (term, _) in enumerate(terms) if term in wanted), default=0)
+    later = (place for place, (_, role) in enumerate(terms) if place > last and role & OPENS)
+    end = None if HEDGE.search(text) else next(later, None)
+    return any(role & LIMIT and term not in wanted for term, role in terms[:end])
+
+
+def _only_permits(text: str, rule: str) -> bool:
+    """Tell whether a passage allows what a rule demands."""
+    return bool(DEMAND.search(rule) and PERMISSION.search(text) and not DEMAND.search(text))
 
 
 def _is_in_order(strong: list[int], told: Terms, wanted: Terms) -> bool:
     """Tell whether the terms run alike in both, with none exchanged for another in a short sentence."""
     theirs = [term for term, role in told.items() if not role & WEAK or term in strong]
+    shared = [term for term in strong if term in told]
+    moved = sum(one != other for one, other in zip(shared, filter(shared.__contains__, theirs), strict=True))
+    if moved == 2 and len(strong) < LONG_SENTENCE:  # "A calls B" is not "B calls A".
+        return False
     matcher = SequenceMatcher(None, strong, theirs, autojunk=False)
     for step, start, end, their_start, their_end in matcher.get_opcodes():
         is_dropped = any(term not in told for term in strong[start:end])
