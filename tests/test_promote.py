@@ -60,7 +60,7 @@ def test_the_form_of_an_entry(repo):
             "## Don't\n- Call the payment API from a request handler.",
             "Don't: Call the payment API from a request handler",
         ),
-        ("- **Timeouts**: every call gets one.", "Timeouts"),
+        ("- **Timeouts**: every call gets one.", "Timeouts: every call gets one"),
         ("- **Never** share a session between threads.", "Never share a session between threads"),
         ("- Keep `a. b: c` in one piece; it matters.", "Keep `a. b: c` in one piece"),
     ],

@@ -56,7 +56,7 @@ def _bullet(memory: Classification, title: str, description: str, fields: list[s
     if not description and fields and fields[0].startswith("Why: ") and "\n" not in fields[0]:
         description = fields.pop(0).removeprefix("Why: ")
     opening, _, below = description.partition("\n")
-    dash = f" — {for_canon('x' + opening)[1:]}" if opening else ""
+    dash = f" {for_canon(f'— {opening}')}" if opening else ""
     text = f"- [{KINDS[memory.kind].entry_type}] **{title}**{dash} ({date})"
     for part in filter(None, [below, *fields]):
         ends_in_block = "\n" in text and re.match(r"\s*(?:[-|>] |\d+\. | {3})", text.rpartition("\n")[2][2:])

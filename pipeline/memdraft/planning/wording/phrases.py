@@ -54,6 +54,7 @@ VERB = lazy(
     r"|\w+n['’]t|needs?|requires?|uses?|means|breaks|fails|lives?|runs|returns|goes|go|beats|over|before|after|first"
     r"|instead|via)\b|[=≠→]|->|必须|禁止|不要|不能|不得|需要|使用|必ず|禁止"
 )
+PAST_EVENT = lazy(r"(?:The|An?|Our|My) \S+ (?:[a-z]+ed|broke|ran|lost|hung|took|left) \S")
 SUBORDINATE = lazy(
     r"(?i)(?:when(?:ever)?|if|unless|before|after|while|once|because|since|although|despite|for|to|in|on|during|with"
     r"|without|as|given|even|quand|si|cuando|wenn|если)\b|如果|当|若"
@@ -120,7 +121,8 @@ def is_claim(text: str) -> bool:
     if count < 2 or is_label(text) or _is_only_a_condition(text):
         return False
     bare = _masked(text)
-    return bool(VERB.search(bare)) or (count > 2 and first_word(text) in IMPERATIVES) or word_count(bare) > 4
+    is_order = count > 2 and first_word(text) in IMPERATIVES
+    return bool(VERB.search(bare) or PAST_EVENT.match(bare)) or is_order or word_count(bare) > 4
 
 
 def _is_only_a_condition(text: str) -> bool:

@@ -237,7 +237,8 @@ def _can_follow(name: str, claim: str) -> bool:
     """Tell whether a topic and a claim make one title of a fair length, which reads as a sentence."""
     is_glued = ": " in name or (": " in without_code(claim) and not _mentions(claim, name))
     fits = width(claim) + (0 if _mentions(claim, name) else width(name)) <= GOOD_WIDTH + 20
-    return fits and not is_glued and (is_claim(claim) or (word_count(claim) > 3 and _mentions(claim, name)))
+    is_better = word_count(name) < 2 or (word_count(claim) > 3 and _mentions(claim, name))
+    return fits and not is_glued and (is_claim(claim) or is_better)
 
 
 def _fallback(opening: str, subject: str, origin: Origin, path: str) -> tuple[str, str, str]:
