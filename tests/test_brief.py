@@ -71,6 +71,23 @@ def test_triggers(full, arguments, policies):
     assert [text[:6] for text in sections(full, *arguments).get("policies", [])] == policies
 
 
+@pytest.mark.parametrize(
+    ("trigger", "fires", "does_not"),
+    [
+        ("Model switch", "switch to a cheaper model", "add a User model"),
+        ("Model change", "upgrade the model", "add a User model"),
+        ("Database migration", "migrate the orders database", "speed up a database query"),
+        ("Force push", "force-push the branch", "add push notifications"),
+        ("editing migrations", "add a migration", "edit the footer"),
+        ("Deployment", "deploy the shop", "depend on lxml"),
+        ("Prüfung", "prufung vorbereiten", "add a User model"),
+    ],
+)
+def test_one_word_of_several_triggers_nothing(repo, trigger, fires, does_not):
+    repo.write(POLICIES, f"| id | trigger | action |\n|---|---|---|\n| GP-001 | {trigger} | Ask first. |\n")
+    assert ["policies" in sections(repo, "--task", task) for task in (fires, does_not)] == [True, False]
+
+
 def test_files_are_found_from_any_folder_or_from_git(full):
     full.commit()
     file = full.write("src/auth/token.py", "")

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import subprocess
@@ -7,6 +8,7 @@ import pytest
 
 from helpers import FACTS, MEMDRAFT
 from memdraft.recall import ranking
+from semantic import SEMANTIC, needs_encoder
 
 PASSWORD = "password=Xk29fjq81mZp"
 
@@ -102,6 +104,73 @@ def test_a_query_is_text(repo, query, line):
         - Each plugin has its own folder.
     """)
     assert places(repo, query)[0] == f".agent-memory/notes.md:{line}"
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        ("Straße", "strasse"),
+        ("Łódź", "lodz"),
+        ("Ærøskøbing", "aeroskobing"),
+        ("München", "munchen"),
+        ("München", "muenchen"),
+        ("Mu\u0308nchen", "MÜNCHEN"),
+        ("cœur", "coeur"),
+        ("yazılım", "yazilim"),
+        ("İstanbul", "istanbul"),
+        ("Đường", "duong"),
+        ("Þórður", "thordur"),
+        ("έλεγχος", "ΕΛΕΓΧΟΣ"),
+        ("ёлка", "елка"),
+        ("كِتَاب", "كتاب"),
+        ("שָׁלוֹם", "שלום"),
+        ("Strasse", "Straße"),
+    ],
+)
+def test_accents_and_special_letters_need_not_be_typed(repo, written, typed):
+    repo.write(FACTS, f"- The branch named {written} closes early.\n- The other one stays open.\n")
+    assert places(repo, typed) == [f"{FACTS}:1"]
+
+
+def test_handoffs_and_failed_commands_are_found(repo):
+    repo.run("handoff", "--open", "Fees are untested", "--open", "Taxes drift")
+    repo.run("handoff", "--goal", "Ship the importer", "--done", "Taxes")
+    event = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_input": {"command": "make walrus"}}
+    assert texts(repo, "walrus") == []
+    repo.run("remember", "--hook", input=json.dumps(event | {"error": "ImportError: no module named tusk"}))
+    hits = [hit for query in ("fees", "taxes", "tusk") for hit in repo.json("search", query)["hits"]]
+    assert [(hit["layer"], hit["text"], hit.get("finished")) for hit in hits] == [
+        ("handoff", "Open: Fees are untested", None),
+        ("handoff", "Open: Taxes drift", True),
+        ("captured", "make walrus → failed: ImportError: no module named tusk", None),
+    ]
+    edited = {"at": "2026-03-20", "goal": f"Feed the yak, {PASSWORD}", "text": f"yak {PASSWORD}"}
+    for name in ("handoff", "tool_result"):
+        repo.write(f".memdraft/continuity/{name}.jsonl", json.dumps(edited))
+    assert ["Xk29" in text for text in texts(repo, "yak")] == [False, False] and texts(repo, "fees") == []
+
+
+@needs_encoder
+def test_the_encoder_finds_what_shares_no_word_and_is_loaded_once(repo):
+    from memdraft import encoder
+
+    repo.write(FACTS, "- Refunds go back to the card that was charged.\n- Thumbnails are resized by a queue.\n")
+    query = "reimbursing a purchase"
+    assert texts(repo, query) == []
+    repo.write("memdraft.yaml", SEMANTIC)
+    assert places(repo, query) == [f"{FACTS}:1"]
+    loads = encoder._load.cache_info().misses
+    assert texts(repo, "zebra migration in the savannah") == [] and texts(repo, query, "--layer", "note") == []
+    assert [part["name"] for part in repo.json("brief", "--task", query)["sections"]] == ["matched", "rest"]
+    assert encoder._load.cache_info().misses == loads
+
+
+def test_an_encoder_that_cannot_be_loaded_is_named_and_words_still_match(repo):
+    repo.note("- The proxy port is 1111.\n")
+    (repo.root / "models").mkdir()
+    repo.write("memdraft.yaml", SEMANTIC + "  model: ./models\n")
+    result = repo.run("search", "port", code=1)
+    assert "1111" in result.stdout and "memdraft.yaml" in result.stderr and "Only words" in result.stderr
 
 
 def test_no_query_is_an_error(repo):
@@ -213,13 +282,14 @@ def test_a_long_hit_shows_where_it_matches(repo):
 
 def test_the_warm_path_loads_nothing_heavy(repo):
     repo.note("- The proxy port is 1111.\n")
-    for command in (["search", "port"], ["brief"]):
+    for command in (["search", "port"], ["brief", "--task", "move the proxy", "--files", "a.py"]):
         repo.spawn(*command)
         repo.spawn(*command)
         warm = repo.spawn(*command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode()
         loaded = {line.rpartition("|")[2].strip() for line in warm.split("\n")}
         assert "sqlite3" in loaded
-        assert not loaded & {"yaml", "markdown_it", "memdraft.classify", "memdraft.screen", "memdraft.reading"}
+        heavy = {f"memdraft.{name}" for name in ("classify", "screen", "reading", "similarity", "encoder", "notes")}
+        assert not loaded & {"yaml", "markdown_it", *heavy}
 
 
 def test_eight_commands_at_once(repo):

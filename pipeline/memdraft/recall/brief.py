@@ -21,7 +21,7 @@ from memdraft.recall.brief_relevance import (
 from memdraft.recall.index import SECOND, Index, file_stamps, with_index
 from memdraft.recall.meaning import Meaning, open_meaning
 from memdraft.recall.ranking import Match, Query, entry_for, ranked
-from memdraft.recall.rows import PINNED, REVIEWED, Progress, Row
+from memdraft.recall.rows import BLOCK_STARTS, PINNED, REVIEWED, Progress, Row
 
 BUDGET, SMALLEST_BUDGET, LARGEST_BUDGET = 2000, 40, 1_000_000
 BEST_FIRST = "strength DESC, date DESC, path, line"
@@ -30,12 +30,12 @@ URGENT_FIRST = "strength DESC, date DESC, CASE date WHEN '' THEN line ELSE -line
 DAY = datetime.timedelta(days=1)
 MAX_PAGES = 2
 MAX_CHAIN = 6
-MAX_MATCHES = 40
+MAX_MATCHES = 50
 MATCHED_LAYERS = ("canon", "runbook", "library", "active", "note")
 NOTE_ROLES = ("active", "daily", "note")
-NEAR_THE_BEST = 0.35
-"""The share of the best match's score that another needs."""
-CLOSE, MAX_CLOSE = 0.6, 5
+NEAR_THE_BEST, FEW = 0.45, 5
+"""The share of the best match's score that another needs, once there are a few."""
+CLOSE, MAX_CLOSE = 0.7, 4
 """The share of that score from which, and the number of matches up to which, a match is long and is a use."""
 LONG, SHORT = 1 / 8, 1 / 24
 """The shares of the budget that one close match and any other may take."""
@@ -87,10 +87,6 @@ def _has_role(name: str) -> str:
     return f"role != '' AND role = '{name}'"  # The first part lets SQLite use its partial index.
 
 
-def _is_live(row: Row, today: str) -> bool:
-    return not "" < row.lapses < today
-
-
 def _live_rows(index: Index, role: str, order: str = BEST_FIRST) -> list[Row]:
     return index.rows(f"{_has_role(role)} AND (lapses = '' OR lapses >= ?)", [index.today], order)
 
@@ -130,10 +126,9 @@ def working_sections(project: Project, index: Index) -> list[Section]:
 
 def _note_item(row: Row, lead: str = "", remark: str = "") -> Item:
     """Make a bullet of a note's row, with its title, its P0 mark, and a remark at the end of its first line."""
-    title = f"{row.title}: " if row.title and row.title not in row.text else ""
-    if title and row.text.startswith(("```", "- ", "* ", "1. ", "|")):
-        title = f"{row.title}:\n"
-    text = title + row.text
+    text = row.text
+    if row.title and row.title not in text:
+        text = row.title + (":\n" if text.startswith(BLOCK_STARTS) else ": ") + text
     if row.strength >= PINNED and "P0" not in text:
         text = f"P0: {text}"
     text = lead + text
@@ -164,7 +159,7 @@ def _recent_notes(project: Project, index: Index, *, everything: bool) -> list[R
     since = (now() - DAY).date().isoformat() if everything else "never"
     condition = f"{_has_role('daily')} AND (worth >= ? OR date >= ?) AND substr(date, 1, 10) <= ?"
     order = f"date DESC, path DESC, line DESC LIMIT {5 * MAX_MATCHES}"
-    return [row for row in index.rows(condition, [LESSON, since, project.today], order) if _is_live(row, index.today)]
+    return [row for row in index.rows(condition, [LESSON, since, project.today], order) if row.is_live(index.today)]
 
 
 class Knowledge:
@@ -175,14 +170,14 @@ class Knowledge:
         self.policies = [row for row in index.rows(_has_role("policy")) if is_triggered(row.context, work)]
         has_paths = "role != '' AND role IN ('entry', 'active', 'daily', 'note') AND scope || cites != ''"
         self.local = index.rows(has_paths, order="strength DESC, worth DESC, date DESC, path") if work.files else []
-        self.about = [row for row in self.local if _is_live(row, index.today) and is_about(row, work.files)]
+        self.about = [row for row in self.local if row.is_live(index.today) and is_about(row, work.files)]
         matches = self._like_task(meaning)
         self.like = [row for _, row in matches]
         self.close = [row for score, row in matches[:MAX_CLOSE] if score >= CLOSE * matches[0].score]
         runbooks = [*self._pages_for_task("runbook"), *(row for row in self.about if row.layer == "runbook")]
         self.runbooks = _each_once(runbooks)[:MAX_PAGES]
         replacing = index.rows("replaces != '' AND role != ''")
-        self.replacing = {row.replaces: row for row in replacing if _is_live(row, index.today)}
+        self.replacing = {row.replaces: row for row in replacing if row.is_live(index.today)}
         """The live notes that would replace an entry, by its id."""
 
     def bearing(self) -> set[str]:
@@ -214,11 +209,12 @@ class Knowledge:
         query = Query(self.work.topic, MATCHED_LAYERS, sentence=self.work.task)
         found: dict[str, Match] = {}
         for score, row in ranked(self.index, query, meaning):
-            if len(found) == MAX_MATCHES or (found and score < NEAR_THE_BEST * next(iter(found.values())).score):
+            is_far = len(found) >= FEW and score < NEAR_THE_BEST * next(iter(found.values())).score
+            if is_far or len(found) == MAX_MATCHES:
                 break
             if row.is_note and (row.state == "merged" or row.same_as):
                 row = entry_for(self.index, row) or row
-            if row.role in ("entry", *NOTE_ROLES) and _is_live(row, self.index.today):
+            if row.role in ("entry", *NOTE_ROLES) and row.is_live(self.index.today):
                 found.setdefault(row.identity, Match(score, row))
         return list(found.values())
 

@@ -30,8 +30,9 @@ WORK_STATE = {"active": 0.12, "handoff": 0.12, "resume": 0.06, "error": 0.04}
 TURNS = (
     WORK_STATE,
     {"policies": 0.2, "runbooks": 0.15, "tools": 0.08, "matched": 0.3, "notes": 0.3},
-    {"matched": 0.45, "notes": 0.45, "policies": 1, "daily": 0.1, "rest": 0.1},
-    {"handoff": 0.25, "resume": 0.15, "error": 0.1, "active": 0.25, "matched": 1, "runbooks": 0.4, "notes": 0.6},
+    {"matched": 0.45, "notes": 0.45, "policies": 1, "daily": 0.1},
+    {"handoff": 0.25, "resume": 0.15, "error": 0.1, "matched": 1, "runbooks": 0.4, "rest": 0.1, "notes": 0.7},
+    {"active": 0.25},
     {"rest": 0.35, "daily": 0.25},
     dict.fromkeys(("handoff", "resume", "error", "runbooks", "tools", "notes", "rest", "active", "daily"), 1),
 )
@@ -140,14 +141,14 @@ def shortened(item: Item, room: int) -> Item:
     """Cut a longer item to `room` tokens, at the end of a line or word where possible."""
     if tokens(_bullet_text(item)) <= room:
         return item
+    ending = f"\n```\n{MORE.strip()}" if "```" in item.text[: 4 * room] else MORE
     text = item.text[: 4 * room]
-    while text and (excess := tokens(_bullet_text(item._replace(text=text + MORE))) - room) > 0:
+    while text and (excess := tokens(_bullet_text(item._replace(text=text + ending))) - room) > 0:
         text = text[:-excess]
     whole_words = text.rpartition("\n" if "\n" in text[len(text) * 3 // 4 :] else " ")[0]
     text = whole_words if len(whole_words) * 2 > len(text) else text
-    if text.count("```") % 2:  # An open fence would swallow the rest of the item.
-        text = text.rpartition("```")[0].rstrip()
-    return item._replace(text=text + MORE)
+    is_in_fence = text.count("```") % 2
+    return item._replace(text=text + (ending if is_in_fence else MORE))
 
 
 def _cost(heading: str, items: Sequence[Item]) -> int:

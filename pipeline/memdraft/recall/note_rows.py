@@ -27,7 +27,7 @@ from memdraft.planning.ranking import comparison_order
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.canon_rows import cited_paths
-from memdraft.recall.rows import PINNED, Progress, Row, tags_of
+from memdraft.recall.rows import BLOCK_STARTS, PINNED, Progress, Row, tags_of
 
 LAYER_OF_ROLE = {"active": "active", "archived": "archive", "history": "archive"}
 MAYBE_A_LESSON = 0.05
@@ -96,7 +96,7 @@ class Notes:
         is_offered = not role and standing and not standing.state and _may_be_lesson(memory)
         return Row(
             *(candidate.raw_path, *(origin.lines or (1, 1)), layer, "note" if is_offered else "", text),
-            title=origin.title or (subject(origin.headings) if role else origin.context),
+            title=origin.title or (subject(origin.headings) if role or text.startswith(BLOCK_STARTS) else origin.context),
             id=candidate.id,
             kind=classified.kind,
             date=origin.date,

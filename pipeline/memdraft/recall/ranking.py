@@ -13,17 +13,21 @@ if TYPE_CHECKING:
     from memdraft.recall.meaning import Meaning
 
 DIGITS = {layer: digit for digit, layer in enumerate([*LAYERS, ""])}
-WORTHLESS = 0.75
+WORTHLESS = 0.65
 """What a match counts for in a note that is surely no lesson. It rises to 1 with the note's worth."""
 LAYER_WEIGHT = f"CASE words.rowid % 10 {' '.join(f'WHEN {DIGITS[name]} THEN {n}' for name, n in LAYERS.items())} END"
 WEIGHT = f"{LAYER_WEIGHT} * ({WORTHLESS} + {(1 - WORTHLESS) / 9} * (words.rowid / 10 % 10))"
-SCORE = f"round(bm25(words, 1.5, 1.0, 0.6, 0.3) * {WEIGHT}, 12)"
-BY_WORDS = 0.35
-"""The share of BM25, scaled so that its best is 1, in a fused score. The cosine has the rest."""
+SCORE = f"round(bm25(words, 4.0, 3.0, 2.5, 0.3) * {WEIGHT}, 12)"
+BY_WORDS, BY_FOREIGN_WORDS = 0.22, 0.5
+"""The share of BM25, scaled so that its best is 1, in a fused score. The encoder knows little but English."""
 NEAR = 0.3
 """The cosine from which a row matches though it has none of the words."""
-FUSED = 1000
-"""How many matches by words are fused."""
+FUSED, REORDERED = 1000, 200
+"""How many matches by words are fused with meaning, and how many are weighed by their note without it."""
+FEEDBACK = 5
+"""How many of the best matches lend the query their meaning for a second round."""
+BY_NOTE = 0.3
+"""The share of a memory's score that is the best score in its note, since a note tends to have one topic."""
 ENOUGH = 3000
 """How many rows are worth scoring. Where more match, those that hold one of the rare terms go first or, if every term
 is common, those that hold both of the two rarest."""
@@ -57,8 +61,16 @@ def ranked(index: Index, query: Query, meaning: "Meaning | None" = None) -> Iter
     """Yield the rows that hold any of the words or their synonyms, or that mean much the same, best first."""
     scores = _word_scores(index, query)
     if meaning and query_terms(query.text):
-        return iter(_fused(index, query, dict(islice(scores, FUSED)), meaning))
-    return _loaded(index, scores)
+        yield from _with_their_notes(_fused(index, query, dict(islice(scores, FUSED)), meaning))
+        return
+    ties = (dict(group) for _, group in groupby(scores, key=lambda pair: pair[1]))
+    batch: dict[int, float] = {}
+    for tied in ties:  # Equal scores stay together, so that the order of indexing never shows.
+        batch |= tied
+        if len(batch) >= REORDERED:
+            yield from _with_their_notes(_loaded(index, batch))
+            batch = {}
+    yield from _with_their_notes(_loaded(index, batch))
 
 
 def _word_scores(index: Index, query: Query) -> Iterator[tuple[int, float]]:
@@ -79,15 +91,20 @@ def _digits(query: Query) -> str:
 def _fused(index: Index, query: Query, by_words: dict[int, float], meaning: "Meaning") -> list[Match]:
     """Add each row's cosine to its score by words. Sums of scores keep how far ahead a match is; ranks would not."""
     rows = index.numbered(f"number % 10 IN ({_digits(query)}) AND {query.condition}", query.values)
-    cosines = meaning.cosines(query.sentence or query.text, list(rows.values()))
+    share = BY_WORDS if _may_be_english(query.text) else BY_FOREIGN_WORDS
     best = max(by_words.values(), default=0) or 1
-    matches = []
-    for (number, row), cosine in zip(rows.items(), cosines, strict=True):
-        if number in by_words or cosine >= NEAR:
-            weight = LAYERS[row.layer] * (WORTHLESS + (1 - WORTHLESS) * row.worth)
-            score = BY_WORDS * by_words.get(number, 0) / best + (1 - BY_WORDS) * cosine * weight
-            matches.append(Match(score, row))
-    return _best_first(matches)
+    words = [share * by_words.get(number, 0) / best for number in rows]
+    weights = [(1 - share) * LAYERS[row.layer] * (WORTHLESS + (1 - WORTHLESS) * row.worth) for row in rows.values()]
+    comparison = meaning.compare(query.sentence or query.text, list(rows.values()))
+    cosines = comparison.cosines()
+    found = {at: row for at, (number, row) in enumerate(rows.items()) if number in by_words or cosines[at] >= NEAR}
+    leaders = heapq.nlargest(FEEDBACK, found, key=lambda at: (words[at] + weights[at] * cosines[at], found[at]))
+    cosines = comparison.cosines(towards=leaders)
+    return [Match(words[at] + weights[at] * cosines[at], row) for at, row in found.items()]
+
+
+def _may_be_english(text: str) -> bool:
+    return sum(character.isalpha() and not character.isascii() for character in text) < 2
 
 
 def _synonym_groups(index: Index, terms: Sequence[str]) -> list[str]:
@@ -114,17 +131,20 @@ def _query_rounds(index: Index, terms: Sequence[str], groups: Sequence[str]) -> 
     yield [f"({' OR '.join(order)}) NOT ({needed})"]
 
 
-def _loaded(index: Index, scores: Iterator[tuple[int, float]]) -> Iterator[Match]:
-    """Load the matching rows as they are needed, those of one score together."""
-    for score, group in groupby(scores, key=lambda pair: pair[1]):
-        numbers = ", ".join(str(number) for number, _ in group)
-        yield from _best_first([Match(score, row) for row in index.rows(f"number IN ({numbers})")])
+def _loaded(index: Index, scores: dict[int, float]) -> list[Match]:
+    rows = index.numbered(f"number IN ({', '.join(map(str, scores))})")
+    return [Match(scores[number], row) for number, row in rows.items()]
 
 
-def _best_first(matches: list[Match]) -> list[Match]:
-    """Sort matches by score. Equals go by date and place, not by when they were indexed."""
-    matches.sort(key=lambda match: (match.row.path, match.row.line))
-    return sorted(matches, key=lambda match: (match.score, match.row.date), reverse=True)
+def _with_their_notes(matches: list[Match]) -> list[Match]:
+    """Draw each memory's score towards the best in its note, and sort. Equals go by date and place."""
+    best: dict[str, float] = {}
+    for score, row in matches:
+        if row.layer == "note":
+            best[row.path] = max(score, best.get(row.path, score))
+    drawn = [Match(score + BY_NOTE * max(best.get(row.path, score) - score, 0), row) for score, row in matches]
+    drawn.sort(key=lambda match: (match.row.path, match.row.line))
+    return sorted(drawn, key=lambda match: (match.score, match.row.date), reverse=True)
 
 
 def entry_for(index: Index, row: Row) -> Row | None:

@@ -59,6 +59,10 @@ class Row(NamedTuple):
         """Return a name that all the rows which say one thing share."""
         return self.same_as or (self.role != "policy" and self.id) or f"{self.place} {self.text}"
 
+    def is_live(self, day: str) -> bool:
+        """Tell whether a brief may still show the row on a day."""
+        return not "" < self.lapses < day
+
     @property
     def place(self) -> str:
         """Return the row's location as `path:line`."""
@@ -66,6 +70,8 @@ class Row(NamedTuple):
 
 
 PINNED = 10.0
+BLOCK_STARTS = ("```", "- ", "* ", "1. ", "|")
+"""A text that opens with code, a list or a table needs a title, on a line of its own."""
 ANSWERS = ("merged", "retired", "rejected")
 """The states of a note that a person has decided on."""
 

@@ -35,15 +35,16 @@ def work_state_rows(project: Project, working: Sequence[Row]) -> Iterator[Row]:
     at, lines = last_handoff(project)
     for order, line in enumerate(lines):
         yield Row("", 0, 0, "", "handoff", line, date=at, strength=-order)
-    last_days = {(row.path, row.line): row.lapses for row in working if not "" < row.lapses < project.today}
+    live = {(row.path, row.line): row for row in working if row.is_live(project.today)}
     entries = [
-        entry if entry.type == TOOL_RESULT or (entry.path, entry.line) in last_days else entry._replace(current=False)
+        entry if entry.type == TOOL_RESULT or (entry.path, entry.line) in live else entry._replace(current=False)
         for entry in all_entries(project)
     ]
 
     def keyed_row(entry: KeyedValue, role: str, order: int = 0) -> Row:
-        place, lapses = (entry.path, entry.line, entry.last_line), last_days.get((entry.path, entry.line), "")
-        return Row(*place, "", role, format_entry(project, entry), date=entry.date, strength=-order, lapses=lapses)
+        row = Row(entry.path, entry.line, entry.last_line, "", role, format_entry(project, entry), date=entry.date)
+        note = live.get((entry.path, entry.line), row)
+        return row._replace(strength=-order, lapses=note.lapses, same_as=note.identity)
 
     rules = load_keyed_rules(project)
     for order, entry in enumerate(resume_chain(entries, rules)):
