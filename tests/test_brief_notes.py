@@ -81,7 +81,9 @@ def test_an_overturned_expired_struck_or_unsafe_note_is_never_shown(repo):
     assert "Always use tabs" in page(repo, *TASK)
     note(repo, "Never use tabs in checkout tests.", name="b.md", kind="convention", header="date: 2026-02-05\n")
     note(repo, "Do not run the checkout test until 2026-03-25.", name="c.md")
-    note(repo, "~~The checkout test needs a VPN.~~", "The checkout test logs in with password=Xk29fjq81mZp", name="d.md")
+    note(
+        repo, "~~The checkout test needs a VPN.~~", "The checkout test logs in with password=Xk29fjq81mZp", name="d.md"
+    )
     assert len(sections(repo, *TASK)["notes"]) == 2
     assert sections(repo, *TASK, today=LATER)["notes"] == ["Never use tabs in checkout tests. (2026-02-05)"]
     hits = repo.json("search", "always use tabs")["hits"]
@@ -107,8 +109,9 @@ def test_no_note_is_offered_while_the_ledger_cannot_be_read(repo):
 
 
 def test_a_change_of_the_ledger_alone_splits_the_notes_again(repo):
-    """The first release cut at every bullet, and a row of its ledger keeps that cut."""
-    repo.note("# Walrus\n\nThe walrus job locks the table.\n\nSo it must run at night.\n\nOtherwise it blocks sales.\n")
+    """The first release cut this lesson in two, and a row of its ledger keeps that cut."""
+    steps = ("**CRITICAL:** The driver is not thread-safe:", "```\nsend(a)\n```", "**Always take the lock:**")
+    repo.note("\n\n".join(["## Walrus concurrency", *steps, "```\nwith lock: send(a)\n```\n"]))
 
     def spans(**options):
         memories = read_notes(open_project(repo.root), store=False, **options).memories

@@ -19,7 +19,9 @@ from typing import NamedTuple
 
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
+from memdraft.files.encoding import decode
 from memdraft.ingest.expiry import NEVER, memory_end
+from memdraft.ingest.find_notes import MAX_FILE
 from memdraft.markdown.inline import digest
 from memdraft.model import Classification
 from memdraft.notes.bullets import Bullet, readable_bullets
@@ -50,6 +52,8 @@ class WorkingNote(NamedTuple):
     """The last day on which it is live, if there is one."""
     lapses_as: str = ""
     """Its state after that day: "expired" or "stale"."""
+    typed: str = ""
+    """A record's lines as they are in the file, with the status that its memory leaves out. Never show them."""
 
     def state_on(self, day: str) -> str:
         """Return "live", or the reason why the note is not live on a day."""
@@ -111,7 +115,7 @@ def notes_in(project: Project, path: str, memories: Sequence[Classification]) ->
     holder = {line: bullet.first for bullet in bullets for line in range(bullet.first, bullet.last + 1)}
     own_standing = {bullet.first for bullet in bullets if _stands_alone(bullet)}
     inside: dict[int, list[Classification]] = defaultdict(list)
-    notes = []
+    notes, lines = [], _typed_lines(project, path)
     for memory in memories:
         first, last = memory.origin.lines or (0, 0)
         if first in holder and holder[first] == holder.get(last):
@@ -119,10 +123,17 @@ def notes_in(project: Project, path: str, memories: Sequence[Classification]) ->
         elif not memory.origin.unsafe and own_standing.isdisjoint(range(first, last + 1)):
             section = "".join([name for name in memory.origin.headings if name != memory.origin.title][-1:])
             place = Bullet(path, first, last, section, "", memory.candidate.text, {})
-            notes.append(WorkingNote(place, (memory,), is_bullet=False))
+            notes.append(WorkingNote(place, (memory,), is_bullet=False, typed="\n".join(lines[first - 1 : last])))
     kept = [bullet for bullet in bullets if bullet.first in inside or bullet.first in own_standing]
     notes += [WorkingNote(bullet, tuple(inside[bullet.first])) for bullet in kept]
     return sorted(notes, key=lambda note: note.bullet.first)
+
+
+def _typed_lines(project: Project, path: str) -> list[str]:
+    try:
+        return decode(path, project.tree.read(path, MAX_FILE) or b"").split("\n")
+    except FileError:
+        return []
 
 
 def _stands_alone(bullet: Bullet) -> bool:
@@ -184,7 +195,7 @@ class _Judge:
         type = _type_of(note, self.rules)
         if type == "error":
             return self.rules.is_resolved(text)
-        if not note.has_lesson and (status := STATUS_FIELD.search(text)):
+        if not note.has_lesson and (status := STATUS_FIELD.search(note.typed or text)):
             return self.rules.is_finished(status[1])
         is_work = type in self.rules.resume or any(memory.kind in ("status", "log") for memory in note.memories)
         return is_work and self.rules.is_finished(text)

@@ -96,7 +96,8 @@ class Notes:
         is_offered = not role and standing and not standing.state and _may_be_lesson(memory)
         return Row(
             *(candidate.raw_path, *(origin.lines or (1, 1)), layer, "note" if is_offered else "", text),
-            title=origin.title or (subject(origin.headings) if role or text.startswith(BLOCK_STARTS) else origin.context),
+            title=origin.title
+            or (subject(origin.headings) if role or text.startswith(BLOCK_STARTS) else origin.context),
             id=candidate.id,
             kind=classified.kind,
             date=origin.date,
