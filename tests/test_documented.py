@@ -120,7 +120,7 @@ def test_what_is_not_the_repositorys_documentation_does_not_count(repo, has_git)
         (repo.root / ".git").rename(repo.root.parent / "moved")
     repo.write(".gitignore", "build/\ndocs/private.md\n")
     others = "NOTES.md build/README.md docs/private.md vendor/x/README.md a/node_modules/x/docs/a.md CLAUDE.local.md"
-    for path in (*others.split(), "workspace/docs/README.md"):
+    for path in (*others.split(), "workspace/docs/README.md", "claude-scratch.md"):
         repo.write(path, f"{RULE}\n")
     repo.write("docs/binary.md", b"\0\xff\xfe\0" * 9)
     repo.write("docs/deep.md", ">" * 200 + RULE)

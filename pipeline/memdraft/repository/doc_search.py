@@ -32,6 +32,8 @@ MAX_UNSAID = 0.1
 MAX_RUN = 3
 """How many sentences of a page may stand for one of a memory."""
 MAX_TRIES = 12
+FEW_MEMORIES = 10
+"""For so few, as after `remember`, it pays to look for their letters before a page is split into words."""
 
 SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -66,6 +68,11 @@ class Claim:
         self.text, self.context = text, context
         words = stems.of(text)
         self.words, self.pairs = set(words), set(pairwise(words))
+
+    def has_letters_in(self, lowered: str) -> bool:
+        """Tell whether a text has the openings of enough of the words. Stemming changes only a word's end."""
+        openings = (word.removesuffix("y")[: max(3, len(word) - 2)] for word in self.words)
+        return sum(opening in lowered for opening in openings) >= MIN_WORDS * len(self.words)
 
     @cached_property
     def sentences(self) -> list[tuple[str, bool]]:
@@ -194,7 +201,12 @@ class Search:
         """Map each memory that a page says to the line at which it does."""
         if not self.memories:
             return {}
-        page = Page(page_text(path, data), self.stems)
+        text = page_text(path, data)
+        if len(self.memories) <= FEW_MEMORIES:
+            lowered = text.lower()
+            if not any(claim.has_letters_in(lowered) for claim in self.claims.values()):
+                return {}
+        page = Page(text, self.stems)
         lines = {key: page.line_saying(self.claims[key]) for key in self.candidates(page)}
         return {key: line for key, line in lines.items() if line}
 

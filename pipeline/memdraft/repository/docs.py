@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdraft.errors import FileError
-from memdraft.files.encoding import decode, split_lines
+from memdraft.files.encoding import decode
 from memdraft.ingest.find_notes import is_note
 from memdraft.ingest.headings import INVERTING, NEGATED, RIGHT_WAY, plain_heading
 from memdraft.ingest.labels import first_word
@@ -27,7 +27,7 @@ DOC_FOLDERS = frozenset(("docs", "doc"))
 NOT_OURS = NEVER_LISTED | frozenset(
     "vendor vendors vendored _vendor third_party third-party thirdparty pods fixtures __fixtures__ testdata".split()
 )
-GUIDE = lazy(r"(?:readme|agents|claude|contributing)(?:[._-][\w.-]*)?\.\w+")
+GUIDE = lazy(r"(?:agents|claude|(?:readme|contributing)(?:[._-][\w.-]*)?)\.\w+")
 LINK = lazy(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)")
 SENTENCE_END = lazy(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_)\"”]*\s+|[。！？]")
 LABEL = lazy(r"(?i)^(?:problem|symptom|(?:root )?cause|fix|solution|why|how(?: to apply)?|learning|action|lesson): ")
@@ -127,11 +127,12 @@ def _is_memory(project: Project, path: str) -> bool:
 def page_text(path: str, data: bytes) -> str:
     """Return a page's text with its front matter and what memdraft exported left blank, or "" if it is no text."""
     try:
-        lines = split_lines(without_exports(decode(path, data)))
+        text = without_exports(decode(path, data))
     except FileError:
         return ""
+    lines = text.split("\n")
     header = header_length(lines)
-    return "\n" * header + "".join(line.rstrip("\r\n") + "\n" for line in lines[header:])
+    return "\n".join([*[""] * header, *lines[header:]])
 
 
 def read_passages(text: str) -> list[Passage]:
