@@ -162,3 +162,12 @@ def test_random_markdown_gives_ordered_spans_and_a_canon_that_reads_back(repo, s
     again = repo.json("promote", "--all")
     assert again["changes"] == []
     assert "rejected" not in {row["outcome"] for row in again["classifications"]}
+
+
+@pytest.mark.parametrize("columns", [("Do", "Don't"), ("Avoid", "Use"), ("❌", "✅")])
+def test_a_row_keeps_the_column_names_that_give_it_its_meaning(repo, columns):
+    rows = "".join(f"| call `first_{n}()` | call `second_{n}()` |\n" for n in range(25))
+    repo.note("---\nkind: convention\n---\n| {} | {} |\n|---|---|\n".format(*columns) + rows)
+    text = repo.json("promote", "--all")["changes"][0]["text"].replace("**", "").lower()
+    assert f"{columns[0].lower()}: call `first_0()`" in text
+    assert f"{columns[1].lower()}: call `second_0()`" in text

@@ -1,5 +1,6 @@
 """Fit the classifier to the labelled kinds and worths."""
 
+import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from memdraft.classify.classifier import NO_CLAIM
 from memdraft.classify.features import features
 from memdraft.classify.linear_model import BIAS, COLUMNS, shares
 from memdraft.ingest.note import read_note
-from memdraft.ingest.splitting.boundaries import Weights
+from memdraft.ingest.splitting.boundaries import CERTAIN, Weights
 from memdraft.model import Memory
 from regression import Example, Vector, fit
 
@@ -20,6 +21,7 @@ KEEP_IMPORTANCE = {0: 1.0, 1: 0.7, 2: 1.4, 3: 1.4}
 KIND_IMPORTANCE = {0: 0.8, 1: 0.8, 2: 1.5, 3: 1.5}
 """By worth: mistakes matter most in what would be merged."""
 INVENTED_IMPORTANCE = {"keep": 1.2, "merge": 0.5, "kind": 1.2}
+SOME_DAY = "2026-03-01"
 MIN_WEIGHT = {"keep": 8, "merge": 6, "lesson": 12}
 MIN_KIND_WEIGHT = 20
 
@@ -62,12 +64,24 @@ def invented_examples(note: LabelledNote, splitter: Weights) -> Examples:
     Each counts as from a brief note, so its habits of form do not reach the weights for real, long ones.
     """
     for memory in read_note(note.note, weights=splitter)[0]:
-        found = Found(note, memory._replace(origin=memory.origin._replace(note_size=0)))
+        found = Found(note, _in_brief_note(memory))
         labels = [label for label in note.labels if common(label, found.span)]
         if len(labels) == 1 and memory.origin.shape not in (*NO_CLAIM, "link"):
             for question, importance in INVENTED_IMPORTANCE.items():
                 answer = labels[0].kind if question == "kind" else str(labels[0].kept)
                 yield question, Example(found.features, answer, importance, note.repository)
+
+
+def _in_brief_note(memory: Memory) -> Memory:
+    """Put a memory into a brief note: some bullets as its only paragraph, and some memories into a daily one."""
+    candidate, origin = memory
+    chance = random.Random(candidate.id)
+    origin = origin._replace(note_size=0)
+    if origin.shape == "bullet" and chance.random() < 0.4:
+        origin = origin._replace(shape="paragraph", margins=(CERTAIN,) * 3, headings=origin.headings[-1:])
+    if chance.random() < 0.25:
+        candidate, origin = candidate._replace(raw_path=f"{SOME_DAY}.md"), origin._replace(date=SOME_DAY)
+    return Memory(candidate, origin)
 
 
 def train_classifier(examples: Sequence[tuple[str, Example]]) -> str:

@@ -13,7 +13,7 @@ from regression import Example, fit
 LOOSENESS = 0.03
 IMPORTANCE = {1: 0.6, 2: 1.0, 3: 1.0}
 """By the higher worth on the two sides of a gap. The labels do not cut runs of discarded lines."""
-INVENTED_IMPORTANCE = 0.15
+INVENTED_IMPORTANCE = {"bullet": 0.15, "paragraph": 0.5}
 MIN_WEIGHT = 3
 
 
@@ -39,8 +39,8 @@ def invented_gaps(labelled: LabelledNote) -> Iterator[Example]:
     context, blocks, _ = parse_note(labelled.note)
     splitter = Splitter(blocks, context.header)
     for names, pair in zip(splitter.features, pairwise(splitter.passages), strict=True):
-        if all(passage.kind in ("bullet", "paragraph") and _label_at(labelled, passage.block) for passage in pair):
-            yield Example(dict.fromkeys(names, 1.0), "False", INVENTED_IMPORTANCE, labelled.repository)
+        if all(passage.kind in INVENTED_IMPORTANCE and _label_at(labelled, passage.block) for passage in pair):
+            yield Example(dict.fromkeys(names, 1.0), "False", INVENTED_IMPORTANCE[pair[1].kind], labelled.repository)
 
 
 def train_splitter(examples: Sequence[Example]) -> dict[str, int]:

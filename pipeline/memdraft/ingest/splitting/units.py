@@ -7,6 +7,7 @@ from memdraft.ingest.labels import label_of
 from memdraft.ingest.splitting.outline import Heading, Unit
 from memdraft.ingest.splitting.passages import Passage, blocks_of, shared_count
 from memdraft.ingest.splitting.rules import LISTS, announces, is_procedure, only_announces, shape_of
+from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
 
 COLUMN_LABELS = {
@@ -18,6 +19,11 @@ COLUMN_LABELS = {
     "Lesson": r"\b(?:lessons?|learnings?|insight|finding)\b|教训|教訓",
 }
 """The field that a table's column stands for, by the words of its name. `Date` takes all metadata."""
+TURNING_COLUMN = lazy(
+    r"(?i)\b(?:do|don.?t|not|never|avoid|bad|wrong|incorrect|forbidden|banned|deprecated|old|legacy|before|instead|anti"
+    r"|if|when|myth|ng)\b|[❌✗🚫]|禁止|不要|错误|旧"
+)
+"""A first column whose cells would say the opposite, or too much, without its name."""
 CLAIMS = ("Problem", "Decision", "Lesson")
 
 
@@ -101,9 +107,11 @@ def _row_unit(table: Block, row: Block, headings: tuple[Heading, ...]) -> Unit:
 
 
 def _row_sentence(cells: Sequence[tuple[str, str, str]]) -> str:
+    """Join a row's cells, each given as its column's name, its column's label and its text."""
     if len(cells) < 2:
         return "".join(text for _, _, text in cells)
     subject = next((cell for cell in cells if cell[1] != "Date"), cells[0])
     others = [cell for cell in cells if cell is not subject]
-    details = "; ".join(f"{name}: {text}" if name and len(others) > 1 else text for name, _, text in others)
-    return f"{subject[2]} — {details}"
+    details = "; ".join(f"{name}: {text}" if name else text for name, _, text in others)
+    opening = f"{subject[0]}: {subject[2]}" if TURNING_COLUMN.search(subject[0]) else subject[2]
+    return f"{opening} — {details}"
