@@ -164,7 +164,14 @@ def test_random_markdown_gives_ordered_spans_and_a_canon_that_reads_back(repo, s
     assert "rejected" not in {row["outcome"] for row in again["classifications"]}
 
 
-@pytest.mark.parametrize("columns", [("Do", "Don't"), ("Avoid", "Use"), ("❌", "✅")])
+def test_a_table_of_dos_and_donts_stays_whole(repo):
+    cell = "call `{}_{}()` from the request handler whenever a customer's basket has changed"
+    rows = "".join(f"| {cell.format('save', n)} | {cell.format('flush', n)} |\n" for n in range(8))
+    repo.note(f"| Do | Don't |\n|---|---|\n{rows}")
+    assert [origin["lines"] for origin in repo.json("ingest")["origins"]] == [[1, 10]]
+
+
+@pytest.mark.parametrize("columns", [("Avoid", "Use"), ("❌", "✅")])
 def test_a_row_keeps_the_column_names_that_give_it_its_meaning(repo, columns):
     rows = "".join(f"| call `first_{n}()` | call `second_{n}()` |\n" for n in range(25))
     repo.note("---\nkind: convention\n---\n| {} | {} |\n|---|---|\n".format(*columns) + rows)

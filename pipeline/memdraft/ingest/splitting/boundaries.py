@@ -15,7 +15,7 @@ from memdraft.ingest.headings import plain_heading
 from memdraft.ingest.labels import label_of
 from memdraft.ingest.splitting.passages import Passage, shared_count
 from memdraft.ingest.splitting.rules import AFTERTHOUGHT, announces
-from memdraft.ingest.splitting.units import is_table_of_records
+from memdraft.ingest.splitting.units import TURNING_COLUMN, is_table_of_records
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
 from memdraft.markdown.inline import digest
@@ -89,11 +89,12 @@ def _agree_within_list(passages: Sequence[Passage], positions: Sequence[int], od
 
 
 def _table_odds(table: Block, mean: int) -> int:
-    """Cut a table of records or a long one into rows, and keep one of short cells whole."""
+    """Cut a table of records or a long one into rows, and keep one of short cells, or of dos and don'ts, whole."""
     if len(table.children) > MAX_ROWS + 1 or is_table_of_records(table):
         return -CERTAIN
     is_lookup = all(len(cell.text) <= SHORT_CELL for row in table.children for cell in row.children)
-    return max(mean, LEANING) if is_lookup else mean
+    is_contrast = any(TURNING_COLUMN.search(cell.text) for cell in table.children[0].children)
+    return max(mean, LEANING) if is_lookup or is_contrast else mean
 
 
 def _has_claim_above(passage: Passage) -> bool:
