@@ -9,7 +9,7 @@ from memdraft.planning.items import PlanItem
 from memdraft.planning.wording import wording_fault
 from memdraft.sources import RULE_VALUES, is_already_loaded
 
-MIN_MERIT = 0.55
+MIN_MERIT = 0.6
 """A memory with less merit is doubtful. docs/figures.md shows what other values would give."""
 CROWDING = 0.05
 """What each better memory of the same note takes off the next."""
