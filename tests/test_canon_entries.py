@@ -181,6 +181,6 @@ def test_a_warm_promote_does_not_import_the_parser(repo):
 
     assert imports_parser("--dry-run") and not cache.exists()
     assert imports_parser() and b"Zebras" not in cache.read_bytes()
-    assert not imports_parser()
+    assert not imports_parser("--explain")
     cache.write_bytes(cache.read_bytes()[:-1] + b"?")
     assert imports_parser()

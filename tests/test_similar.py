@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from memdraft.memo import open_memo
 from memdraft.model import Candidate, Classification, Origin
-from memdraft.reading import cache
 from memdraft.similarity import Index, Signature, compare, from_sketch, overlap, signature, to_sketch
 
 ROOT = Path(__file__).parent.parent
@@ -161,12 +161,12 @@ def test_signatures_survive_marshal_and_hold_no_words():
     assert b"zanzibar" not in marshal.dumps(tuple(sig))
 
 
-def test_a_signature_comes_out_of_the_cache_with_its_names():
-    plain = Classification(Candidate("id", "manual", RECORD), Origin(), "trap", "", 0.5, 0.5)
-    result = cache.Result([plain, plain._replace(signed=plain.signature)], [])
-    unpacked = cache.unpack(cache.pack(result))
-    assert unpacked == result
-    assert unpacked.memories[1].signed.mask == plain.signature.mask
+def test_a_signature_comes_out_of_the_memo_with_its_names(tmp_path):
+    memory = Classification(Candidate("id", "manual", RECORD), Origin(), "trap", "", 0.5, 0.5)
+    for _ in range(2):
+        with open_memo(tmp_path, store=True):
+            assert memory.signature._asdict() == signature(RECORD)._asdict()
+        assert (tmp_path / ".memdraft/cache/memo").exists()
 
 
 def test_sketches_round_trip():

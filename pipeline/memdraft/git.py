@@ -13,17 +13,15 @@ single question does not, because importing GitPython takes far longer than git 
 import hashlib
 import os
 import re
-import shutil
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdraft.errors import MemdraftError
-from memdraft.screen import screen
 
 ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 """Never ask for a password, and never refresh the index as a side effect of reading."""
@@ -44,8 +42,34 @@ class GitResult(NamedTuple):
     err: str
 
 
-def ask_git(folder: Path, timeout: int, *arguments: str, input: bytes = b"") -> str | None:
-    """Return the output of a read-only git command, or None if git is missing, fails or hangs."""
+Listener = Callable[[Path, tuple[Any, ...], str | None], None]
+_LISTENER: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening_to_git(listener: Listener) -> Iterator[None]:
+    """Tell a listener the folder, the other arguments and the answer of each `ask_git` in this block."""
+    token = _LISTENER.set(listener)
+    try:
+        yield
+    finally:
+        _LISTENER.reset(token)
+
+
+def ask_git(folder: Path, timeout: int, *arguments: str, input: bytes = b"", only_lines: str = "") -> str | None:
+    """Return the output of a read-only git command, or None if git is missing, fails or hangs.
+
+    `only_lines` is a pattern for the lines that matter, so that a change in the others leaves the last plan valid.
+    """
+    answer = _output(folder, timeout, arguments, input)
+    if answer and only_lines:
+        answer = "\n".join(filter(re.compile(only_lines).search, answer.split("\n")))
+    if listener := _LISTENER.get():
+        listener(folder, (timeout, arguments, input, only_lines), answer)
+    return answer
+
+
+def _output(folder: Path, timeout: int, arguments: tuple[str, ...], input: bytes) -> str | None:
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(
@@ -90,6 +114,8 @@ def is_server_fault(result: GitResult) -> bool:
 
 def safe_message(output: str) -> str:
     """Return a tool's error output on one line, with any credential in it masked."""
+    from memdraft.screen import screen
+
     return " ".join(screen(output[-2000:]).text.split())
 
 
@@ -243,7 +269,7 @@ class Git:
             (copy / folder).mkdir(parents=True)
         (copy / "objects/info/alternates").write_bytes(os.fsencode(real / "objects") + b"\n")
         if (real / "shallow").exists():
-            shutil.copyfile(real / "shallow", copy / "shallow")
+            (copy / "shallow").write_bytes((real / "shallow").read_bytes())
         # git reads a repository's format without following includes, so those settings are copied.
         format_keys = r"^(core\.repositoryformatversion|extensions\.)"
         settings = self.output_or_empty("config", "--local", "--get-regexp", format_keys).splitlines()
@@ -277,6 +303,8 @@ class Git:
 @contextmanager
 def open_repository(root: Path, timeout: int, *, read_only: bool = False) -> Iterator[Git]:
     """Yield a `Git` for the repository at `root`. With `read_only`, even a fetch leaves no trace."""
+    import tempfile
+
     if not (root / ".git").exists():
         raise MemdraftError("this folder is not a git repository. Run `git init` and add a remote, or leave out --pr.")
     with tempfile.TemporaryDirectory(prefix="memdraft-", ignore_cleanup_errors=True) as scratch:

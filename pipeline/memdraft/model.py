@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memdraft.errors import place
 from memdraft.kinds import KINDS
+from memdraft.memo import memoized
 
 if TYPE_CHECKING:
     from memdraft.similarity import Signature
@@ -106,15 +107,11 @@ class Classification(NamedTuple):
     """The chance that it is worth keeping."""
     merit: float
     """The chance that a maintainer would merge it as it stands, with a little extra for a hard-won lesson."""
-    signed: "Signature | None" = None
-    """Its signature, where that was worked out ahead."""
 
     @property
     def signature(self) -> "Signature":
         """Return the signature by which the memory is compared with others."""
-        from memdraft.similarity import signature
-
-        return self.signed or signature(self.candidate.fact, self.origin.context)
+        return signature_of(self.candidate.fact, self.origin.context)
 
     @property
     def route(self) -> str:
@@ -126,6 +123,20 @@ class Classification(NamedTuple):
         """Return the memory's location as `path:line`."""
         lines = self.origin.lines
         return place(self.candidate.raw_path or self.candidate.id, lines[0] if lines else None)
+
+
+def signature_of(text: str, context: str = "") -> "Signature":
+    """Return the signature of a text under its heading, from the memo if an earlier run worked it out."""
+    from memdraft.similarity import Signature
+
+    return Signature._make(_plain_signature(text, context))
+
+
+@memoized
+def _plain_signature(text: str, context: str) -> tuple[Any, ...]:
+    from memdraft.similarity import signature
+
+    return tuple(signature(text, context))
 
 
 class Target(NamedTuple):

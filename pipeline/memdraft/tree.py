@@ -87,6 +87,14 @@ class WorkTree:
         except OSError:
             return {}
 
+    def has(self, path: str) -> bool:
+        """Tell whether there is a file, a folder or a link at a path."""
+        return os.path.lexists(os.path.join(self.root, path))
+
+    def real(self, path: str) -> str:
+        """Return a path with its links resolved. It starts with `..` if they lead out of the repository."""
+        return os.path.relpath(os.path.realpath(os.path.join(self.root, path)), self.root).replace(os.sep, "/")
+
     def _walk(self, path: str, seen: set[str], skip: Skip | None) -> Iterator[str]:
         real = os.path.realpath(os.path.join(self.root, path))
         if not os.path.isdir(real):

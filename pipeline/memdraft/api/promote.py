@@ -1,18 +1,21 @@
 """Draft the best new memories as edits to the canon: `promote`, with or without `--pr`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.json_output import promote_document
-from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories
+from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories, reading_warnings
+from memdraft.api.promote_report import Report, View
 from memdraft.api.sources_output import how_to_read, nothing_found, what_was_read
-from memdraft.api.text_output import memory_title
+from memdraft.api.text_output import memory_title, receipts
 from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.ingest.unread import Unread, unread_notes
+from memdraft.markdown.inline import counted
+from memdraft.memo import open_memo
 from memdraft.model import Json
 from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import PlanItem, outcome_label, tally
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
     from memdraft.api.pull_request import Published
 
 __all__ = [
-    "DRAFTS",
     "Promotion",
     "explain_outcomes",
     "promote",
@@ -35,6 +37,7 @@ __all__ = [
 ]
 
 MAX_LISTED = 10
+NEXT_STEP = f"The draft is in {DRAFTS}/. Next: `memdraft apply`, `memdraft review` or `memdraft promote --pr`."
 
 
 class Promotion(NamedTuple):
@@ -46,6 +49,8 @@ class Promotion(NamedTuple):
     edits: Edits
     title: str
     body: str
+    saved: Edits
+    """The files of the drafts folder, as they were written."""
     is_external: bool = False
     """Whether another tool's candidates stood in for the notes."""
 
@@ -53,15 +58,7 @@ class Promotion(NamedTuple):
         """Return the draft as a diff of the canon."""
         return canon_patch(self.project.tree, self.edits, self.project.config.allow)
 
-    def not_proposed(self) -> str:
-        """Count the other memories by outcome, as in "3 waiting, 2 discarded"."""
-        return tally(self.plan.items)
-
-    def warnings(self) -> list[str]:
-        """Word what the draft could not take into account, such as entries that are missing."""
-        return draft_warnings(self.project, self.plan.absences)
-
-    def about_sources(self) -> list[str]:
+    def _about_sources(self) -> list[str]:
         """Say what was read, or where nothing was found, and what else could be read."""
         if self.is_external:
             return []
@@ -77,6 +74,15 @@ class Promotion(NamedTuple):
         document = promote_document(self.project, self.reading, self.plan, self.title, self.body)
         return document | {"unread": [place.to_json() for place in self._unread()]}
 
+    def report(self, view: View) -> Report:
+        """Return all that the command prints."""
+        warnings = [*draft_warnings(self.project, self.plan.absences), *reading_warnings(self.reading)]
+        errors = list(map(str, self.reading.problems))
+        if view == "json":
+            return Report(warnings, errors, self.to_json())
+        text = "\n".join([*_summary(self.plan, explain=view == "explain"), *self._about_sources()])
+        return Report(warnings, errors, None, self.patch(), text, NEXT_STEP if self.edits else "")
+
 
 def promote(
     project: Project,
@@ -90,13 +96,13 @@ def promote(
     reading = read_memories(project, external, store=not dry_run, progress=progress)
     canon = Canon(project.tree, project.config)
     limit = None if everything else project.config.limit
-    plan = plan_promotion(project, canon, reading.memories, limit, store=not dry_run)
-    plan = with_questions(project, canon, plan, store=not dry_run)
-    edits = edited_files(canon, plan.draft)
-    title, body = title_and_body(plan)
-    if not dry_run:
-        save_draft(project, plan.draft, _with_exports(project, edits), body)
-    return Promotion(project, reading, plan, edits, title, body, external is not None)
+    with open_memo(project.root, store=not dry_run):
+        plan = plan_promotion(project, canon, reading.memories, limit, store=not dry_run)
+        plan = with_questions(project, canon, plan, store=not dry_run)
+        edits = edited_files(canon, plan.draft)
+        title, body = title_and_body(plan)
+        saved = {} if dry_run else save_draft(project, plan.draft, _with_exports(project, edits), body)
+    return Promotion(project, reading, plan, edits, title, body, saved, external is not None)
 
 
 def _with_exports(project: Project, edits: Edits) -> Edits:
@@ -106,6 +112,32 @@ def _with_exports(project: Project, edits: Edits) -> Edits:
     from memdraft.export.sync import plan_exports
 
     return edits | plan_exports(project, edits).edits
+
+
+def _summary(plan: Plan, explain: bool) -> Iterator[str]:
+    """Yield the lines that say what a plan proposes, asks and leaves out."""
+    if changes := plan.draft.changes:
+        unit = ("entry", "entries") if len(changes) == len(plan.proposed) else ("change", "changes")
+        yield f"\nProposed {counted(len(changes), *unit)}:\n{receipts(changes)}\n"
+    else:
+        yield "Nothing to propose."
+    if related := [item for item in plan.proposed if item.related]:
+        yield "Related, to settle in `memdraft review` or the pull request:"
+        for item in related:
+            yield f"- {memory_title(item.memory)}"
+            yield "\n".join(f"  {other.label}: {other.shortened(100)}" for other in item.relatives)
+        yield ""
+    if plan.shown:
+        yield "Rules on the agent's conduct, to place by hand (in AGENTS.md, say):"
+        yield "".join(f"- {memory_title(item.memory)} ({item.memory.place})\n" for item in plan.shown)
+    if noticed := [absence for absence in plan.absences if not absence.is_missing]:
+        yield "Taken as a no (`memdraft reopen ID` undoes that):"
+        yield "".join(f"- {absence.title} ({absence.id}, {absence.cause})\n" for absence in noticed)
+    if details := explain_outcomes(plan.items) if explain else said_in_docs(plan.items):
+        yield details
+    if counts := tally(plan.items):
+        has_waiting = any(item.outcome == "queued" for item in plan.items)
+        yield f"Not proposed: {counts}." + (" `--all` includes those waiting." if has_waiting else "")
 
 
 def said_in_docs(items: Sequence[PlanItem]) -> str:

@@ -48,8 +48,8 @@ def _masked(path: str, data: bytes | None, allow: Collection[str]) -> bytes | No
     return b"\n".join(lines)
 
 
-def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
-    """Save this as the current draft: its files, `draft.patch`, `body.md`, and the data that `apply` reads."""
+def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> Edits:
+    """Save the current draft, and return what was written: its files, patch, body and the data that `apply` reads."""
     allow = project.config.allow
     files: Edits = {
         f"{DRAFTS}/files/{path}": _masked(path, data, allow) for path, data in edits.items() if data is not None
@@ -61,6 +61,7 @@ def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> None:
         shutil.rmtree(ignored_folder(project.root, DRAFTS) / "files", ignore_errors=True)
         write_files(project.root, files, durable=False)
     SPAN_CACHE.save(project.root)
+    return files
 
 
 def apply_draft(project: Project, draft: Draft) -> None:

@@ -54,20 +54,20 @@ class History:
         self.timeout = timeout
         self.tip: str = getattr(tree, "commit", "HEAD")
 
-    def ask(self, *arguments: str) -> str:
-        """Return the output of a read-only git command, or "" if it fails."""
+    def ask(self, *arguments: str, only_lines: str = "") -> str:
+        """Return the output of a read-only git command, or "" if it fails. See `ask_git` for `only_lines`."""
         arguments = ("-c", "core.quotePath=false", *arguments)
         if not isinstance(self.tree, WorkTree):
             result = self.tree.git.run(*arguments) if hasattr(self.tree, "git") else None
             return result.out.decode("utf-8", "surrogateescape") if result and not result.code else ""
         from memdraft.git import ask_git
 
-        return ask_git(Path(self.tree.root), self.timeout, *arguments) or ""
+        return ask_git(Path(self.tree.root), self.timeout, *arguments, only_lines=only_lines) or ""
 
     @property
     def exists(self) -> bool:
         """Tell whether the tree belongs to a git repository."""
-        return Path(self.tree.root, ".git").exists() if isinstance(self.tree, WorkTree) else hasattr(self.tree, "git")
+        return self.tree.has(".git") if isinstance(self.tree, WorkTree) else hasattr(self.tree, "git")
 
     def files_with_comments(self) -> list[str]:
         """List the text files, tracked or not, that seem to hold a tracking comment."""
@@ -118,7 +118,8 @@ class History:
         Only a commit whose subject says so is a revert: a person who deletes rows by hand wants them asked
         again. A row that has changed since the revert is a later answer, and stands.
         """
-        subjects = self.ask(*PLAIN_LOG, f"-{MAX_COMMITS}", "--format=%H %s", self.tip, "--") if self.exists else ""
+        options = (f"-{MAX_COMMITS}", "--format=%H %s", self.tip, "--")
+        subjects = self.ask(*PLAIN_LOG, *options, only_lines=REVERT.pattern) if self.exists else ""
         reverts = dict(line.split(" ", 1) for line in subjects.split("\n") if REVERT.search(line))
         if not reverts:
             return {}

@@ -59,10 +59,10 @@ def project_command(name: str, *examples: str) -> Callable[[Handler], click.Comm
 
 def external_candidates(file_name: str | None) -> "ExternalCandidates | None":
     """Read the file that `--from` names, if it names one."""
-    from memdraft.api.memories import MAX_RUN, ExternalCandidates
-
     if file_name is None:
         return None
+    from memdraft.api.memories import MAX_RUN, ExternalCandidates
+
     with click.open_file(file_name, "rb") as file:
         return ExternalCandidates("standard input" if file_name == "-" else file_name, file.read(MAX_RUN + 1))
 

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 import click
@@ -45,22 +47,56 @@ def print_diff(patch: bytes) -> None:
         _write(sys.stdout, text)
 
 
+class _StatusLine:
+    """The last line of a terminal, which says what a run is doing and is wiped before the result is printed."""
+
+    task = ""
+    shown = ""
+
+    def show(self, text: str) -> None:
+        """Write over the line. Anything but a terminal gets nothing."""
+        if text != self.shown and sys.stderr.isatty():
+            _write(sys.stderr, f"\r{text.ljust(len(self.shown))}\r")
+            self.shown = text
+
+
+_STATUS = _StatusLine()
+
+
+@contextmanager
+def status_line(task: str) -> Iterator[None]:
+    """Name a task on the terminal for as long as the block runs, whenever no notes are being counted."""
+    _STATUS.task = f"{task}..."
+    _STATUS.show(_STATUS.task)
+    try:
+        yield
+    finally:
+        _STATUS.task = ""
+        _STATUS.show("")
+
+
 def show_progress(done: int, total: int) -> None:
-    """Show how many notes have been read, on a terminal and in a long run only."""
-    if total >= 300 and (done % 100 == 0 or done == total) and sys.stderr.isatty():
-        line = f"Reading notes: {done} of {total}"
-        _write(sys.stderr, f"\r{line if done < total else ' ' * len(line)}\r")
+    """Show on a terminal how many notes have been read, in at most a hundred steps or so."""
+    if done == total:
+        _STATUS.show(_STATUS.task)
+    elif done % (total // 100 or 1) == 0:
+        _STATUS.show(f"Reading notes: {done} of {total}")
 
 
 def report_reading(reading: "NotesRead") -> None:
     """Name each note that was unsafe, too long or unreadable, and exit with 1 if one was unreadable."""
     from memdraft.api.memories import reading_warnings
 
-    for warning in reading_warnings(reading):
+    report_messages(reading_warnings(reading), list(map(str, reading.problems)))
+
+
+def report_messages(warnings: Sequence[str], errors: Sequence[str]) -> None:
+    """Print warnings and errors, and exit with 1 if there is an error."""
+    for warning in warnings:
         warn(f"warning: {warning}")
-    for problem in reading.problems:
-        warn(f"error: {problem}")
-    if reading.problems:
+    for error in errors:
+        warn(f"error: {error}")
+    if errors:
         sys.exit(1)
 
 

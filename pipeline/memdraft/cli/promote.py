@@ -1,10 +1,10 @@
 """Define `promote`, which drafts the best new memories."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from memdraft.api import promote as api
-from memdraft.api.sources_output import what_was_read
-from memdraft.api.text_output import memory_title, receipts
+from memdraft.api.promote_report import Report, View, promote_report
 from memdraft.cli.options import (
     auto_memory_option,
     external_candidates,
@@ -12,9 +12,11 @@ from memdraft.cli.options import (
     json_option,
     project_command,
 )
-from memdraft.cli.output import print_diff, print_json, report_reading, say, show_progress, warn
-from memdraft.markdown.inline import counted
+from memdraft.cli.output import print_diff, print_json, report_messages, report_reading, say, show_progress, status_line
 from memdraft.project import Project
+
+if TYPE_CHECKING:
+    from memdraft.api.pull_request import Published
 
 
 @project_command("promote", "memdraft promote", "memdraft promote --all --dry-run", "memdraft promote --pr")
@@ -41,66 +43,51 @@ def promote(
         raise click.UsageError("--include-untracked goes with --pr, and not with --from. Other runs read every note.")
     candidates = external_candidates(external)
     if pr:
-        from memdraft.cli.pull_request import add_job_summary, print_published
+        from memdraft.api.promote import promote_to_pull_request
 
-        published = api.promote_to_pull_request(
-            project,
-            candidates,
-            everything=everything,
-            untracked=untracked,
-            dry_run=dry_run,
-            as_json=as_json,
-            progress=show_progress,
-        )
-        if not as_json:
-            _print_details(api.explain_outcomes(published.items) if explain else api.said_in_docs(published.items))
-        print_published(published, as_json=as_json, dry_run=dry_run)
-        if published.reading.places and not as_json:
-            say(what_was_read(published.reading.places))
-        if not dry_run:
-            add_job_summary(published)
-        report_reading(published.reading)
+        with status_line("Drafting the pull request"):
+            published = promote_to_pull_request(
+                project,
+                candidates,
+                everything=everything,
+                untracked=untracked,
+                dry_run=dry_run,
+                as_json=as_json,
+                progress=show_progress,
+            )
+        _print_published(published, dry_run, explain, as_json)
         return
-    promotion = api.promote(project, candidates, everything=everything, dry_run=dry_run, progress=show_progress)
-    if as_json:
-        print_json(promotion.to_json())
+    text_view: View = "explain" if explain else "text"
+    view: View = "json" if as_json else text_view
+    with status_line("Planning the draft"):
+        report = promote_report(
+            project, candidates, view, everything=everything, dry_run=dry_run, progress=show_progress
+        )
+    _print_report(report, dry_run)
+
+
+def _print_report(report: Report, dry_run: bool) -> None:
+    if report.document is not None:
+        print_json(report.document)
     else:
-        _print_promotion(promotion, explain)
-        if promotion.edits and not dry_run:
-            say(f"The draft is in {api.DRAFTS}/. Next: `memdraft apply`, `memdraft review` or `memdraft promote --pr`.")
-    for warning in promotion.warnings():
-        warn(f"warning: {warning}")
-    report_reading(promotion.reading)
+        print_diff(report.patch)
+        say(report.text)
+    if report.next_step and not dry_run:
+        say(report.next_step)
+    report_messages(report.warnings, report.errors)
 
 
-def _print_details(text: str) -> None:
-    if text:
-        say(text)
+def _print_published(published: "Published", dry_run: bool, explain: bool, as_json: bool) -> None:
+    from memdraft.api.promote import explain_outcomes, said_in_docs
+    from memdraft.api.sources_output import what_was_read
+    from memdraft.cli.pull_request import add_job_summary, print_published
 
-
-def _print_promotion(promotion: api.Promotion, explain: bool) -> None:
-    plan = promotion.plan
-    print_diff(promotion.patch())
-    if changes := plan.draft.changes:
-        unit = ("entry", "entries") if len(changes) == len(plan.proposed) else ("change", "changes")
-        say(f"\nProposed {counted(len(changes), *unit)}:\n{receipts(changes)}\n")
-    else:
-        say("Nothing to propose.")
-    if related := [item for item in plan.proposed if item.related]:
-        say("Related, to settle in `memdraft review` or the pull request:")
-        for item in related:
-            say(f"- {memory_title(item.memory)}")
-            say("\n".join(f"  {other.label}: {other.shortened(100)}" for other in item.relatives))
-        say("")
-    if plan.shown:
-        say("Rules on the agent's conduct, to place by hand (in AGENTS.md, say):")
-        say("".join(f"- {memory_title(item.memory)} ({item.memory.place})\n" for item in plan.shown))
-    if noticed := [absence for absence in plan.absences if not absence.is_missing]:
-        say("Taken as a no (`memdraft reopen ID` undoes that):")
-        say("".join(f"- {absence.title} ({absence.id}, {absence.cause})\n" for absence in noticed))
-    _print_details(api.explain_outcomes(plan.items) if explain else api.said_in_docs(plan.items))
-    if counts := promotion.not_proposed():
-        has_waiting = any(item.outcome == "queued" for item in plan.items)
-        say(f"Not proposed: {counts}." + (" `--all` includes those waiting." if has_waiting else ""))
-    for line in promotion.about_sources():
-        say(line)
+    describe = explain_outcomes if explain else said_in_docs
+    if not as_json and (details := describe(published.items)):
+        say(details)
+    print_published(published, as_json=as_json, dry_run=dry_run)
+    if published.reading.places and not as_json:
+        say(what_was_read(published.reading.places))
+    if not dry_run:
+        add_job_summary(published)
+    report_reading(published.reading)

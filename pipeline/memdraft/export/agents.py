@@ -1,6 +1,5 @@
 """Say which agent loads which file by itself, so that none is given an entry twice."""
 
-import os
 import posixpath
 import re
 from functools import cached_property
@@ -98,7 +97,7 @@ def real_path(tree: Tree, path: str) -> str:
         return str(getattr(tree, "real", str)(path))  # A commit's tree resolves its own links.
     if "\0" in path:
         raise leads_outside(path)
-    real = os.path.relpath(os.path.realpath(os.path.join(tree.root, path)), tree.root).replace(os.sep, "/")
+    real = tree.real(path)
     if real.split("/")[0] in ("..", ".git"):
         raise leads_outside(path)
     return real

@@ -4,19 +4,14 @@ A span holds line numbers and no text, so the cache cannot hold a secret.
 """
 
 import hashlib
-import marshal
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memdraft.code_version import code_stamp
-from memdraft.errors import FileError
-from memdraft.files.writing import CACHE, ignored_folder, writable
+from memdraft.files.sealed import read_sealed, write_sealed
 from memdraft.markdown.blocks import Block, parse_blocks
 
-CACHE_FILE = f"{CACHE}/spans"
-SEAL_BYTES = 32
+CACHE_FILE = "spans"
 MAX_DOCUMENTS = 2000
 
 
@@ -54,34 +49,18 @@ class SpanCache:
         """Read a repository's cache, unless it is the one in use."""
         if root == self.root:
             return
-        self.root, self.stored, self.used = root, {}, {}
-        with suppress(OSError, FileError):
-            file = writable(root, CACHE_FILE)
-            content = file.read_bytes() if file.is_file() else b""
-            data = content[SEAL_BYTES:]
-            if data and content[:SEAL_BYTES] == _seal(data):
-                self.stored = marshal.loads(data)
+        self.root, self.stored, self.used = root, read_sealed(root, CACHE_FILE) or {}, {}
 
     def save(self, root: Path) -> None:
-        """Store the spans that this run used. A torn write fails its seal, and a failed one is no error."""
+        """Store the spans that this run used."""
         used = dict(self.used)
-        if root != self.root or used.keys() == self.stored.keys():
-            return
-        data = marshal.dumps(used)
-        with suppress(OSError, FileError):
-            file = ignored_folder(root, CACHE) / Path(CACHE_FILE).name
-            file.unlink(missing_ok=True)
-            with open(file, "xb") as stream:
-                stream.write(_seal(data) + data)
+        if root == self.root and used.keys() != self.stored.keys():
+            write_sealed(root, CACHE_FILE, used)
             self.stored = used
 
 
 SPAN_CACHE = SpanCache()
 """Documents are read from the disk, from commits and from drafts, so the process shares one cache."""
-
-
-def _seal(data: bytes) -> bytes:
-    return hashlib.sha256(code_stamp().encode() + data).digest()
 
 
 def _rows(blocks: Iterable[Block]) -> tuple[Any, ...]:

@@ -1,21 +1,17 @@
 """Close as `known` the memories that the repository's own documentation already says."""
 
 import hashlib
-import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 
-from memdraft.code_version import code_stamp
 from memdraft.errors import FileError
-from memdraft.files.writing import CACHE, ignored_folder, write_files
+from memdraft.files.sealed import read_sealed, write_sealed
 from memdraft.ingest.find_notes import safe_path
 from memdraft.model import Classification
 from memdraft.planning.items import DocLine, PlanItem
 from memdraft.project import Project
 from memdraft.repository.docs import MAX_PAGE, context_of, doc_paths, is_link_to_memory, package_of
-from memdraft.tree import WorkTree
 
-CACHE_FILE = f"{CACHE}/docs"
+CACHE_FILE = "docs"
 
 Lines = dict[str, int]
 """The line at which one page says each memory, by the memory's hash."""
@@ -62,7 +58,8 @@ def _search(project: Project, memories: Mapping[str, tuple[str, str]], store: bo
         return
     from memdraft.repository.doc_search import Search
 
-    asked, cached = _load(project)
+    last: tuple[set[str], dict[str, Lines]] = read_sealed(project.root, CACHE_FILE) or (set(), {})
+    asked, cached = last  # The memories that were looked for, and what each page said.
     for_new_pages = Search(memories)
     for_old_pages = Search({key: words for key, words in memories.items() if key not in asked})
     pages: dict[str, Lines] = {}
@@ -74,7 +71,7 @@ def _search(project: Project, memories: Mapping[str, tuple[str, str]], store: bo
         if pages[page] and not is_link_to_memory(project, path):
             yield path, pages[page]
     if store and (pages != cached or asked != memories.keys()):
-        _save(project, sorted(memories), pages)
+        write_sealed(project.root, CACHE_FILE, (set(memories), pages))  # Hashes and line numbers, and no word or path.
 
 
 def _read(project: Project, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
@@ -86,28 +83,6 @@ def _read(project: Project, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]
             continue
         if data:
             yield path, data
-
-
-def _load(project: Project) -> tuple[set[str], dict[str, Lines]]:
-    """Return the memories that were looked for last time, and what each page said. Any doubt is a miss."""
-    with suppress(FileError):
-        checksum, _, data = (WorkTree(project.root).read(CACHE_FILE) or b"").partition(b"\n")
-        if data and checksum == _checksum(data):
-            asked, pages = json.loads(data)
-            return set(asked), pages
-    return set(), {}
-
-
-def _save(project: Project, asked: Sequence[str], pages: Mapping[str, Lines]) -> None:
-    """Store hashes and line numbers, and no word or path. A torn write fails its checksum."""
-    data = json.dumps([asked, pages]).encode()
-    with suppress(OSError, FileError):
-        ignored_folder(project.root, CACHE)
-        write_files(project.root, {CACHE_FILE: _checksum(data) + b"\n" + data}, durable=False)
-
-
-def _checksum(data: bytes) -> bytes:
-    return _hash(code_stamp("repository").encode() + data).encode()
 
 
 def _hash(data: bytes) -> str:

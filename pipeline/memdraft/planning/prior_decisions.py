@@ -7,10 +7,10 @@ from typing import NamedTuple
 from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
 from memdraft.lazy_regex import lazy
-from memdraft.model import Classification, LedgerRow
+from memdraft.model import Classification, LedgerRow, signature_of
 from memdraft.planning.items import PlanItem, heading_hash, is_unchanged
 from memdraft.planning.note_edits import entry_hash, gist_hash, is_reformatted
-from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
+from memdraft.similarity import Signature, compare, from_sketch, overlap
 
 EDIT_OVERLAP = 0.5
 TITLED_EDIT_OVERLAP = 0.2
@@ -132,7 +132,7 @@ class PriorDecisions:
         signs = {}
         for entry in (*self.canon.entries, *self.canon.archived):
             if decision := self.decisions.get(entry.id):
-                signed = signature(entry.fact)
+                signed = signature_of(entry.fact)
                 signs[entry.id] = signed.signs
                 yield signed, decision
         for id, decision in self.decisions.items():

@@ -10,6 +10,7 @@ from memdraft.canon.store import Canon
 from memdraft.ingest.expiry import memory_end, why_over
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import counted
+from memdraft.memo import open_memo
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
 from memdraft.planning.absences import Absence, find_absences, mark_missing, noticed_rows
 from memdraft.planning.destinations import Destinations
@@ -59,6 +60,19 @@ def plan_promotion(
     queued whatever their rank. Where `canon` holds an open pull request's changes, `merged` is the ledger
     without them. Nothing is written, unless `store` allows updating the cache.
     """
+    with open_memo(project.root, store=store):
+        return _plan(project, canon, memories, limit, held, merged, store)
+
+
+def _plan(
+    project: Project,
+    canon: Canon,
+    memories: Sequence[Classification],
+    limit: int | None,
+    held: Collection[str],
+    merged: Ledger | None,
+    store: bool,
+) -> Plan:
     destinations = Destinations(project, canon)
     items = open_items(memories, destinations)
     prior = PriorDecisions(canon, items)

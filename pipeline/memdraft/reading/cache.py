@@ -17,7 +17,6 @@ from memdraft.errors import FileError
 from memdraft.files.writing import CACHE, ignored_folder, writable
 from memdraft.ingest.find_notes import Note
 from memdraft.model import Candidate, Classification, Finding, Origin, Problem, Settled
-from memdraft.similarity import Signature
 
 
 class Result(NamedTuple):
@@ -30,10 +29,7 @@ class Result(NamedTuple):
 
 def pack(result: Result) -> bytes:
     """Serialise a note's result for the cache or for another process."""
-    memories = [
-        (tuple(candidate), tuple(origin), kind, reason, worth, merit, signed and tuple(signed))
-        for candidate, origin, kind, reason, worth, merit, signed in result.memories
-    ]
+    memories = [(tuple(candidate), tuple(origin), *verdict) for candidate, origin, *verdict in result.memories]
     return marshal.dumps((memories, list(map(tuple, result.findings)), tuple(result.problem or ())))
 
 
@@ -41,11 +37,10 @@ def unpack(data: bytes) -> Result:
     """Rebuild a note's result from the output of `pack`."""
     memories, findings, problem = marshal.loads(data)
     new = tuple.__new__  # Three times as fast as the constructors, which counts at 100,000 memories.
-    classified = []
-    for candidate, origin, kind, reason, worth, merit, signed in memories:
-        signature = signed and new(Signature, signed)
-        fields = (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, merit, signature)
-        classified.append(new(Classification, fields))
+    classified = [
+        new(Classification, (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, merit))
+        for candidate, origin, kind, reason, worth, merit in memories
+    ]
     return Result(
         classified,
         list(map(Finding._make, findings)),

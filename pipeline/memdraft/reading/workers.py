@@ -9,7 +9,7 @@ from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import Note, problem
 from memdraft.ingest.note import read_note
-from memdraft.model import Classification, Settled
+from memdraft.model import Settled
 from memdraft.reading.cache import Result, pack
 
 # Below this, starting processes costs more than it saves.
@@ -25,18 +25,11 @@ def classify_notes(notes: Sequence[Note], config: Config, settled: Settled) -> I
     if (chosen := os.environ.get("MEMDRAFT_WORKERS", "")).isdecimal():
         workers = int(chosen)
     if workers < 2:
-        return _in_sequence(notes, config, settled, with_signatures=not large)
+        return _in_sequence(notes, config, settled)
     return _in_parallel(notes, config, settled, min(workers, MAX_WORKERS))
 
 
-def _in_sequence(
-    notes: Sequence[Note], config: Config, settled: Settled, with_signatures: bool = False
-) -> Iterator[bytes]:
-    """Classify notes in this process.
-
-    A small run will compare every kept memory, so it stores their signatures; a large one compares only
-    the best.
-    """
+def _in_sequence(notes: Sequence[Note], config: Config, settled: Settled) -> Iterator[bytes]:
     classifier = Classifier(config)
     for note in notes:
         try:
@@ -44,12 +37,7 @@ def _in_sequence(
         except FileError as error:
             yield pack(Result([], [], problem(error)))
         else:
-            classified = classifier.classify(memories)
-            yield pack(Result(list(map(_with_signature, classified)) if with_signatures else classified, findings))
-
-
-def _with_signature(memory: Classification) -> Classification:
-    return memory if memory.route == "discard" else memory._replace(signed=memory.signature)
+            yield pack(Result(classifier.classify(memories), findings))
 
 
 def _batch(notes: Sequence[Note], config: Config, settled: Settled) -> list[bytes]:

@@ -75,7 +75,7 @@ def _index_path(project: Project) -> Path:
     The name changes with the configuration and the installed code, so a repository cannot plant an
     index.
     """
-    version = (code_stamp("canon", "planning", "notes", "recall"), project.config)
+    version = (code_stamp(), project.config)
     key = hashlib.sha256(ascii(version).encode()).hexdigest()[:24]
     path = ignored_folder(project.root, CACHE) / f"index-{key}.db"
     if not path.exists():

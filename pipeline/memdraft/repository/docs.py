@@ -1,6 +1,5 @@
 """Find the repository's own documentation, and read a page as passages of sentences."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -61,11 +60,8 @@ def doc_paths(project: Project) -> list[str]:
 
 def is_link_to_memory(project: Project, path: str) -> bool:
     """Tell whether a page is only a link to a note or to the canon, as `CLAUDE.md` may be to `AGENTS.md`."""
-    real = path
-    if on_disk := work_tree(project.tree):
-        real = os.path.relpath(os.path.realpath(os.path.join(on_disk.root, path)), on_disk.root).replace(os.sep, "/")
-    elif resolve := getattr(project.tree, "real", None):
-        real = resolve(path)
+    tree = work_tree(project.tree) or project.tree
+    real = tree.real(path) if hasattr(tree, "real") else path
     return real != path and _is_memory(project, real)
 
 

@@ -1,6 +1,5 @@
 """List the repository's own files, without dependencies, build output or what git ignores."""
 
-import os
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -25,7 +24,7 @@ class FileListing:
     def has(self, path: str) -> bool:
         """Tell whether there is such a file or folder."""
         if isinstance(self.tree, WorkTree):
-            return is_safe_path(path) and os.path.lexists(os.path.join(self.tree.root, path))
+            return is_safe_path(path) and self.tree.has(path)
         return path in self.paths
 
     def ending_with(self, path: str) -> list[str]:
@@ -50,7 +49,7 @@ class FileListing:
     def files(self) -> list[str]:
         """List every file, without entering ignored folders."""
         if isinstance(self.tree, WorkTree):
-            return sorted(self._walk(self.tree.root, "", ()))
+            return sorted(self._walk(self.tree, "", ()))
         return [path for path in self.tree.files("") if NEVER_LISTED.isdisjoint(path.split("/"))]
 
     @cached_property
@@ -98,23 +97,19 @@ class FileListing:
             return []
         return list(filter(None, map(str.strip, data.decode("utf-8-sig", "replace").splitlines())))
 
-    def _walk(self, root: str, folder: str, above: tuple[str, ...]) -> Iterator[str]:
+    def _walk(self, tree: WorkTree, folder: str, above: tuple[str, ...]) -> Iterator[str]:
         """Yield the files under a folder, without following links or entering ignored folders.
 
         `above` are the folders that have a `.gitignore`.
         """
-        try:
-            with os.scandir(os.path.join(root, folder)) as found:
-                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
-        except OSError:
-            return
+        entries = tree.entries(folder.rstrip("/"))
         above += (folder,) if ".gitignore" in entries or not folder else ()
-        for name in entries.keys() - NEVER_LISTED:
+        for name in sorted(entries.keys() - NEVER_LISTED):
             path = folder + name
             if not entries[name]:
                 yield path
             elif not any(self._hides(top, path[len(top) :]) for top in above):
-                yield from self._walk(root, f"{path}/", above)
+                yield from self._walk(tree, f"{path}/", above)
 
     def _hides(self, top: str, folder: str) -> bool:
         """Tell whether the rules in `top` ignore a folder, with no `!` rule for something in it."""

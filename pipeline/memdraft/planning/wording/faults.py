@@ -2,6 +2,7 @@
 
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import without_code
+from memdraft.memo import memoized
 from memdraft.model import Classification
 from memdraft.planning.wording.titles import wording_of
 
@@ -21,6 +22,7 @@ LATER_STEP = lazy(r"(?!1\.)\d+\. ")
 ANNOUNCES = lazy(r"(?i)[:：][*_]*$|\b(?:as follows|(?:see|listed|shown|described) below)\W*$")
 
 
+@memoized
 def wording_fault(memory: Classification) -> str:
     """Say why a memory's entry could not be read alone, or return "" if it can."""
     wording, candidate = wording_of(memory), memory.candidate
