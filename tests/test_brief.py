@@ -107,6 +107,13 @@ def test_an_entry_counts_as_used_only_if_it_bears_on_the_work(repo):
     assert {change["id"] for change in repo.json("decay")["changes"]} == {"task", "file"}
 
 
+def test_a_chance_word_or_a_synonym_is_no_use(repo):
+    repo.write(FACTS, entry("**Set the Redis URL in CI**", "url") + entry("**The page is cached**", "page"))
+    assert "matched" not in sections(repo, "--task", "rename the footer link")
+    repo.run("brief", "--task", "translate the pricing page for Spanish visitors")
+    assert repo.json("decay")["changes"] == []
+
+
 def test_what_is_closest_to_the_work_goes_before_rules_for_every_such_file(repo):
     wide = [entry(f"**{text}**\n  Applies to `**/*.py`.", text[:4]) for text in ("Sort imports", "Round refunds down")]
     narrow = entry("**Log each charge**\n  Applies to `src/pay/**`.", "narrow")

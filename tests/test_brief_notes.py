@@ -81,9 +81,7 @@ def test_an_overturned_expired_struck_or_unsafe_note_is_never_shown(repo):
     assert "Always use tabs" in page(repo, *TASK)
     note(repo, "Never use tabs in checkout tests.", name="b.md", kind="convention", header="date: 2026-02-05\n")
     note(repo, "Do not run the checkout test until 2026-03-25.", name="c.md")
-    note(
-        repo, "~~The checkout test needs a VPN.~~", "The checkout test logs in with password=Xk29fjq81mZp", name="d.md"
-    )
+    note(repo, "~~The checkout test needs a VPN.~~", "The checkout test takes password=Xk29fjq81mZp", name="d.md")
     assert len(sections(repo, *TASK)["notes"]) == 2
     assert sections(repo, *TASK, today=LATER)["notes"] == ["Never use tabs in checkout tests. (2026-02-05)"]
     hits = repo.json("search", "always use tabs")["hits"]

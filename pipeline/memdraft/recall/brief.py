@@ -16,12 +16,14 @@ from memdraft.recall.brief_relevance import (
     is_for_task,
     is_local,
     is_triggered,
+    shared_words,
     without_wide_scope,
+    words_needed,
 )
 from memdraft.recall.index import SECOND, Index, file_stamps, with_index
 from memdraft.recall.meaning import Meaning, open_meaning
-from memdraft.recall.ranking import Match, Query, entry_for, ranked
-from memdraft.recall.rows import BLOCK_STARTS, PINNED, REVIEWED, Progress, Row
+from memdraft.recall.ranking import Query, entry_for, ranked
+from memdraft.recall.rows import PINNED, REVIEWED, Progress, Row
 
 BUDGET, SMALLEST_BUDGET, LARGEST_BUDGET = 2000, 40, 1_000_000
 BEST_FIRST = "strength DESC, date DESC, path, line"
@@ -33,13 +35,14 @@ MAX_CHAIN = 6
 MAX_MATCHES = 50
 MATCHED_LAYERS = ("canon", "runbook", "library", "active", "note")
 NOTE_ROLES = ("active", "daily", "note")
-NEAR_THE_BEST, FEW = 0.45, 5
+NEAR_THE_BEST, FEW = 0.33, 5
 """The share of the best match's score that another needs, once there are a few."""
-CLOSE, MAX_CLOSE = 0.7, 4
-"""The share of that score from which, and the number of matches up to which, a match is long and is a use."""
-LONG, SHORT = 1 / 8, 1 / 24
-"""The shares of the budget that one close match and any other may take."""
-SHORTEST_ITEM = 60
+CLOSE, MAX_CLOSE = 0.6, 5
+"""The share of that score from which, and the number of matches up to which, a match is close."""
+SURE = 0.35
+"""The fused score from which a match needs no word of the task to be close."""
+LONG, SHORT = 250, 100
+"""The tokens that a close match and any other may take, for each default budget."""
 LESSON = 0.5
 """The worth from which a daily note is listed among the recent ones, whatever its age."""
 
@@ -125,20 +128,14 @@ def working_sections(project: Project, index: Index) -> list[Section]:
 
 
 def _note_item(row: Row, lead: str = "", remark: str = "") -> Item:
-    """Make a bullet of a note's row, with its title, its P0 mark, and a remark at the end of its first line."""
-    text = row.text
-    if row.title and row.title not in text:
-        text = row.title + (":\n" if text.startswith(BLOCK_STARTS) else ": ") + text
+    """Make a bullet of a note's row, with its P0 mark and a remark at the end of its first line."""
+    text = row.shown or row.text
     if row.strength >= PINNED and "P0" not in text:
         text = f"P0: {text}"
     text = lead + text
     if remark:
         opening, newline, rest = text.partition("\n")
         text = f"({remark})\n{text}" if "```" in opening else f"{opening} ({remark}){newline}{rest}"
-    if any(sign in text for sign in ("\n", "<", "@", "#", "![")):
-        from memdraft.markdown.escape import for_canon
-
-        text = for_canon(text)
     return Item(text, row)
 
 
@@ -167,13 +164,13 @@ class Knowledge:
 
     def __init__(self, index: Index, work: Work, budget: int, meaning: Meaning | None) -> None:
         self.index, self.work, self.budget = index, work, budget
+        self.most = max(budget // 12, MAX_MATCHES)
+        """How many notes or other entries could fit the page."""
         self.policies = [row for row in index.rows(_has_role("policy")) if is_triggered(row.context, work)]
         has_paths = "role != '' AND role IN ('entry', 'active', 'daily', 'note') AND scope || cites != ''"
         self.local = index.rows(has_paths, order="strength DESC, worth DESC, date DESC, path") if work.files else []
         self.about = [row for row in self.local if row.is_live(index.today) and is_about(row, work.files)]
-        matches = self._like_task(meaning)
-        self.like = [row for _, row in matches]
-        self.close = [row for score, row in matches[:MAX_CLOSE] if score >= CLOSE * matches[0].score]
+        self.like, self.close = self._like_task(meaning)
         runbooks = [*self._pages_for_task("runbook"), *(row for row in self.about if row.layer == "runbook")]
         self.runbooks = _each_once(runbooks)[:MAX_PAGES]
         replacing = index.rows("replaces != '' AND role != ''")
@@ -190,33 +187,43 @@ class Knowledge:
         entries = [row for row in found if not row.is_note]
         challenging = [self.replacing[row.id] for row in entries if row.id in self.replacing]
         notes = _each_once([*challenging, *(row for row in found if row.is_note)])
-        notes = [row for row in notes if not (row.same_as and self._is_in_canon(row))]
+        notes, beyond = notes[: self.most], notes[self.most :]
+        notes = [row for row in notes if not (row.same_as and entry_for(self.index, row))]
         policy_items = [Item(f"{row.title} ({row.context}): {row.text}", row) for row in self.policies]
         return [
             Section("policies", "Policies", policy_items),
             Section("runbooks", "Runbook", [*map(_page_item, self.runbooks)]),
             Section("tools", "Tools", [*map(_page_item, self._pages_for_task("tools"))]),
             Section("matched", "Canon for this work", [*map(self._match_item, entries)]),
-            Section("notes", "Notes for this work (unreviewed)", [*map(self._match_item, notes)]),
+            Section("notes", "Notes for this work (unreviewed)", [*map(self._match_item, notes)], len(beyond)),
             *self._other_entries({*self.runbooks, *entries}),
         ]
 
-    def _is_in_canon(self, row: Row) -> bool:
-        return entry_for(self.index, row) is not None
+    def _like_task(self, meaning: Meaning | None) -> tuple[list[Row], list[Row]]:
+        """Return the entries and live notes that match the task, best first, and those of them that are close.
 
-    def _like_task(self, meaning: Meaning | None) -> list[Match]:
-        """Return the entries and live notes that match the task, best first. A merged note stands for its entry."""
-        query = Query(self.work.topic, MATCHED_LAYERS, sentence=self.work.task)
-        found: dict[str, Match] = {}
-        for score, row in ranked(self.index, query, meaning):
-            is_far = len(found) >= FEW and score < NEAR_THE_BEST * next(iter(found.values())).score
-            if is_far or len(found) == MAX_MATCHES:
+        A merged note stands for its entry.
+        """
+        like: dict[str, Row] = {}
+        close, best = [], 0.0
+        for score, matched in ranked(
+            self.index, Query(self.work.topic, MATCHED_LAYERS, sentence=self.work.task), meaning
+        ):
+            if len(like) == MAX_MATCHES or (len(like) >= FEW and score < NEAR_THE_BEST * best):
                 break
-            if row.is_note and (row.state == "merged" or row.same_as):
-                row = entry_for(self.index, row) or row
-            if row.role in ("entry", *NOTE_ROLES) and row.is_live(self.index.today):
-                found.setdefault(row.identity, Match(score, row))
-        return list(found.values())
+            may_be_merged = matched.state == "merged" or matched.same_as
+            row = (may_be_merged and entry_for(self.index, matched)) or matched
+            if row.identity in like or row.role not in ("entry", *NOTE_ROLES) or not row.is_live(self.index.today):
+                continue
+            if len(like) < MAX_CLOSE:
+                shared = shared_words(matched, self.work)
+                if not (shared or meaning or like):
+                    continue  # A synonym alone is too little for the best match.
+                best = best or score
+                is_sure = shared >= words_needed(self.work) or (meaning and score >= SURE)
+                close += [row] if is_sure and score >= CLOSE * best else []
+            like[row.identity] = row
+        return list(like.values()), close
 
     def _pages_for_task(self, layer: str) -> list[Row]:
         rows = (row for _, row in ranked(self.index, Query(self.work.task, [layer])) if row.role in ("entry", "tools"))
@@ -239,8 +246,8 @@ class Knowledge:
             item = _note_item(row, lead, row.date[:10])
         else:
             item = _page_item(row) if row.layer != "canon" else Item(row.text, row)
-        share = LONG if row in self.close or not self.like else SHORT
-        cut = shortened(item, max(int(self.budget * share), SHORTEST_ITEM))
+        room = LONG if row in self.close or not self.like else SHORT
+        cut = shortened(item, max(room * self.budget // BUDGET, SHORT))
         return self._with_rival(item if cut is item else cut._replace(text=f"{cut.text} ({row.place})"))
 
     def _with_rival(self, item: Item) -> Item:
@@ -253,7 +260,7 @@ class Knowledge:
         taken |= {entry for policy in self.policies if (entry := entry_for(index, policy._replace(same_as=policy.id)))}
         taken = {row for row in taken if row.role == "entry"}
         foreign = {row for row in self.local if not row.is_note and is_local(row) and row.strength < PINNED} - taken
-        most = self.budget // 8 + len(taken) + len(foreign)
+        most = self.most + len(taken) + len(foreign)
         strongest = index.rows(_has_role("entry"), order=f"{BEST_FIRST} LIMIT {most}")
         rest = [row for row in strongest if row not in taken and row not in foreign]
         unlisted = index.count(_has_role("entry")) - len(taken | foreign) - len(rest)

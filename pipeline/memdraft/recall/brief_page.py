@@ -1,6 +1,7 @@
 """Fit the sections of a brief into a token budget, and render them."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memdraft.markdown.inline import counted, tokens
@@ -48,14 +49,6 @@ class Item(NamedTuple):
     text: str
     row: Row
 
-    @property
-    def names(self) -> set[str]:
-        """Return the names by which another section knows that it would show the same."""
-        row = self.row
-        label = {"handoff": ": ", "resume": " = ", "error": " = "}.get(row.role)
-        words = row.text.partition(label)[2] if label else row.text
-        return {row.identity, words.casefold().rstrip(".")} if " " in words else {row.identity}
-
 
 class Section(NamedTuple):
     """Holds the items that one section of a brief could show, best first."""
@@ -89,7 +82,7 @@ def left_out_counts(sections: Sequence[Section], chosen: Chosen) -> dict[str, in
     """Count by section the items that are nowhere on the page, each once."""
     counts, seen = {}, _shown_elsewhere(chosen, "")
     for section in sections:
-        missing = [item for item in section.items if item.names.isdisjoint(seen)]
+        missing = [item for item in section.items if _names(item.row).isdisjoint(seen)]
         seen.update(item.row.identity for item in missing)
         counts[section.name] = len(missing) + section.unlisted
     return present(**counts)
@@ -113,14 +106,22 @@ def _fit_sections(sections: Sequence[Section], room: int) -> Chosen:
     for name, share in (pair for turn in TURNS for pair in turn.items()):
         least = min(LEAST_ROOM, room // 2) if name in WORK_STATE else 0
         allowed = min(room - sum(spent.values()) + spent[name], max(int(room * share), least))
-        if allowed > spent[name]:
+        if allowed > spent[name] and chosen[name] != by_name[name].items:
             chosen[name] = _items_that_fit(by_name[name], allowed, _shown_elsewhere(chosen, name))
             spent[name] = _cost(by_name[name].heading, chosen[name])
     return chosen
 
 
+@lru_cache(maxsize=4096)
+def _names(row: Row) -> frozenset[str]:
+    """Return the names by which another section knows that it would show the same: an identity, and the words."""
+    label = {"handoff": ": ", "resume": " = ", "error": " = "}.get(row.role)
+    words = row.text.partition(label)[2] if label else row.text
+    return frozenset([row.identity, words.casefold().rstrip(".")] if " " in words else [row.identity])
+
+
 def _shown_elsewhere(chosen: Chosen, section: str) -> set[str]:
-    return {name for other, items in chosen.items() if other != section for item in items for name in item.names}
+    return {name for other, items in chosen.items() if other != section for item in items for name in _names(item.row)}
 
 
 def _items_that_fit(section: Section, room: int, shown: Collection[str]) -> list[Item]:
@@ -129,7 +130,7 @@ def _items_that_fit(section: Section, room: int, shown: Collection[str]) -> list
     taken: list[Item] = []
     for item in section.items:
         may_shorten = not taken and section.name in CUTTABLE and room >= SHORTEST_CUT
-        if (may_shorten or len(item.text) < 4 * room) and item.names.isdisjoint(shown):
+        if (may_shorten or len(item.text) < 4 * room) and _names(item.row).isdisjoint(shown):
             item = shortened(item, room) if may_shorten else item
             if (cost := tokens(_bullet_text(item))) <= room:
                 taken.append(item)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memdraft.recall.rows import Row
-from memdraft.recall.terms import STOP, parts, stems
+from memdraft.recall.terms import STOP, folded, parts, stems
 
 GENERIC_WORDS = STOP.union(
     """add adding before change changing doing edit editing fix fixing make making modify modifying new run runbook
@@ -14,6 +14,7 @@ GENERIC_WORDS = STOP.union(
 )
 CHANGE_WORDS = re.compile(r"(?i)\b(?:chang|edit|modif|updat|switch|swap|replac|upgrad|bump)\w*")
 ENDS_IN_CHANGE = re.compile(r"(?i)\w (?:change|edit|update)s?\W*$")
+SHORT_TASK = 3
 DOCUMENT_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt")
 
 
@@ -21,7 +22,7 @@ class Work(NamedTuple):
     """Describes what a brief is for: the task, its files and its meaningful words."""
 
     task: str
-    files: Sequence[str]
+    files: tuple[str, ...]
     topic: str
     """The task without the folders of its paths and its generic words, which any entry may share."""
 
@@ -29,7 +30,7 @@ class Work(NamedTuple):
 def describe_work(task: str, files: Sequence[str]) -> Work:
     """Describe the work from a task and its files. Paths that the task names count as files."""
     chunks = [chunk for chunk in task.split() if chunk.lower().strip(".,:") not in GENERIC_WORDS]
-    return Work(task, [*files, *_paths(task)], " ".join(map(_without_folders, chunks)))
+    return Work(task, (*files, *_paths(task)), " ".join(map(_without_folders, chunks)))
 
 
 def _without_folders(chunk: str) -> str:
@@ -83,16 +84,43 @@ def is_for_task(row: Row, work: Work) -> bool:
     It does if the task triggers its title, or if it holds most of the task's words.
     """
     words = _stems(work.task)
-    return is_triggered(row.title, work) or len(words & _stems(f"{row.title} {row.text}")) * 2 > len(words)
+    return _held(words, f"{row.title} {row.text}") * 2 > len(words) or is_triggered(row.title, work)
 
 
-def is_about(row: Row, files: Sequence[str]) -> bool:
+def shared_words(row: Row, work: Work) -> int:
+    """Count the task's telling words that a row has itself, and not by a synonym."""
+    return _held(_stems(work.topic), f"{row.title} {row.context} {row.text}")
+
+
+def words_needed(work: Work) -> int:
+    """Return how many shared words show that a row bears on the task. One word of a long task is chance."""
+    return 1 if len(_stems(work.topic)) <= SHORT_TASK else 2
+
+
+def _held(wanted: frozenset[str], text: str) -> int:
+    """Count the stems that begin a word of the text, or a part of an identifier."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", folded(text)).lower().replace("y", "i")
+    spaced = " " + " ".join(re.findall(r"[^\W_]+", spaced))
+    return sum((f" {stem}" if stem.isascii() else stem) in spaced for stem in wanted)
+
+
+def is_about(row: Row, files: tuple[str, ...]) -> bool:
     """Tell whether a row's scope covers one of the files, or it cites one, its folder or its contents."""
-    cited = row.cites.split("\n") if row.cites else []
-    named = any(_names_path(citation, path) for path in files for citation in cited)
-    scope = row.scope.split("\n") if row.scope else []
-    within = any(glob.startswith(f"{path}/") for path in files for glob in scope)
-    return named or within or _covers(scope, files) or _covers(cited, files)
+    return _is_in_scope(row.scope, files) or bool(row.cites and _is_cited(row.cites.split("\n"), files))
+
+
+@lru_cache(maxsize=1024)
+def _is_in_scope(scope: str, files: tuple[str, ...]) -> bool:
+    globs = scope.split("\n") if scope else []
+    return any(glob.startswith(f"{path}/") for path in files for glob in globs) or _covers(globs, files)
+
+
+def _is_cited(cited: Sequence[str], files: Sequence[str]) -> bool:
+    if any(_names_path(citation, path) for path in files for citation in cited):
+        return True
+    is_glob = any(sign in citation for citation in cited for sign in "*?[{!")
+    may_hold = any(citation.strip("/") in path for path in files for citation in cited)
+    return (is_glob or may_hold) and _covers(cited, files)
 
 
 def _names_path(citation: str, path: str) -> bool:

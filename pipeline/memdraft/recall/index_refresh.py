@@ -18,7 +18,7 @@ from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.canon_rows import canon_rows, tools_rows
 from memdraft.recall.index import Index, pack_stamps, settled_stamps
-from memdraft.recall.note_rows import Notes
+from memdraft.recall.note_rows import Notes, with_shown_text
 from memdraft.recall.ranking import row_number
 from memdraft.recall.rows import Progress, Row
 from memdraft.recall.synonyms import groups, related
@@ -137,7 +137,7 @@ def _refresh_others(project: Project, database: sqlite3.Connection, changed: set
         _replace(database, [records_path(TOOL_RESULT)], read(partial(captured_rows, project)))
     database.execute(f"DELETE FROM rows WHERE role != '' AND {WORK_STATE_ROWS}")
     working = Index(database, project.today).rows("role != '' AND role IN ('active', 'daily')")
-    _insert(database, read(partial(work_state_rows, project, working)))
+    _insert(database, map(with_shown_text, read(partial(work_state_rows, project, working))))
     return problems
 
 

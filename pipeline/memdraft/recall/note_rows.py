@@ -13,6 +13,7 @@ from memdraft.ingest.cleanup import cleaned
 from memdraft.ingest.expiry import UNKNOWN, memory_end
 from memdraft.ingest.find_notes import MAX_FILE, problem
 from memdraft.ingest.headings import subject
+from memdraft.markdown.escape import for_canon
 from memdraft.model import Classification, Memory
 from memdraft.notes.bullets import STAMP, safe_document
 from memdraft.notes.paths import role_of
@@ -27,9 +28,11 @@ from memdraft.planning.ranking import comparison_order
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.canon_rows import cited_paths
-from memdraft.recall.rows import BLOCK_STARTS, PINNED, Progress, Row, tags_of
+from memdraft.recall.rows import PINNED, Progress, Row, tags_of
 
 LAYER_OF_ROLE = {"active": "active", "archived": "archive", "history": "archive"}
+BLOCK_STARTS = ("```", "- ", "* ", "1. ", "|")
+"""A text that opens with code, a list or a table needs a title, on a line of its own."""
 MAYBE_A_LESSON = 0.05
 """The worth from which a discarded memory can still be in a brief, since the classifier may be wrong."""
 MAX_COMPARED = 5000
@@ -42,6 +45,18 @@ class Standing(NamedTuple):
     state: str = ""
     same_as: str = ""
     replaces: str = ""
+
+
+def with_shown_text(row: Row) -> Row:
+    """Give an unreviewed row the text that a brief shows. Escaping is done here, as it may load a parser."""
+    if not row.role:
+        return row
+    text = row.text
+    if row.title and row.title not in text:
+        text = row.title + (":\n" if text.startswith(BLOCK_STARTS) else ": ") + text
+    if any(sign in text for sign in ("\n", "<", "@", "#", "![")):
+        text = for_canon(text)
+    return row._replace(shown=text) if text != row.text else row
 
 
 class Notes:
@@ -77,11 +92,11 @@ class Notes:
         """Return a row for each safe memory of a note or, in a working note, for each bullet and record."""
         role = role_of(self.project.config, path)
         if path in self.working:
-            return [row for row in self._working_rows(path, role) if row.text]
+            return [with_shown_text(row) for row in self._working_rows(path, role) if row.text]
         memories = self.memories[path]
         kinds = _reclassified(self.project, memories) if role == "archived" else memories
         rows = (self._memory_row(memory, role, again) for memory, again in zip(memories, kinds, strict=True))
-        return list(dict.fromkeys(rows))
+        return list(map(with_shown_text, dict.fromkeys(rows)))
 
     def _memory_row(self, memory: Classification, role: str, classified: Classification | None = None) -> Row:
         """Make the row of a memory. `classified` gives it another kind and worth."""
@@ -93,11 +108,11 @@ class Notes:
         name = "" if role else candidate.raw_path.rpartition("/")[2].rpartition(".")[0]
         end = memory_end(memory, self.project.today)
         layer = LAYER_OF_ROLE.get(role, "note")
+        needs_subject = role or text.startswith(BLOCK_STARTS)
         is_offered = not role and standing and not standing.state and _may_be_lesson(memory)
         return Row(
             *(candidate.raw_path, *(origin.lines or (1, 1)), layer, "note" if is_offered else "", text),
-            title=origin.title
-            or (subject(origin.headings) if role or text.startswith(BLOCK_STARTS) else origin.context),
+            title=origin.title or (subject(origin.headings) if needs_subject else origin.context),
             id=candidate.id,
             kind=classified.kind,
             date=origin.date,

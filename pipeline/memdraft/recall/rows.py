@@ -50,6 +50,8 @@ class Row(NamedTuple):
     """The id of the entry or note that a note repeats."""
     replaces: str = ""
     """The id of the entry that a note would replace."""
+    shown: str = ""
+    """An unreviewed text as a brief shows it, escaped and under its title, if that differs from `text`."""
     is_note: bool = False
     worth: float = 1.0
     """The chance that a note is worth keeping."""
@@ -70,8 +72,6 @@ class Row(NamedTuple):
 
 
 PINNED = 10.0
-BLOCK_STARTS = ("```", "- ", "* ", "1. ", "|")
-"""A text that opens with code, a list or a table needs a title, on a line of its own."""
 ANSWERS = ("merged", "retired", "rejected")
 """The states of a note that a person has decided on."""
 
