@@ -141,7 +141,7 @@ def test_the_page_never_exceeds_its_budget(full):
 
 def test_daily_notes_come_only_when_the_active_context_is_a_day_old(repo):
     for day in ("18", "19", "20"):
-        repo.note(f"- Spoke to the team on day {day}.\n", f"2026-03-{day}.md")
+        repo.note(f"---\nkind: log\n---\n- Spoke to the team on day {day}.\n", f"2026-03-{day}.md")
     assert sections(repo)["daily"] == ["Spoke to the team on day 20.", "Spoke to the team on day 19."]
     active = repo.note("- The importer is half built.\n", "active-context.md")
     os.utime(active, (1773961200, 1773961200))  # 2026-03-19 23:00 UTC

@@ -137,7 +137,7 @@ def test_a_discarded_memory_is_still_found(repo):
         (["The audit is due on 2026-04-03"], "2026-04-03"),
         (["I promised the audit report by Friday"], "2026-03-13"),
         (["The audit form is half built", "--key", "progress"], "2026-03-24"),
-        (["The audit form times out", "--key", "form_error"], "2026-03-24"),
+        (["The audit form times out", "--key", "form_error", "--kind", "status"], "2026-03-24"),
         (["The audit is under way", "--kind", "status"], "2026-03-24"),
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from memdraft.canon.usage_log import log_uses
+from memdraft.kinds import KINDS
 from memdraft.markdown.inline import tokens
 from memdraft.model import Json, Problem, present
 from memdraft.project import Project, now
@@ -43,8 +44,7 @@ SURE = 0.35
 """The fused score from which a match needs no word of the task to be close."""
 LONG, SHORT = 250, 100
 """The tokens that a close match and any other may take, for each default budget."""
-LESSON = 0.5
-"""The worth from which a daily note is listed among the recent ones, whatever its age."""
+LESSON_KINDS = ", ".join(f"'{name}'" for name, kind in KINDS.items() if kind.route != "discard")
 
 
 def brief_document(
@@ -154,9 +154,9 @@ def _is_stale(project: Project, active: list[Row]) -> bool:
 def _recent_notes(project: Project, index: Index, *, everything: bool) -> list[Row]:
     """Return the daily notes' lessons that await review, newest first, and with `everything` all since yesterday."""
     since = (now() - DAY).date().isoformat() if everything else "never"
-    condition = f"{_has_role('daily')} AND (worth >= ? OR date >= ?) AND substr(date, 1, 10) <= ?"
+    condition = f"{_has_role('daily')} AND (kind IN ({LESSON_KINDS}) OR date >= ?) AND substr(date, 1, 10) <= ?"
     order = f"date DESC, path DESC, line DESC LIMIT {5 * MAX_MATCHES}"
-    return [row for row in index.rows(condition, [LESSON, since, project.today], order) if row.is_live(index.today)]
+    return [row for row in index.rows(condition, [since, project.today], order) if row.is_live(index.today)]
 
 
 class Knowledge:

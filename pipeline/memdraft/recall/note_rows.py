@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from memdraft.canon.store import Canon
@@ -18,7 +19,7 @@ from memdraft.model import Classification, Memory
 from memdraft.notes.bullets import STAMP, safe_document
 from memdraft.notes.paths import role_of
 from memdraft.notes.priority import CHECKED, says_p0
-from memdraft.notes.states import LIVE, WorkingNote, memories_by_path, working_notes
+from memdraft.notes.states import LIVE, STATUS_FIELD, WorkingNote, memories_by_path, working_notes
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
 from memdraft.planning.matching import match
@@ -33,6 +34,7 @@ from memdraft.recall.rows import PINNED, Progress, Row, tags_of
 LAYER_OF_ROLE = {"active": "active", "archived": "archive", "history": "archive"}
 BLOCK_STARTS = ("```", "- ", "* ", "1. ", "|")
 """A text that opens with code, a list or a table needs a title, on a line of its own."""
+FIELD = re.compile(r"[-* ]*\w[\w ]{1,24}\**:")
 MAYBE_A_LESSON = 0.05
 """The worth from which a discarded memory can still be in a brief, since the classifier may be wrong."""
 MAX_COMPARED = 5000
@@ -130,6 +132,7 @@ class Notes:
     def _working_rows(self, path: str, role: str) -> Iterator[Row]:
         """Yield a row for each working note, and for what is left of a record whose tasks are notes of their own."""
         lines, notes = self._safe_lines(path), self.working[path]
+        notes = list(_whole_records(notes, lines)) if role == "active" else notes
         yield from (self._working_row(note, role, lines) for note in notes if not any(map(_is_hidden, note.memories)))
         held = {id(memory) for note in notes for memory in note.memories}
         taken = {number for note in notes for number in range(note.bullet.first, note.bullet.last + 1)}
@@ -149,6 +152,8 @@ class Notes:
             row = Row(bullet.path, 0, 0, LAYER_OF_ROLE.get(role, "note"), "", "", is_note=True, worth=0)
         if len(note.memories) != 1 or (role == "active" and not (note.is_bullet and bullet.marks)):
             row = row._replace(text=_as_typed(lines[bullet.first - 1 : bullet.last], note.is_bullet) or row.text)
+        if role == "active" and note.memories and FIELD.match(row.text) and not bullet.marks:
+            row = row._replace(title=subject(note.memories[0].origin.headings))
         state = note.state if note.state != LIVE else row.state * (len(note.memories) == 1)
         if key := bullet.marks.get("key"):
             same_as = row.same_as if state == "merged" else f"{key} = {row.id}"
@@ -172,6 +177,27 @@ class Notes:
         except FileError:  # It changed after it was read, so the next run reads it again.
             return []
         return ["" if number in unsafe else line for number, line in enumerate(cleaned(document.lines), 1)]
+
+
+def _whole_records(notes: Sequence[WorkingNote], lines: Sequence[str]) -> Iterator[WorkingNote]:
+    """Join the fields of a status record that was read as several memories. Its status speaks for all of them."""
+
+    def typed(note: WorkingNote) -> str:
+        return _as_typed(lines[note.bullet.first - 1 : note.bullet.last], note.is_bullet)
+
+    def heading_of_field(note: WorkingNote) -> tuple[str, ...]:
+        is_field = note.memories and not (note.bullet.marks or note.bullet.stamp) and FIELD.match(typed(note))
+        return note.memories[0].origin.headings if is_field and note.state in (LIVE, "finished") else ()
+
+    for headings, group in groupby(notes, heading_of_field):
+        fields = list(group)
+        statuses = [note for note in fields if STATUS_FIELD.search(typed(note))]
+        if not headings or len(statuses) != 1:
+            yield from fields
+            continue
+        place = fields[0].bullet._replace(last=fields[-1].bullet.last)
+        memories = tuple(memory for note in fields for memory in note.memories)
+        yield statuses[0]._replace(bullet=place, memories=memories, is_bullet=len(fields) == 1 and fields[0].is_bullet)
 
 
 def _whole_text(memory: Classification) -> str:

@@ -6,6 +6,7 @@ from memdraft.notes.handoff import every_line, last_handoff
 from memdraft.notes.keyed import KeyedValue, all_entries, captured_results, format_entry, open_error, resume_chain
 from memdraft.notes.keyed_rules import load_keyed_rules
 from memdraft.notes.local_records import HANDOFF, TOOL_RESULT, records_path
+from memdraft.notes.priority import days_after
 from memdraft.project import Project
 from memdraft.recall.rows import Row, tags_of
 from memdraft.screen import screen
@@ -50,4 +51,5 @@ def work_state_rows(project: Project, working: Sequence[Row]) -> Iterator[Row]:
     for order, entry in enumerate(resume_chain(entries, rules)):
         yield keyed_row(entry, "resume", order)
     if error := open_error(entries, rules):
-        yield keyed_row(error, "error")
+        row = keyed_row(error, "error")  # An old error that tells a lesson lives on as a note, but heads no brief.
+        yield row._replace(lapses=row.lapses or days_after(error.date, project.config.daily_days))
