@@ -95,7 +95,7 @@ def plan(path: str | os.PathLike[str], *, all: bool = False, dry_run: bool = Fal
         promotion = promote.promote(project, everything=all, dry_run=dry_run)
         return Plan(
             changes=_public_changes(promotion.plan.draft.changes),
-            diff=screened_diff(project, promotion.patch()),
+            diff=screened_diff(project, promotion.patch),
             warnings=tuple(reading_warnings(promotion.reading)),
             problems=tuple(map(str, promotion.reading.problems)),
         )

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memdraft.errors import place
 from memdraft.kinds import KINDS
-from memdraft.memo import memoized
 
 if TYPE_CHECKING:
     from memdraft.similarity import Signature
@@ -111,7 +110,9 @@ class Classification(NamedTuple):
     @property
     def signature(self) -> "Signature":
         """Return the signature by which the memory is compared with others."""
-        return signature_of(self.candidate.fact, self.origin.context)
+        from memdraft.similarity import signature
+
+        return signature(self.candidate.fact, self.origin.context)
 
     @property
     def route(self) -> str:
@@ -123,20 +124,6 @@ class Classification(NamedTuple):
         """Return the memory's location as `path:line`."""
         lines = self.origin.lines
         return place(self.candidate.raw_path or self.candidate.id, lines[0] if lines else None)
-
-
-def signature_of(text: str, context: str = "") -> "Signature":
-    """Return the signature of a text under its heading, from the memo if an earlier run worked it out."""
-    from memdraft.similarity import Signature
-
-    return Signature._make(_plain_signature(text, context))
-
-
-@memoized
-def _plain_signature(text: str, context: str) -> tuple[Any, ...]:
-    from memdraft.similarity import signature
-
-    return tuple(signature(text, context))
 
 
 class Target(NamedTuple):

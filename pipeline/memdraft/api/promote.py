@@ -47,16 +47,14 @@ class Promotion(NamedTuple):
     reading: NotesRead
     plan: Plan
     edits: Edits
+    patch: bytes
+    """The draft as a diff of the canon."""
     title: str
     body: str
     saved: Edits
     """The files of the drafts folder, as they were written."""
     is_external: bool = False
     """Whether another tool's candidates stood in for the notes."""
-
-    def patch(self) -> bytes:
-        """Return the draft as a diff of the canon."""
-        return canon_patch(self.project.tree, self.edits, self.project.config.allow)
 
     def _about_sources(self) -> list[str]:
         """Say what was read, or where nothing was found, and what else could be read."""
@@ -81,7 +79,7 @@ class Promotion(NamedTuple):
         if view == "json":
             return Report(warnings, errors, self.to_json())
         text = "\n".join([*_summary(self.plan, explain=view == "explain"), *self._about_sources()])
-        return Report(warnings, errors, None, self.patch(), text, NEXT_STEP if self.edits else "")
+        return Report(warnings, errors, None, self.patch, text, NEXT_STEP if self.edits else "")
 
 
 def promote(
@@ -100,9 +98,10 @@ def promote(
         plan = plan_promotion(project, canon, reading.memories, limit, store=not dry_run)
         plan = with_questions(project, canon, plan, store=not dry_run)
         edits = edited_files(canon, plan.draft)
+        patch = canon_patch(project.tree, edits, project.config.allow)
         title, body = title_and_body(plan)
         saved = {} if dry_run else save_draft(project, plan.draft, _with_exports(project, edits), body)
-    return Promotion(project, reading, plan, edits, title, body, saved, external is not None)
+    return Promotion(project, reading, plan, edits, patch, title, body, saved, external is not None)
 
 
 def _with_exports(project: Project, edits: Edits) -> Edits:

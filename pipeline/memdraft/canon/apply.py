@@ -11,6 +11,7 @@ from memdraft.errors import FileError
 from memdraft.files.patch import file_patch
 from memdraft.files.writing import ignored_folder, locked, write_files
 from memdraft.markdown.spans import SPAN_CACHE
+from memdraft.memo import memoized
 from memdraft.model import Draft
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -39,13 +40,19 @@ def _masked(path: str, data: bytes | None, allow: Collection[str]) -> bytes | No
 
     The whole file is screened: the words that give a secret away may lie outside a diff's context.
     """
-    if not data or path == LEDGER:
+    if not data or path == LEDGER or _is_safe(data, sorted(allow)):
         return data
     text, hits = screen(data.decode("utf-8", "replace"), allow)
     lines, safe_lines = data.split(b"\n"), text.split("\n")
     for index in {number - 1 for hit in hits for number in range(hit.line, hit.last_line + 1)}:
         lines[index] = safe_lines[index].encode() + b"\r" * lines[index].endswith(b"\r")
     return b"\n".join(lines)
+
+
+@memoized
+def _is_safe(data: bytes, allow: list[str]) -> bool:
+    """Tell whether a file needs no mask. A draft shows each file several times, and most are as they were."""
+    return not screen(data.decode("utf-8", "replace"), allow).hits
 
 
 def save_draft(project: Project, draft: Draft, edits: Edits, body: str) -> Edits:

@@ -22,13 +22,15 @@ def close_documented(project: Project, compared: Sequence[PlanItem], items: Sequ
 
     One that conflicts with an entry or another memory stays open, since a reviewer has to choose.
     """
+    if not (compared and (paths := doc_paths(project))):
+        return
     by_hash: dict[str, list[PlanItem]] = {}
     for item in compared:
         if not item.needs_decision:
             by_hash.setdefault(_hash(ascii(_words(item.memory)).encode()), []).append(item)
     memories = {key: _words(same[0].memory) for key, same in by_hash.items()}
     documented = {}
-    for path, lines in _search(project, memories, store) if memories else ():
+    for path, lines in _search(project, paths, memories, store) if memories else ():
         for key, line in lines.items():
             for item in by_hash[key]:
                 if not item.outcome and _speaks_for(path, item.memory):
@@ -52,10 +54,10 @@ def _speaks_for(path: str, memory: Classification) -> bool:
     return path != memory.candidate.raw_path and (not folders or any(overlaps))
 
 
-def _search(project: Project, memories: Mapping[str, tuple[str, str]], store: bool) -> Iterator[tuple[str, Lines]]:
+def _search(
+    project: Project, paths: Sequence[str], memories: Mapping[str, tuple[str, str]], store: bool
+) -> Iterator[tuple[str, Lines]]:
     """Yield each page that says some memory. Only what the cache cannot answer is looked for."""
-    if not (paths := doc_paths(project)):
-        return
     from memdraft.repository.doc_search import Search
 
     last: tuple[set[str], dict[str, Lines]] = read_sealed(project.root, CACHE_FILE) or (set(), {})

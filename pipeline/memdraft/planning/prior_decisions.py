@@ -7,10 +7,10 @@ from typing import NamedTuple
 from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
 from memdraft.lazy_regex import lazy
-from memdraft.model import Classification, LedgerRow, signature_of
+from memdraft.model import Classification, LedgerRow
 from memdraft.planning.items import PlanItem, heading_hash, is_unchanged
 from memdraft.planning.note_edits import entry_hash, gist_hash, is_reformatted
-from memdraft.similarity import Signature, compare, from_sketch, overlap
+from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
 
 EDIT_OVERLAP = 0.5
 TITLED_EDIT_OVERLAP = 0.2
@@ -58,6 +58,7 @@ class PriorDecisions:
             if rows := self.vanished.pop(old, None):
                 self.vanished[new] += rows
         self.gists = {row.gist: row for rows in self.vanished.values() for row in rows if row.gist}
+        self.vanished_spans = {row.span for row in self.gists.values()}
 
     def _renamed_notes(self, items: Sequence[PlanItem]) -> dict[str, str]:
         """Follow each note that is gone to the one that has most of its memories, unchanged or slightly edited."""
@@ -109,10 +110,12 @@ class PriorDecisions:
             item.replaces, item.edited = replaced, True
             self.replaced.add(replaced.id)
             return
-        if self.gists and item.id not in self.rows and (row := self.gists.get(gist_hash(item.memory))):
+        note_changed = item.memory.candidate.raw_path in self.vanished
+        # A formatter leaves a memory in its note, and one that was also moved still has its span.
+        may_be_reformatted = self.gists and (note_changed or item.memory.origin.span in self.vanished_spans)
+        if may_be_reformatted and item.id not in self.rows and (row := self.gists.get(gist_hash(item.memory))):
             self._close_as_reformatted(item, row)
             return
-        note_changed = item.memory.candidate.raw_path in self.vanished
         if note_changed and item.memory.origin.lines and item.id not in self.rows:
             self._follow_edit(item)
 
@@ -132,7 +135,7 @@ class PriorDecisions:
         signs = {}
         for entry in (*self.canon.entries, *self.canon.archived):
             if decision := self.decisions.get(entry.id):
-                signed = signature_of(entry.fact)
+                signed = signature(entry.fact)
                 signs[entry.id] = signed.signs
                 yield signed, decision
         for id, decision in self.decisions.items():

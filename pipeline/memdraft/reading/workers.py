@@ -13,8 +13,8 @@ from memdraft.model import Settled
 from memdraft.reading.cache import Result, pack
 
 # Below this, starting processes costs more than it saves.
-LARGE_BYTES = 1_000_000
-BATCH = 50
+LARGE_BYTES = 200_000
+BATCH = 20
 MAX_WORKERS = 8
 
 

@@ -2,7 +2,7 @@
 
     v1/          text -> hashed terms with roles. Frozen, because ledgers store its output
     lexicon      words added since: synonyms, opposites, fillers. Free to change
-    signatures   terms -> a `Signature`, which lives in memory and in the cache
+    signatures   terms -> a `Signature`, which lives in memory and in the memo
     sketch       a `Signature` <-> the string that the ledger stores
     verdict      two signatures -> "same", "conflict" or None, by `difference`, `conflict`, `rewording`
     signs        comparisons, minus signs and currencies, which version 1 drops
@@ -28,6 +28,7 @@ extend the matcher, leave `v1/` and the sketch's format alone, and take the firs
 `tests/test_sketches.py` holds all of this to sketches that the first release made.
 """
 
+from memdraft.memo import memoized
 from memdraft.similarity.index import Index
 from memdraft.similarity.signatures import Signature, pack
 from memdraft.similarity.signs import read_signs
@@ -39,6 +40,11 @@ __all__ = ["Index", "Signature", "SketchError", "compare", "from_sketch", "overl
 
 def signature(text: str, context: str = "") -> Signature:
     """Reduce a memory's Markdown, and the heading that it carries, to hashes."""
+    return Signature._make(_plain_signature(text, context))
+
+
+@memoized
+def _plain_signature(text: str, context: str) -> tuple[object, ...]:
     import memdraft.similarity.v1.clauses as clauses  # The vocabulary is built only when there is text to read.
 
-    return pack(clauses.read_terms(text, context), signs=read_signs(text))
+    return tuple(pack(clauses.read_terms(text, context), signs=read_signs(text)))
