@@ -40,6 +40,8 @@ def test_a_hash_in_front_matter_text_is_text(repo, value):
         f"- {RULE} %%zebra%%\n- {OTHER} ^zebra1",
         f"- {RULE}\n\n%%\n- zebra\n\n- zebra\n%%\n\n- {OTHER}\n\n^zebra-id",
         f"- {RULE}\n  id:: zebra-1\n- {OTHER}",
+        f"<thinking>\nzebra must go.\n</thinking>\n\n- {RULE}\n- {OTHER}",
+        f"[//]: # (zebra must go)\n\n- {RULE}\n- {OTHER}\n\n{{/* zebra must go */}}",
         f"{RULE}\n§\n{OTHER}\n",
         f"---\ntitle: Rules <private>zebra</private>\n---\n- {RULE}\n- {OTHER}",
     ],
@@ -63,6 +65,7 @@ def test_private_text_that_was_remembered_is_not_recalled(repo, key):
         "Wrap personal details in `<private>` tags, and close them with `</private>`.",
         "Batch files must name their loop variables %%i and %%j.",
         "Format strings must write 100%% for a percentage.",
+        "The parser must strip <think> and </think> from replies.",
         "The client must pin react to ^18",
         "Contracts must cite § 12 of the terms.",
     ],
@@ -83,7 +86,16 @@ def test_bullets_that_are_commented_out_stay_out(repo):
     assert facts(repo, f"- {RULE} <!-- a\n  b -->\n<!--\n- Jobs must be idempotent.\n-->\n- {OTHER}") == [RULE, OTHER]
 
 
-@pytest.mark.parametrize(("opening", "closing"), [("```markdown", "```"), ("````md", "````"), ("```markdown", "")])
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("```markdown", "```"),
+        ("````md", "````"),
+        ("```markdown", ""),
+        ("```", "```"),
+        ("Here is the updated file:\n\n```markdown", "```"),
+    ],
+)
 def test_a_note_inside_a_markdown_fence_is_read_as_that_note(repo, opening, closing):
     note = f"{RULES}# Rules\n\n- {RULE}\n\n  ```js\n  run(signal)\n  ```\n\n- {OTHER}\n"
     assert facts(repo, f"{opening}\n{note}{closing}\n") == facts(repo, note)
@@ -93,9 +105,21 @@ def test_an_example_that_opens_a_note_stays_code(repo):
     assert facts(repo, f"```markdown\n- Example.\n```\n\n{RULE}\n\n```sh\nmake\n```\n")[0].startswith("```markdown")
 
 
-@pytest.mark.parametrize("marker", ["[!WARNING]\n>", "[!warning]-\n>", "[!NOTE]"])
-def test_a_callouts_rule_is_the_entry(repo, marker):
-    repo.note(f"{RULES}# Cache\n> {marker} Never store sessions there\n")
+@pytest.mark.parametrize(
+    "callout",
+    [
+        "> [!WARNING]\n> {}",
+        "> [!warning]-\n> {}",
+        "> [!NOTE] {}",
+        "> [!danger] Careful\n> {}",
+        "> **Warning**\n> {}",
+        ":::warning\n{}\n:::",
+        "::: danger Important\n\n{}\n\n:::",
+        "!!! warning\n\n    {}",
+    ],
+)
+def test_a_callouts_rule_is_the_entry(repo, callout):
+    repo.note(f"{RULES}# Cache\n{callout.format('Never store sessions there')}\n")
     [change] = repo.json("promote", "--all", "--dry-run")["changes"]
     assert change["title"] == "Cache: Never store sessions there"
 
@@ -116,6 +140,8 @@ def test_fields_joined_on_one_line_are_the_same_record(repo, form):
         "Candidate: Assistant: Got it! The build failed because the cache was stale. Anything else?",
         "**Assistant:** The build failed because the cache was stale, so I cleared it.",
         "[10:42] User: why did the build fail? Assistant: because the cache was stale.",
+        "**Claude:** You're right! The build failed because I forgot the import.",
+        "助手：好的！构建失败是因为缓存过期了。",
         "Sure! The build failed because the cache was stale.",
         "2026-03-02T03:00:01Z ERROR backup failed because the disk was full",
         "[cron:nightly-sync] failed because the token had expired",
@@ -136,3 +162,46 @@ def test_a_note_reads_the_same_in_either_unicode_form(repo):
         repo.note(unicodedata.normalize(form, note))
         read.append([(row["candidate"], row["kind"]) for row in repo.json("classify")["classifications"]])
     assert read[0] == read[1]
+
+
+@pytest.mark.parametrize("header", ["title: Signals\ndescription: {}", "id: abort\nfact: {}"])
+def test_a_note_may_be_only_front_matter(repo, header):
+    assert facts(repo, f"---\n{header.format(RULE)}\n---\n") == [RULE]
+
+
+def test_text_after_an_admonition_is_not_part_of_it(repo):
+    assert facts(repo, f"!!! note\n    {RULE}\n\n## Invoices\n\n{OTHER}\n") == [RULE, OTHER]
+
+
+def test_a_script_in_a_bare_fence_stays_code(repo):
+    assert facts(repo, "```\n# Build it\nmake all\n```\n") == ["```\n# Build it\nmake all\n```"]
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("问题：登录后退出。原因：缺少属性。解决：设置属性。", ["登录后退出。", "缺少属性。", "设置属性。"]),
+        ("⚠️ **Problem:** Jobs hang. **Cause:** A lock. **Fix:** Free it.", ["Jobs hang.", "A lock.", "Free it."]),
+        (
+            "| Sprint | What went wrong | Why | What to do |\n|-|-|-|-|\n| S12 | Jobs hang | A lock | Free it |",
+            ["Jobs hang", "A lock", "Free it"],
+        ),
+    ],
+)
+def test_a_records_fields_are_found_in_other_layouts(repo, note, expected):
+    repo.note(note)
+    [candidate] = repo.json("ingest")["candidates"]
+    assert [candidate[key] for key in ("fact", "why", "howToApply")] == expected
+
+
+@pytest.mark.parametrize("stamp", ["{{date}} -", "{{ date:YYYY-MM-DD }}", "${DATE}:", "$DATE -", "`date +%F` -"])
+def test_a_date_that_was_never_filled_in_leaves_the_title(repo, stamp):
+    repo.note(f"{RULES}## {stamp} Workers leak their pool\n**Problem:** Handles run out.\n**Fix:** Close it.\n")
+    [change] = repo.json("promote", "--all", "--dry-run")["changes"]
+    assert change["title"] == "Workers leak their pool"
+
+
+def test_an_escaped_backtick_in_a_title_stays_one(repo):
+    repo.note(f"{RULES}- Never write a \\` in a shell string.\n")
+    [change] = repo.json("promote", "--all", "--dry-run")["changes"]
+    assert "**Never write a \\` in a shell string**" in change["text"]

@@ -121,6 +121,7 @@ NOT_PACKAGES = frozenset(
 """Notes below these folders are samples, copies or someone else's."""
 CLUTTER = DEPENDENCIES | frozenset(
     """trash _trash .deleted .obsidian .logseq .foam .history .stversions .vscode .idea .vs __macosx .venv .tox .nox
+    $recycle.bin .ipynb_checkpoints bak .bak .recycle version-files
     .yarn .pnpm-store .cache .pytest_cache .mypy_cache .ruff_cache""".split()
 )
 CLUTTER_STARTS = (".trash", ".#", "._", "~$")

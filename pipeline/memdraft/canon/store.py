@@ -23,8 +23,13 @@ from memdraft.files.writing import is_safe_path
 from memdraft.ingest.find_notes import CANON_FOLDERS, note_places
 from memdraft.markdown.spans import SPAN_CACHE
 from memdraft.model import Json
-from memdraft.sources import DEPENDENCIES
+from memdraft.sources import DEPENDENCIES, is_clutter
 from memdraft.tree import MARKDOWN, Tree, WorkTree, files_without, is_under, work_tree
+
+
+def _is_foreign(name: str) -> bool:
+    """Tell whether a folder is a dependency's, or a hidden one of an editor's. A project may be called `trash`."""
+    return name in DEPENDENCIES or (name.startswith(".") and is_clutter(name))
 
 
 class Canon:
@@ -40,7 +45,7 @@ class Canon:
     def paths(self) -> list[str]:
         """List the canon's documents, archives included."""
         folders = canon_folders(self.config)
-        found = [path for folder in folders for path in files_without(self.tree, folder, DEPENDENCIES.__contains__)]
+        found = [path for folder in folders for path in files_without(self.tree, folder, _is_foreign)]
         documents = set(filter(self._is_document, found))
         return sorted((documents - self._ignored(documents)).union(own_files_and_archives(self.config)))
 

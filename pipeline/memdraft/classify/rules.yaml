@@ -32,7 +32,7 @@ rules:
     text: '^\W*(?:you are|you''re|act as) an? (?:[\w/.+#-]+,? ){0,6}(?:expert|engineer|developer|assistant|programmer|architect|specialist)'
   - name: transcript
     kind: log
-    text: '^\W*(?:[\d:T .Z-]{4,25}\W+)?(?:candidate\W*: *\W*(?:user|human|assistant|system|ai|reflections?|possible lasting truths)\b[^:\n]{0,20}:|candidate\W*:[\s\S]*\n\W*(?:confidence|evidence|recalls):|(?:assistant|human|chatgpt|助手)[*\]]*(?: \([^)\n]*\))?[*\]]*[:：]\W+(?:\S+ ){3}|\[?(?:user|assistant)\] |(?:user|me|用户)\**[:：][\s\S]*\b(?:assistant|ai|claude|agent|bot|助手)\**[:：]|(?:user|ai|claude|agent|bot)\**:\W+(?:I\b|can you|could you|please\b|why\b|what\b|how do|hey\b|ok(?:ay)?\b|thanks|sure\b|got it|done\b)|conversation info \(untrusted)'
+    text: '^\W*(?:[\d:T .Z-]{4,25}\W+)?(?:candidate\W*: *\W*(?:user|human|assistant|system|ai|reflections?|possible lasting truths)\b[^:\n]{0,20}:|candidate\W*:[\s\S]*\n\W*(?:confidence|evidence|recalls):|助手\**[:：]\W*(?:好的|收到|明白|抱歉)|(?:assistant|human|chatgpt|助手)[*\]]*(?: \([^)\n]*\))?[*\]]*[:：]\W+(?:\S+ ){3}|\[?(?:user|assistant)\] |(?:user|me|用户)\**[:：][\s\S]*\b(?:assistant|ai|claude|agent|bot|助手)\**[:：]|(?:user|ai|claude|codex|copilot|gemini|gpt|agent|bot)\**:\W+(?:I\b|you.re\b|great\b|perfect\b|sorry\b|certainly\b|of course\b|let me\b|can you|could you|please\b|why\b|what\b|how do|hey\b|ok(?:ay)?\b|thanks|sure\b|got it|done\b)|conversation info \(untrusted)'
   - name: chat-reply
     kind: log
     text: '^\W*(?:(?:got it|sure(?: thing)?|of course|certainly|great question|good catch|no problem|you''re (?:absolutely )?right)[!,.—]|[^\n]*(?:anything else(?: I can [\w ]+)?\?|let me know if you[^.\n]*[.!]|(?:would you like|do you want|want) me to [^?\n]*\?)\s*$)'
@@ -49,7 +49,7 @@ rules:
   - name: passing-state
     kind: status
     maxWords: 9
-    text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete|up|down|running|online|offline|live|healthy|ready|working|stopped|back up|up and running)(?: now| again| today| on \w+)?\W*$'
+    text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently |back )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete|up|down|running|online|offline|live|healthy|ready|working|stopped|up and running)(?: now| again| today| on \w+)?\W*$'
     unless: '\b(?:when|if|make|ensure|check|verify|until|unless|after|before|once|while|only|never|always|must)\b'
   - name: deadline
     kind: status
@@ -111,7 +111,7 @@ rules:
   - name: rule-for-the-agent
     kind: governance
     maxWords: 60
-    text: '^\W*(?:(?:new|standing) )?(?:rule|instruction)s? (?:for|to|in) \W*(?:steering|agents\.md|claude\.md|the agent|myself|me)\b[^:\n]{0,8}:'
+    text: '^\W*(?:(?:new|standing) )?(?:rule|instruction)s? (?:for|to|in) \W*(?:steering|(?:agents|claude|gemini|soul)(?:\.md)?|the assistant|the agent|myself|me)\b[^:\n]{0,8}:'
   - name: we-decided
     kind: decision
     maxWords: 40

@@ -17,7 +17,13 @@ DEFINITION = lazy(r" {0,3}\[(\^[^\]]{1,100}(?=\]: +\S)|[^\]]{1,100}(?=\]: +\S+(?
 DEFINED = lazy(r"(?<![\w\]])\[([^\[\]]{1,200})\]\[([^\[\]]{0,100})\]|\[(\^[^\[\]]{1,100})\]")
 MAX_DEFINED = 1000
 OTHER_BULLET = lazy(r"^(\s*)[•·▪●◦–][ \t]+")
-WRAPPER = lazy(r"(?i)(`{3,}|~{3,}) *(?:markdown|md|mdc|mdx)\s*$")
+WRAPPER = lazy(r"(?i)(`{3,}|~{3,}) *(markdown|md|mdc|mdx)?\s*$")
+CHAT_OPENING = lazy(r"(?i)(?:\w+[!,.] )?here(?: is|['’]s| are) .{0,80}\b(?:files?|notes?|memory|\w+\.mdc?)\W*:$")
+"""What an agent says before it prints a whole note."""
+LINE_COMMENT = lazy(r"""\s*(?:\[(?://|comment)\]: (?:#|<>) [("'].*|\{/\*.*\*/\}\s*)$""")
+"""A comment in the form of a link definition, or of MDX."""
+ADMONITION = lazy(r"""(:{3,}|!!!|\?{3}\+?) ?\{?[A-Za-z]{3,12}\}?(?:[ \["]+([^\]"]*)[\]"]?)?\s*$""")
+"""The line that opens a callout of Docusaurus, VitePress or MkDocs, with its title."""
 BLOCK_ID = lazy(
     r"(?:^\s*|(?<=[.!?。)`*]) +)\^(?=[\d-]*[A-Za-z]|\d{6}\s*$)[A-Za-z\d-]{2,60}\s*$"
     r"|(?<=\S) +\^(?:(?=[a-z]*\d)[a-z\d]{6}|[a-z][a-z\d]*(?:-[a-z\d]+)+)\s*$"
@@ -35,17 +41,29 @@ def unwrapped_note(text: str) -> str:
         return text
     lines = text.split("\n")
     filled = [number for number in range(header_length(lines), len(lines)) if lines[number].strip()]
+    if len(filled) > 1 and CHAT_OPENING.match(lines[filled[0]]):
+        lines[filled.pop(0)] = ""
     opening = WRAPPER.match(lines[filled[0]]) if filled else None
     if not opening:
         return text
     first, last = filled[0], filled[-1]
     inside, fence = lines[first + 1 : last], opening[1]
+    if not (opening[2] or _looks_like_note(inside)):
+        return text
     is_closed_last = lines[last].startswith(fence) and not lines[last].strip().strip(fence[0])
     if is_closed_last and not _leaves_fence_open(inside):
         lines[first] = lines[last] = ""
     elif _is_never_closed(lines[first + 1 :], fence):
         lines[first] = ""
+    else:
+        return text
     return "\n".join(lines)
+
+
+def _looks_like_note(lines: list[str]) -> bool:
+    """Tell whether a fence with no language holds Markdown: a heading or front matter first, and then more of it."""
+    opens_as_note = header_length(lines) or "".join(lines[:1]).startswith(("# ", "## "))
+    return bool(opens_as_note) and any(line.startswith(("- ", "* ", "## ", "**")) for line in lines[1:])
 
 
 def _is_never_closed(below: list[str], fence: str) -> bool:
@@ -67,13 +85,15 @@ def cleaned(lines: list[str]) -> list[str]:
     lines = without_hidden(lines)
     if "<rule>" in text:
         lines = _rule_tags_as_fences(lines)
+    if ":::" in text or "!!! " in text or "???" in text:
+        lines = _admonitions_as_callouts(lines)
     if "]: " in text and text.count("][") + text.count("[^") <= MAX_DEFINED:
         lines = _with_definitions_in_place(lines)
     return outside_fences(lines, _plain)
 
 
 def _plain(line: str) -> str:
-    if LONE_TAG.match(line) or (":: " in line and LOGSEQ_PROPERTY.match(line)):
+    if LONE_TAG.match(line) or LINE_COMMENT.match(line) or (":: " in line and LOGSEQ_PROPERTY.match(line)):
         return ""
     if line.strip() == RECORD_SEPARATOR:
         return "######"  # A heading without words parts the two, and names neither.
@@ -82,6 +102,27 @@ def _plain(line: str) -> str:
     if line.startswith("|") and "`" in line:  # The parser would end the cell there, and drop the row's last.
         line = CODE_SPAN.sub(lambda span: re.sub(r"(?<!\\)\|", r"\\|", span[0]), line)
     return line if line.isascii() else OTHER_BULLET.sub(r"\1- ", line.replace("\xa0", " "))
+
+
+def _admonitions_as_callouts(lines: list[str]) -> list[str]:
+    """Rewrite `:::warning` and `!!! warning` blocks as quotes that open with `[!NOTE]`."""
+    rewritten, mark = [], ""
+    for line, is_code in zip(lines, code_lines(lines), strict=True):
+        is_indented = mark.startswith(("!", "?"))
+        if opening := None if is_code else ADMONITION.match(line):
+            mark = opening[1]
+            rewritten.append(f"> [!NOTE] {opening[2] or ''}")
+        elif not is_code and re.fullmatch(r":{3,}\s*", line):
+            mark = ""
+            rewritten.append("")
+        elif is_indented and line[:1].strip():
+            mark = ""
+            rewritten.append(line)
+        elif mark:
+            rewritten.append("> " + (re.sub(r"^(?: {1,4}|\t)", "", line) if is_indented else line))
+        else:
+            rewritten.append(line)
+    return rewritten
 
 
 def _with_definitions_in_place(lines: list[str]) -> list[str]:

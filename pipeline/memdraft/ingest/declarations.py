@@ -42,9 +42,12 @@ def with_declared_fields(fields: Fields, header: FrontMatter) -> Fields:
 
 
 def described(header: FrontMatter, lines: Sequence[str]) -> list[Block]:
-    """A note that is named as one memory may say it all in its `description`."""
-    text, line = header.text("description"), _line(lines, "description")
-    return [Block("paragraph", line, line, text)] if text and header.text("id", "name") else []
+    """Return the one block of a note that is named as one memory and says it all in its front matter."""
+    key = next((key for key in ("fact", "description", "summary") if header.text(key)), "")
+    if not (key and header.text("id", "name", "title")):
+        return []
+    line = _line(lines, key)
+    return [Block("paragraph", line, line, header.text(key))]
 
 
 def marks(lines: Sequence[str]) -> dict[int, dict[str, str]]:

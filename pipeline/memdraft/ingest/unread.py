@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memdraft.errors import FileError
+from memdraft.ingest.cleanup import cleaned
 from memdraft.ingest.find_notes import MAX_FILE, is_note, list_notes, safe_path
 from memdraft.ingest.places import Search, searched_sources
-from memdraft.markdown.export_marks import without_exports
 from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.sources import AUTO_MEMORY, JOURNALS, SOURCES
@@ -54,9 +54,9 @@ def _places_with_notes(project: Project, adapter: str) -> Iterator[str]:
 
 
 def _has_own_text(project: Project, path: str) -> bool:
-    """Tell whether a file holds more than what memdraft exported to it."""
+    """Tell whether a file holds more than what memdraft wrote to it."""
     try:
         data = project.tree.read(path, MAX_FILE) or b""
     except FileError:
         return False
-    return bool(without_exports(data.decode("utf-8", "replace")).strip())
+    return any(map(str.strip, cleaned(data.decode("utf-8", "replace").splitlines())))

@@ -47,7 +47,7 @@ def without_imports(markdown: str) -> str:
 
 def for_title(text: str) -> str:
     """Escape one line so that it can stand in bold. A word whose marks would be markup becomes code."""
-    text = outside_code(text, lambda part: re.sub(r"[^\s`]+", _as_code_if_marked, part))
+    text = outside_code(text, lambda part: re.sub(r"(?:(?!\\`)[^\s`])+", _as_code_if_marked, part))
     return _in_prose(_without_block_mark(text).replace(*KIRO_IMPORT), _inert)
 
 

@@ -16,7 +16,7 @@ from memdraft.markdown.inline import without_code
 
 TAG_NAMES = (
     "private|system[-_]reminder|system[-_]instructions?|claude-mem-context|persisted-output"
-    "|memory-context|relevant-memories|local-command-(?:stdout|stderr|caveat)"
+    "|memory-context|relevant-memories|local-command-(?:stdout|stderr|caveat)|think(?:ing)?"
 )
 TAG = lazy(rf"(?i)(?P<bracket>\\?<|&lt;)(?P<closes>/?)(?P<name>{TAG_NAMES})(?:\s[^<>\n]{{0,200}})?(?<!/)(?:>|&gt;)")
 OPENER = lazy(rf"(?i)<!--|(?<![\d%])%%(?!%)|(?:\\?<|&lt;)/?(?:{TAG_NAMES})\b")
@@ -94,6 +94,8 @@ class _Scanner:
         tag = TAG.match(self.prose, start)
         if not tag:
             return 0
+        if tag["name"].lower().startswith("think"):  # Inside a sentence, a note is talking about the tag.
+            return self._tag_pairs.get(start, 0) if self._opens_line(start) else 0
         if tag["closes"]:
             return tag.end()
         if start in self._tag_pairs:

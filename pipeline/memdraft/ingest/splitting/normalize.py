@@ -8,8 +8,14 @@ from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
 from memdraft.markdown.inline import without_code
 
-CALLOUT = lazy(r"\\?\[![A-Za-z-]{2,20}\\?\][+-]?[ \t]*([^\n]*)\n?")
-JOINED_LABEL = lazy(r"(?<=[^\s*]) +(?=(?:\*\*([A-Z][\w' ]{1,24})(?::\*\*|\*\*:)|([A-Z][a-z]+(?: [A-Za-z]+){0,2}?):) )")
+CALLOUT = lazy(r"(?:\\?\[![A-Za-z-]{2,20}\\?\][+-]?|\*\*(?:Note|Warning)\*\*(?= *\n))[ \t]*([^\n]*)\n?")
+SIGNS = r"\u2600-\u27bf\ufe0f\U0001f000-\U0001faff"
+"""Emoji. One that stands before a label belongs to it."""
+JOINED_LABEL = lazy(
+    rf"(?<=[^\s*{SIGNS}]) +(?=(?:[{SIGNS}]{{1,3}} )?"
+    r"(?:\*\*([A-Z][\w' ]{1,24})(?::\*\*|\*\*:)|([A-Z][a-z]+(?: [A-Za-z]+){0,2}?):) )"
+    r"|(?<=[。；！]) *(?=(?:\*\*)?(\w{2,4})(?:\*\*)?：)"
+)
 MAX_CALLOUT_TITLE = 6
 """Words. More text than this beside a callout's marker is its body, which a formatter has moved up."""
 
@@ -41,11 +47,11 @@ def _callout_body(quote: Block) -> Iterator[Block]:
 def _fields(paragraph: Block) -> Iterator[Block]:
     """Cut a paragraph that opens with a field's label before each further label that stands inside a line."""
     text = paragraph.text
-    if text.count(":") < 2 or not label_in(text).role:
+    if text.count(":") + text.count("：") < 2 or not label_in(text).role:
         yield paragraph
         return
     labels = JOINED_LABEL.finditer(without_code(text))
-    cuts = [label.start() for label in labels if role_of(label[1] or label[2])]
+    cuts = [label.start() for label in labels if role_of(label[1] or label[2] or label[3])]
     for start, end in pairwise([0, *cuts, len(text)]):
         first, last = (paragraph.first + text.count("\n", 0, offset) for offset in (start, end))
         yield Block("paragraph", first, last, text[start:end].strip())

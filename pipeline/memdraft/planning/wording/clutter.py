@@ -12,7 +12,8 @@ from memdraft.planning.wording.phrases import capitalized
 TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?"
 DAY = (
     rf"(?:20\d\d[-/.年]\d\d?[-/.月](?:\d\d?|XX)日?(?:[ T]{TIME})?|{WORDED}"
-    r"|\$\(date\b[^)]*\)|\{\{ ?date[^}]*\}\}|YYYY-MM-DD)"
+    r"|\$\(date\b[^)]*\)|`date \+[^`]*`|\$\{?(?:DATE|TODAY)\b\}?"
+    r"|(?:\{\{ ?|^)(?i:date|today)[^{}]{0,40}\}\}|YYYY-MM-DD)"
 )
 LIMITING = r"(?i:until|till|since|before|after|by|from|expires?|deadline|due|through|as of)\b"
 BRACKETED_STAMP = lazy(

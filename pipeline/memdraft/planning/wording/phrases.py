@@ -18,20 +18,20 @@ WIDE = "\u2e80"
 
 LABEL_WORDS = frozenset(
     """absolute action actions actual added additional advanced after also analysis another answer applied apply
-    approach attention background bad before behavior behaviour big bonus brief bug bugs carefully catch cause
-    caution caveat caveats change checklist conclusion confirmed consequence consequences constraint constraints
-    correct correction cost criteria crucial danger description detail did discovered discoveries discovery dr
-    durable error errors essential event evidence exception expected extra fact failure final finding first fix
-    fixed fixes follow format from fundamental future fyi gaps goal goals golden good guardrails happened hard
-    hard-won heads-up here high highest hint historical how idea impact implication incident insight invariant
+    approach attention background bad before behavior behaviour big bonus brief bug bugs careful carefully catch
+    cause caution caveat caveats change checklist conclusion confirmed consequence consequences constraint
+    constraints correct correction cost criteria crucial danger description detail did discovered discoveries
+    discovery dr durable error errors essential event evidence exception expected extra fact failure final finding
+    first fix fixed fixes follow format from fundamental future fyi gaps goal goals golden good guardrails happened
+    hard hard-won heads-up here high highest hint historical how idea impact implication incident insight invariant
     invariants is issue it items learnings major mandatory matters meta minor mistake mistakes more most myself
-    napkin nb need next non-negotiable non-negotiables non-obvious notable notice observation observations
-    observed one option options outcome pitfall please point policy preference preferred principle priority pro
-    problem process project-specific purpose question rationale real reason recommendation recommendations
-    recommended recurring related reminder repeated required requirement resolution resolved result results
-    review right root scope second setup solution step steps strict structure substance symptom symptoms
-    takeaway takeaways that these this tip tl trap two update updated updates usage use verified very warning
-    way went when where which who why with workaround worked workflow works wrong""".split()
+    napkin nb need next non-negotiable non-negotiables non-obvious notable notice observation observations observed
+    one option options outcome pitfall please point policy preference preferred principle priority pro problem
+    process project-specific purpose question rationale real reason recommendation recommendations recommended
+    recurring related reminder repeated required requirement resolution resolved result results review right root
+    scope second setup solution step steps strict structure substance symptom symptoms takeaway takeaways that these
+    this tip tl trap two update updated updates usage use verified very warning way went when where which who why
+    with workaround worked workflow works wrong""".split()
 )
 """With `word_lists.GENERIC`, the words that say what sort of text follows, and not what it is about."""
 FOREIGN_LABEL = lazy(
