@@ -39,13 +39,14 @@ def test_every_page_with_commands_is_run_by_a_test():
     assert [name for name in names if doc_commands(name) and f'"{name}"' not in tests] == []
 
 
-def test_the_readme_shows_the_real_note_diff_and_workflow(shop):
-    blocks = dict(re.findall(r"(?ms)^```(markdown|diff|yaml)\n(.*?)^```", PAGES[0].read_text("utf-8")))
+def test_the_readme_shows_the_real_note_diff_and_export(shop):
+    blocks = dict(re.findall(r"(?ms)^```(markdown|diff|md)\n(.*?)^```", PAGES[0].read_text("utf-8")))
     assert blocks["markdown"] == shop.read(".agent-memory/2026-03-14.md")
-    shop.run("init", "--github")
-    for name, real in (("diff", shop.run("promote").stdout), ("yaml", shop.read(".github/workflows/memdraft.yml"))):
-        shown = [line for line in blocks[name].splitlines() if "…" not in line]
-        assert [line for line in shown if line not in real.splitlines()] == []
+    shop.run("init", "--agents")
+    diff = shop.run("promote").stdout
+    shop.run("apply")
+    for name, real in (("diff", diff), ("md", shop.read("AGENTS.md"))):
+        assert [line for line in blocks[name].splitlines() if line not in real.splitlines()] == []
 
 
 @pytest.mark.parametrize("page", ["configuration.md", "routing.md"])
