@@ -10,7 +10,7 @@ def test_the_draft_is_the_promote_document_for_the_playbook_alone(repo):
     stock_notes(repo)
     before, draft = repo.files(), repo.json("playbook", "draft")
     assert repo.files() == before
-    assert draft.keys() == repo.json("promote").keys()
+    assert draft.keys() == repo.json("promote").keys() - {"unread"}
     assert {change["file"] for change in draft["changes"]} == {"workspace/MEMORY.md", RUNBOOK}
     assert [row["route"] for row in draft["classifications"]] == ["playbook"] * 2 and "Money" not in draft["body"]
     repo.run("playbook", "draft", "--apply")

@@ -199,7 +199,7 @@ def test_a_closed_request_holds_the_queue_without_its_marker(hub):
 def test_a_scoped_rule_is_not_withdrawn_while_its_note_stands(hub):
     hub.dev.write(".cursor/rules/sql.mdc", f"---\nglobs: '*.sql'\nkind: convention\n---\n- {rule('ash')}\n")
     opened(hub)
-    assert hub.run()["pr"]["withdrawn"] == [] and hub.open["body"].endswith(" · applies to `*.sql`\n")
+    assert hub.run()["pr"]["withdrawn"] == [] and hub.open["body"].endswith(" · applies to `./*.sql`\n")
     assert_at_rest(hub)
 
 

@@ -1,5 +1,6 @@
 """Write a pull request's title and body. The local `body.md` and the job summary use the same text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
@@ -36,6 +37,8 @@ RELATED = (
 BRANCH_RELATED = (
     "Each of these may repeat or overturn what is below it. Merge to keep both, or delete one on the branch."
 )
+LEAVING = "These go to an archive. To keep one, untick it."
+BRANCH_LEAVING = "These go to an archive. To keep one, put it back on the branch."
 
 
 def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
@@ -116,7 +119,7 @@ class Body:
             title = sentence(proposal.change.title)
             if proposal.op == "replace" and not proposal.change.related:
                 old = "".join(f"\n  - {_relative(other)}" for other in proposal.relatives)
-                yield heading, f"- {title} sends an entry to the archive: {_line(proposal.change.reason, 900)}.{old}"
+                yield heading, f"- {title} sends an entry to the archive: {_line(_why_replaced(proposal), 900)}.{old}"
             if proposal.missing:
                 paths = ", ".join(_code(path) for path in proposal.missing)
                 yield heading, f"- {title} cites {paths}, which the repository does not have."
@@ -156,9 +159,12 @@ class Body:
                     yield [self.changes[side] for side in pair]
 
     def _entries(self) -> Iterator[tuple[str, str]]:
-        """Yield a heading and a checkbox for each change, grouped by file and then by section."""
+        """Yield a heading and a checkbox for each change: what leaves the canon, then the rest by file and section."""
         files: dict[str, dict[str, list[Proposal]]] = {}
         for proposal in self.changes.values():
+            if proposal.op == "retire":
+                yield f"## Leaving the canon\n\n{LEAVING if self.boxes else BRANCH_LEAVING}", self._entry(proposal)
+                continue
             place, heading = _destination(proposal.change)
             files.setdefault(place, {}).setdefault(heading, []).append(proposal)
         for sections in files.values():
@@ -169,7 +175,8 @@ class Body:
     def _entry(self, proposal: Proposal) -> str:
         change = proposal.change
         about = (_line(why_proposed(change), 500) + self._note_link(proposal)).strip()
-        below = " · ".join(filter(None, [about, *_below_first_line(change.text)]))
+        place = f"from {_code(change.file)}" if change.op == "retire" else ""
+        below = " · ".join(filter(None, [about, place, *_below_first_line(change.text)]))
         label = label_of(change.title, change.text)
         box = box_line(change.op, change.id, label) if self.boxes else f"- {VERBS.get(change.op, '')}{label}"
         return f"{box}\n  {below}" if below else box
@@ -222,8 +229,15 @@ def _size(text: str) -> int:
 
 def why_proposed(change: Change) -> str:
     """Return the reason for a change. It avoids "Why:", which in an entry is the memory's own reason."""
-    opening = "Kept as" if change.op in FROM_NOTES else "Reason:"
+    opening = "Kept as" if change.op in FROM_NOTES and not change.reason.endswith(".") else "Reason:"
     return f"{opening} {change.reason}" if change.reason else ""
+
+
+def _why_replaced(proposal: Proposal) -> str:
+    """Return a replacement's reason without its kind, and without the old title where the old entry is shown."""
+    reason = proposal.change.reason
+    reason = reason.partition("; ")[2] or reason
+    return re.sub(r', so it replaces "[^"]*"(?=;|$)', "", reason) if proposal.relatives else reason.rstrip(".")
 
 
 def _destination(change: Change) -> tuple[str, str]:

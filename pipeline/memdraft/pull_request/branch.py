@@ -85,6 +85,11 @@ class Branch:
         """Return whether this row of the base's ledger has changed since the branch left the base."""
         return base.ledger.rows.get(key) != self.start_canon.ledger.rows.get(key)
 
+    def as_last_written(self, proposal: Proposal) -> Proposal:
+        """Return a proposal without the edits that people have made since memdraft's last commit."""
+        entry = _find(self.proposed_canon, proposal) if proposal.op != "retire" else None
+        return _with_entry(proposal, entry) if entry else proposal
+
     def _changed_rows(self) -> Rows:
         """Return the ledger rows that the branch adds, changes or removes."""
         old, new = self.start_canon.ledger.rows, self.tip_canon.ledger.rows
@@ -116,9 +121,8 @@ class Branch:
         entry = _find(canon, proposal)
         if not entry:
             return proposal
-        change = proposal.change._replace(file=entry.file, section=entry.section, title=entry.title, text=entry.text)
-        edited = self.has_reviewer_commits and seal_of(change) != proposal.seal
-        return proposal._replace(change=change, edited=edited)
+        proposal = _with_entry(proposal, entry)
+        return proposal._replace(edited=self.has_reviewer_commits and seal_of(proposal.change) != proposal.seal)
 
     def _undone(self, proposal: Proposal) -> bool:
         """Return whether the branch's tip no longer holds this change."""
@@ -151,6 +155,11 @@ def _last_with_trailers(commits: list[Commit]) -> tuple[str, Trailers | None]:
         if trailers := read_trailers(commit.message):
             return commit.hash, trailers
     return "", None
+
+
+def _with_entry(proposal: Proposal, entry: Entry) -> Proposal:
+    change = proposal.change._replace(file=entry.file, section=entry.section, title=entry.title, text=entry.text)
+    return proposal._replace(change=change)
 
 
 def _find(canon: Canon, proposal: Proposal) -> Entry | None:

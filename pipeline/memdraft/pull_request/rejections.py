@@ -7,7 +7,8 @@ With no forge, deleting the branch stands for closing the request.
 
 from collections.abc import Iterator, Sequence
 
-from memdraft.canon.entry import entry_from_text
+from memdraft.canon.archive import latest_first, unarchived, was_moved
+from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.ledger import Key, Ledger, read_ledger
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
@@ -27,7 +28,7 @@ from memdraft.pull_request.related import follow_replacement_boxes, retire_repla
 from memdraft.pull_request.remote_state import RECENT, RemoteState
 from memdraft.pull_request.reviewer_edits import conflict_error
 from memdraft.reading import read_notes
-from memdraft.upkeep.retire_move_restore import change_of
+from memdraft.upkeep.retire_move_restore import change_of, restoration_rows, woken
 
 
 def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
@@ -140,7 +141,7 @@ def _add_finished_requests(pending: Pending, state: RemoteState) -> None:
     pending.after, pending.spent = state.finished_requests[0].number, 0
     for request in state.finished_requests[:RECENT]:
         if request.state == "MERGED":
-            _retire_unticked(pending, state, request)
+            _undo_unticked(pending, state, request)
             retire_replaced(pending, state.canon, request.body, request.number, state.project.today)
             break
         branch = state.branch_of(request)
@@ -235,20 +236,42 @@ def _named_in_body(state: RemoteState, request: PullRequest, memories: dict[str,
     return earlier + [_key(box.id, box.op) for box in named if not (box.ticked and request.closed_by_bot)]
 
 
-def _retire_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
-    """Propose to retire each entry that was unticked, but merged before a run took it out."""
+def _undo_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
+    """Propose to undo each change that was unticked, but merged before a run took it out."""
     if all(box.ticked for box in boxes(request.body)):
         return
+    canon, today = state.canon, state.project.today
+    reason = f"It was unticked in pull request {request.number}, which was merged before it was taken out."
     for box in boxes_with_ids(request.body, _labels_in_canon(state)):
-        entry = state.canon.by_id.get(box.id)
-        if entry and box.op in FROM_NOTES and not box.ticked and not state.canon.ledger.get(box.id, "retire"):
-            reason = f"It was unticked in pull request {request.number}, which was merged before it was taken out."
+        entry = canon.by_id.get(box.id)
+        if box.ticked or not box.id:
+            continue
+        if box.op == "retire" and not entry:
+            _restore(pending, state, box.id, f"Its retirement was unticked in pull request {request.number}.")
+        elif box.op in FROM_NOTES and entry and not canon.ledger.get(box.id, "retire"):
+            replaced = entry.value("replaces") if box.op == "replace" else ""
+            if box.op == "replace" and replaced in ("", entry.id) and (old := _archived(canon, entry.id)):
+                change = change_of("replace", old, reason)._replace(replaces=entry.id)
+                pending.add([propose(change, today)], (), canon.ledger)
+                continue
             change = change_of("retire", entry, reason)
-            pending.add(
-                [propose(change, state.project.today)],
-                [LedgerRow(entry.id, "retired")],
-                state.canon.ledger,
-            )
+            pending.add([propose(change, today)], [LedgerRow(entry.id, "retired")], canon.ledger)
+            _restore(pending, state, replaced, f"What replaced it was unticked in pull request {request.number}.")
+
+
+def _restore(pending: Pending, state: RemoteState, id: str, reason: str) -> None:
+    """Propose to bring an entry back from its archive, unless it is back already or a person said no to that."""
+    canon, today = state.canon, state.project.today
+    old = _archived(canon, id)
+    if old and id not in canon.by_id and canon.may_hold(old.file) and not canon.ledger.get(id, "restore"):
+        change = change_of("restore", woken(old, today), reason)
+        pending.add([propose(change, today)], restoration_rows(canon, old), canon.ledger)
+
+
+def _archived(canon: Canon, id: str) -> Entry | None:
+    """Return an entry as it was when it last went to an archive."""
+    copies = latest_first([copy for copy in canon.archived if copy.id == id and not was_moved(copy)])
+    return unarchived(copies[0]) if copies else None
 
 
 def _base_seen(state: RemoteState, request: PullRequest) -> CommitTree | None:

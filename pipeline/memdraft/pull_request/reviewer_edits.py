@@ -1,6 +1,6 @@
 """Merge the edits that people made on the rolling branch into the files that memdraft would write."""
 
-from memdraft.canon.layout import is_page, own_files_and_archives
+from memdraft.canon.layout import is_archive, is_page, own_files_and_archives
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.three_way_merge import Conflict, either, merge_entries
 from memdraft.config import Config
@@ -28,6 +28,11 @@ class ReviewerEdits:
         self.expected = without_orphans(replay(branch.start, branch.config, written), branch.config)
         self.found = with_exports_of(without_orphans(branch.tip, branch.config), self.expected)
         self.paths = [path for path in self.found.since(self.expected) if path != self.found.real(LEDGER)]
+        if any(map(is_archive, self.paths)):
+            # An archive quotes the title of what replaced an entry, so it is behind once a person edits that title.
+            proposed = replay(branch.start, branch.config, map(branch.as_last_written, written))
+            edited = self.found.since(proposed)
+            self.paths = [path for path in self.paths if path in edited or not is_archive(path)]
 
     def merged_into(self, tree: CommitTree, config: Config) -> CommitTree:
         """Return `tree` with the reviewers' edits merged in."""

@@ -61,16 +61,16 @@ def plan_restoration(project: Project, canon: Canon, name: EntryName) -> Draft:
     if not stored and (live := [entry for entry in canon.entries if name.fits(entry)]):
         row = canon.ledger.get(live[0].id)
         unfinished = row and row.state == "retired"
-        return Draft(project.today, (), _restoration_rows(canon, live[0]) if unfinished else ())
+        return Draft(project.today, (), restoration_rows(canon, live[0]) if unfinished else ())
     one_entry = len({entry.id for entry in stored}) == 1 and all(entry.value("from") for entry in stored)
     choices = [entry for entry in canon.archived if not was_moved(entry)]
     copy = single_match(stored[:1] if one_entry else stored, name, choices, "the archives")
-    entry = _woken(unarchived(copy), project.today)
+    entry = woken(unarchived(copy), project.today)
     _refuse_bad_destination(canon, entry, Target("", ""))
     _refuse_second_version(canon, entry)
     successor = canon.by_id.get(copy.value("replaced-by"))
     reason = f'"{successor.title}", which replaced it, stays' if successor and successor.id != entry.id else ""
-    return Draft(project.today, (change_of("restore", entry, reason),), _restoration_rows(canon, entry))
+    return Draft(project.today, (change_of("restore", entry, reason),), restoration_rows(canon, entry))
 
 
 def change_of(op: str, entry: Entry, reason: str) -> Change:
@@ -88,7 +88,8 @@ def retirement_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
     return LedgerRow(entry.id, "retired", sketch=sketch), *reopening_rows(canon, entry, "retire")
 
 
-def _restoration_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
+def restoration_rows(canon: Canon, entry: Entry) -> tuple[LedgerRow, ...]:
+    """Return the ledger rows that record an entry as back in the canon, and its retirement as rejected."""
     return (
         LedgerRow(entry.id, "proposed"),
         LedgerRow(entry.id, "rejected", "retire"),
@@ -105,7 +106,7 @@ def _in_archives(canon: Canon, name: EntryName) -> list[Entry]:
     return latest_first([copy for copy in canon.archived if not was_moved(copy) and name.fits(unarchived(copy), copy)])
 
 
-def _woken(entry: Entry, today: str) -> Entry:
+def woken(entry: Entry, today: str) -> Entry:
     """Return an entry that comes back as one that is served: neither dormant nor expired."""
     if entry.is_expired(today):
         entry = entry.changed(expires=NEVER)
