@@ -159,7 +159,8 @@ def test_no_text_escapes_its_bullet(repo):
     "pair",
     """tool:goal=tool_result thinking:a=thinking last_action=action last_files=file Task_Status=prompt why_not=purpose
     wip=progress state=status decided=decision likes=preference bug_file=error out_dir=file env=context done=result
-    owner=note""".split(),
+    owner=note statement_timeout=note swipe_gesture=note profile=note currentGoal=prompt subtasks=prompt
+    buildstatus=status failures=error""".split(),
 )
 def test_the_key_gives_the_type(pair):
     key, _, type = pair.partition("=")

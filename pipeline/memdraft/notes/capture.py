@@ -7,6 +7,7 @@ from typing import Any
 from memdraft.config.load import load_json
 from memdraft.errors import FileError
 from memdraft.files.writing import locked
+from memdraft.markdown.hidden import without_private
 from memdraft.model import Json
 from memdraft.notes.bullets import in_utc
 from memdraft.notes.keyed import all_entries, next_number, parent_for
@@ -70,6 +71,7 @@ def _summary(project: Project, subject: str, result: str, failed: bool) -> str:
     Each is screened whole and then cut, since a cut secret would pass the screen.
     """
     subject, result = (text if len(text) <= MAX_SCREENED else "(too long to show)" for text in (subject, result))
+    subject, result = without_private(subject), without_private(result)
     text = f"{subject}\n{result}".encode("utf-8", "replace").decode()
     lines = screen(re.sub(r"\r\n?", "\n", text).rstrip(), project.config.allow).text.split("\n")
     call = _cut(lines[0], WIDTH // 2)

@@ -15,6 +15,7 @@ from memdraft.files.writing import locked
 from memdraft.git import ask_git
 from memdraft.markdown.front_matter import header_length
 from memdraft.markdown.inline import counted
+from memdraft.markdown.hidden import without_private
 from memdraft.model import Json
 from memdraft.notes.edits import NoteEdits
 from memdraft.notes.paths import (
@@ -55,12 +56,18 @@ def consolidate(project: Project, apply: bool) -> Json:
 def _patch(project: Project, path: str, target: str, new: bytes | None) -> str:
     """Return one file's diff, made from screened text, since a line of context may hold a secret."""
     sides = (project.tree.read(path), new)
-    screened = (data and screen(decode(path, data), project.config.allow).text.encode() for data in sides)
-    patch = file_patch(path, *screened).decode()
+    patch = file_patch(path, *(data and _fit_to_show(project, path, data) for data in sides)).decode()
     if target == path:
         return patch
     header = f"diff --git a/{path} b/{target}\nrename from {path}\nrename to {target}\n"
     return header + (f"--- a/{path}\n+++ b/{target}\n" + patch.split("\n", 3)[3] if patch else "")
+
+
+def _fit_to_show(project: Project, path: str, data: bytes) -> bytes:
+    """Return a note without its secrets and its private text."""
+    text = screen(decode(path, data), project.config.allow).text
+    public = without_private(text)
+    return (text if public == text else f"{public}\n").encode()
 
 
 class _Tidying:

@@ -11,7 +11,8 @@ from memdraft.similarity import overlap, signature
 
 CUE = re.compile(
     r"(?i)[*_]{0,2}(?:(?:correction|corrected|erratum|retraction)(?: (?:to|of|on) (?:the |my )?[a-z ]{1,20})?[*_]{0,2}"
-    r" ?[:—–-]|actually[,:]|(?:scratch that|i was wrong|that was wrong|my mistake)[,:.;!—– -]+)[*_]{0,2}\s*"
+    r" ?[:—–-]|actually[,:]|(?:(?:oops|sorry|wait)[,!] )?(?:scratch that|my mistake"
+    r"|(?:i|that|(?:my|the) (?:earlier|last|previous) note) (?:was|is) (?:wrong|mistaken))[,:.;!—– -]+)[*_]{0,2}\s*"
 )
 SAME_SUBJECT = 0.4
 JUST_WRITTEN = 0.2

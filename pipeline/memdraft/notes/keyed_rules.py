@@ -4,7 +4,7 @@ They have the format of kdeps' memory rules, and the defaults of its version 1.1
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memdraft.config.load import read_settings
@@ -65,6 +65,8 @@ ENDED = re.compile(
     r"|(?!(?:start|block|plann|need|queu|schedul|defer|postpon|paus|skipp|open|un)\w*ed\b)\w{2,}ed)\b"
 )
 CLAUSE_BREAK = re.compile(r"[,;.!]\s+|\s[—–-]\s|\n")
+ENDINGS = "(?:e?d|red|ing|ure|uration|ironment|ectory|ectorie|name|path|list|fix)?(?:e?s)?"
+WORK_KEY = re.compile(r"(?:^|_)(?:next|step|todo|focus|blocker|objective|remaining)s?$|^(?:current_|work_)?plan$")
 MATCHERS = ("prefix", "equals", "contains")
 
 
@@ -83,8 +85,16 @@ class KeyedRules(NamedTuple):
     error_resolved: Mapping[str, Sequence[str]] = RESOLVED
 
     def type_of(self, key: str) -> str:
-        """Return the type of the first rule that matches a key, or the default type."""
-        return next((rule["type"] for rule in self.types if _matches_key(rule, key.lower())), self.default_type)
+        """Return the type of the first rule that matches a key, or the default type.
+
+        The default rules look for words, or `statement_timeout` would be a status. A project's own look for letters.
+        """
+        contains = _has_word if self.types is TYPES else _has_letters
+        return next((rule["type"] for rule in self.types if _matches_key(rule, key, contains)), self.default_type)
+
+    def names_work(self, key: str) -> bool:
+        """Tell whether a key with no type of its own, such as `next_step`, names what is being worked on."""
+        return self.type_of(key) == self.default_type and bool(WORK_KEY.search("_".join(_words_of(key))))
 
     def is_done(self, text: str) -> bool:
         """Tell whether a status says that the work is done."""
@@ -110,12 +120,26 @@ class KeyedRules(NamedTuple):
         return _has_marker_and_no_denial(self.error_resolved, text)
 
 
-def _matches_key(rule: Json, key: str) -> bool:
-    if "prefix" in rule and key.startswith(rule["prefix"].lower()):
+def _matches_key(rule: Json, key: str, contains: Callable[[str, str], bool]) -> bool:
+    if "prefix" in rule and key.lower().startswith(rule["prefix"].lower()):
         return True
-    if key == rule.get("equals", "").lower():
+    if key.lower() == rule.get("equals", "").lower():
         return True
-    return any(word.lower() in key for word in rule.get("contains", ()))
+    return any(contains(key, word.lower()) for word in rule.get("contains", ()))
+
+
+def _has_letters(key: str, word: str) -> bool:
+    return word in key.lower()
+
+
+def _has_word(key: str, word: str) -> bool:
+    """Tell whether one of a key's words is a form of `word`. A long word may also end one, as in `buildstatus`."""
+    start = r"\w*" if len(word) > 5 else "(?:sub)?"
+    return any(re.fullmatch(start + word + ENDINGS, part) for part in _words_of(key))
+
+
+def _words_of(key: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
 
 
 def _has_marker_and_no_denial(words: Mapping[str, Sequence[str]], text: str) -> bool:

@@ -18,6 +18,7 @@ COMMITMENT = re.compile(
     rf"(?i)\b(?:by|due|due on|no later than) {DAY}|\b(?:is|are) due\b(?! to)|\bdeadline(?::|\b.{{0,60}}\b{DAY})"
     r"|\b(?:I|we)(?: have|'ve)? (?:promised|committed to|owe)\b|^\W*(?:promised|commitment:)"
     rf"|\b(?:I|we)(?:'ll| will)\b[^.]{{0,80}}\b{DAY}|\b(?:must|need to|have to|has to)\b[^.]{{0,80}}\bbefore {DAY}"
+    rf"|\b(?:I|we)(?:'d| would)\b[^.]{{0,80}}\b{DAY}|^\W*(?:don't forget|remember|remind me) to\b[^.]{{0,80}}\b{DAY}"
 )
 RECURRING = re.compile(r"(?i)\b(?:every|each|always|never|daily|weekly|monthly|quarterly|yearly|annually)\b")
 TO_DO = re.compile(r"(?i)\[ \] |\W*(?:todo|to do|follow[ -]up|next step|action item)\W*:")

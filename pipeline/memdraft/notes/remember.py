@@ -56,7 +56,8 @@ def remember(project: Project, given: MemoryInput) -> Json:
     request = _validated(project, given)
     if request.key and not request.type:
         request = request._replace(type=rules.type_of(request.key))
-    if not request.kind and (rules.is_work_state(request.type) or is_promise(request.text)):
+    is_work = rules.is_work_state(request.type) or (not given.type and rules.names_work(request.key))
+    if not request.kind and (is_work or is_promise(request.text)):
         request = request._replace(kind="status")
     request = request._replace(priority=request.priority or _priority(project, request))
     summary = {"ok": True, "priority": request.priority, **present(key=request.key, type=request.type)}
@@ -77,7 +78,8 @@ def remember(project: Project, given: MemoryInput) -> Json:
 
 
 def _validated(project: Project, given: MemoryInput) -> MemoryInput:
-    text, why, how, key, type, title = validate_texts(project, [*given[:5], given.title], MAX_FIELD)
+    text, why, how, title = validate_texts(project, [*given[:3], given.title], MAX_FIELD)
+    key, type = validate_texts(project, [given.key, given.type], MAX_FIELD)
     if key:
         validate_texts(project, [f"{key} = {text}"], 2 * MAX_FIELD)  # The key may name a password.
     kind, expires, *files = validate_texts(project, [given.kind.lower(), given.expires.lower(), *given.files], 500)

@@ -20,6 +20,7 @@ from typing import NamedTuple
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
+from memdraft.git import ask_git
 from memdraft.ingest.expiry import NEVER, memory_end
 from memdraft.ingest.find_notes import MAX_FILE
 from memdraft.markdown.inline import digest
@@ -153,6 +154,7 @@ class _Judge:
         self.last_keyed = max((value.date for value in values if value.current), default="")
         oldest_first = sorted(notes, key=lambda note: note.age_order)
         self.ticked = {text_key(note.bullet): note.date for note in oldest_first if CHECKED.match(note.bullet.text)}
+        self.line_days: dict[str, list[str]] = {}
         self.replaced = {note.bullet.marks.get("replaces"): note.age_order[0] for note in oldest_first}
 
     def judged(self, note: WorkingNote) -> WorkingNote:
@@ -209,9 +211,15 @@ class _Judge:
         if note.bullet.marks.get("expires") == NEVER:
             return "", ""
         is_lasting = note.has_lesson and (not note.is_pinned or "kind" in note.bullet.marks)
-        if not is_lasting and (due := due_date(text, note.date, self.project.today)):
+        if is_lasting:
+            return "", ""
+        written = note.date or self._last_changed(note.bullet)
+        if due := due_date(text, written, self.project.today):
             return due, "expired"
-        if not note.date or note.is_pinned or note.has_lesson or is_open_commitment(text) or TO_DO.match(text):
+        is_undated_record = not note.date and note.bullet.last > note.bullet.first and not note.is_bullet
+        if not written or is_undated_record or note.is_pinned:
+            return "", ""
+        if note.has_lesson or is_open_commitment(text) or TO_DO.match(text):
             return "", ""
         type = _type_of(note, self.rules)
         if type and type != "error" and not self.rules.is_work_state(type):
@@ -219,8 +227,22 @@ class _Judge:
         if not type and not any(memory.kind in PASSING_KINDS for memory in note.memories):
             return "", ""
         # A goal and its purpose last for as long as the work under them goes on.
-        start = max(note.date, self.last_keyed) if type in ("prompt", "purpose") else note.date
+        start = max(written, self.last_keyed) if type in ("prompt", "purpose") else written
         return days_after(start, self.project.config.daily_days), "stale"
+
+    def _last_changed(self, bullet: Bullet) -> str:
+        """Return the day on which a note's lines were last committed, or "" if git does not know."""
+        if bullet.path not in self.line_days:
+            self.line_days[bullet.path] = _line_days(self.project, bullet.path)
+        days = self.line_days[bullet.path][bullet.first - 1 : bullet.last]
+        return max(days) if days and all(days) else ""
+
+
+def _line_days(project: Project, path: str) -> list[str]:
+    """Return the day of the commit that last changed each line of a file; "" for a line that is not committed."""
+    blame = ask_git(project.root, project.config.timeout, "blame", "-l", "--root", "--date=short", "--", path) or ""
+    lines = re.findall(r"(?m)^\^?([0-9a-f]+) .*? (\d{4}-\d\d-\d\d) +\d+\)", blame)
+    return [day if commit.strip("0") else "" for commit, day in lines]
 
 
 def _planned(project: Project, notes: Sequence[WorkingNote]) -> list[PlanItem]:

@@ -63,6 +63,8 @@ def _statement(text: str, name: str, at: int) -> re.Match[str] | None:
         return _after(rf"""["'][^"'\n]{{1,80}}["'], ?{_QUOTED}""", text, end)
     if match := _after(f"{_LINK}(?:{_QUOTED}|{_WORDS}|{_DIGITS})", text, end) or _after(_BLOCK, text, end):
         return match
+    if match := _after(r"=(?P<bare>[a-z]{8,}+)(?= [a-z])", text, end):
+        return match
     if pattern(r"(?:with|using|and|,) (?:the )?\Z").search(text, max(at - 12, 0), at):
         return _after(f" {_QUOTED}", text, end)
     if _after(_OTHER_THING, text, end):

@@ -35,6 +35,7 @@ NEEDS = {
 _CHAR = r"[\w!@#$%^&*+~?./\\-]"
 _CANDIDATE = rf"(?<!{_CHAR})(?={_CHAR}*?[\d!@#$%^&]|{_CHAR}{{16}}){_CHAR}{{6,}}+(?:==?+(?![\w$]|[\"'][\w$]))?"
 _NAME_PART = r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])"
+_ENTRY_KEY = r"\| (?:key|type|parent):[\w :./@+#-]{0,99}$"
 _NEW_ITEM = r"[-+ ]?[ \t>]*+(?:[-*+] |\d{1,9}[.)] |#{1,6} |\||<!--)"
 _OWN_RECORD = r"""[-+]?\s*(?:<!-- ref:\d+ \| |\{"id": "[^"]{1,200}", "state": ")"""
 _REPLACED_ID = r"\| replaces:(?:[a-z\d]+-){1,8}[\da-f]{8}$"
@@ -42,7 +43,7 @@ _REPLACED_ID = r"\| replaces:(?:[a-z\d]+-){1,8}[\da-f]{8}$"
 _PLACE = (
     r"(?i)(?:\b(?:on|in|at|of|for|after|since|before|against|via|inside|under|into|named|called|host|user|role)"
     r"|\b(?:field|column|name|file|variable|property|label|selector)(?: is)?|\s-[hdun]|--(?:host|user|name)"
-    r"|^\W*(?:user|username|host|name|database):)[ =][`\"']?$"
+    r"|(?:secret|credentials?)[-_]?(?:name|ref):|^\W*(?:user|username|host|name|database):)[ =][`\"']?$"
 )
 _GIVEN = (
     r"(?i)(?:[:=/|(,→]|[^\x00-\x7f]|\b(?:is|was|to|with|now|ist|est|es|use|using|try|enter|type|echo)|\s-\w+|^)"
@@ -104,6 +105,8 @@ def _is_secret(lines: list[str], number: int, start: int, end: int, shape: Shape
         return False
     if pattern(_REPLACED_ID).search(line, max(start - _CLOSE, 0), end):  # A memory's id, in a bullet's marks.
         return False
+    if shape <= Shape.PASSWORD and _is_entry_key(before, line[start:end], after):
+        return False
     is_given = pattern(_GIVEN).search(before[-12:]) or cue_in(before[-12:]) >= NEEDS[shape]
     is_often_a_name = _is_often_a_name(line[start:end], shape)
     if is_often_a_name and not is_given:
@@ -120,6 +123,13 @@ def _is_secret(lines: list[str], number: int, start: int, end: int, shape: Shape
     if shape < Shape.STRONG_PASSWORD and not stands_alone:
         return False
     return any(cue_in(other[-2 * _REACH :]) >= needed for other in _lines_around(lines, number))
+
+
+def _is_entry_key(before: str, word: str, after: str) -> bool:
+    """Tell whether a word is the name of a keyed entry, in a bullet's marks or before its value."""
+    if "<!-- source:" in before:
+        return pattern(_ENTRY_KEY).search(before) is not None
+    return after.startswith(" = ") and before in ("", "- ") and not word.isalnum()
 
 
 def _is_often_a_name(value: str, shape: Shape) -> bool:

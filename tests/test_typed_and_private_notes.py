@@ -1,0 +1,73 @@
+"""Test that private text is never stored or shown, and that passing state is told from lessons however it comes."""
+
+import json
+
+import pytest
+
+from memdraft.screen import screen
+
+PRIVATE = "<private>zebrafish</private>"
+
+
+def test_private_text_is_stored_nowhere(repo):
+    repo.run("remember", f"Deploys need {PRIVATE} a ticket.", "--kind", "convention", "--title", f"Get one {PRIVATE}")
+    repo.run("handoff", "--goal", f"Deploy {PRIVATE}", "--open", f"Tickets {PRIVATE}")
+    output = {"stdout": "deployed\n<private>\nzebrafish\n</private>"}
+    event = {"tool_name": "Bash", "tool_input": {"command": f"deploy {PRIVATE}"}, "tool_response": output}
+    repo.run("remember", "--hook", input=json.dumps(event))
+    repo.merge_all()
+    assert "deploy → deployed" in repo.run("search", "deploy").stdout
+    assert [path for path, data in repo.files().items() if b"zebrafish" in data] == []
+    assert "nothing to remember" in repo.run("remember", PRIVATE, code=2).stderr
+
+
+def test_consolidate_moves_private_text_without_showing_it(repo):
+    repo.note(f"- [x] Book the room {PRIVATE}\n- [ ] Call {PRIVATE} back\n", "active-context.md")
+    output = repo.run("consolidate", "--apply").stdout
+    assert "Book the room" in output and "zebrafish" not in output
+    assert sum(data.count(b"zebrafish") for data in repo.files(".memdraft").values()) == 2
+
+
+@pytest.mark.parametrize("key", ["job10_progress", "issue-4821-status", "pr_1234/state", "Sprint12Goal"])
+def test_a_key_with_a_number_is_no_secret(repo, key):
+    for name in (key, "child_status"):
+        assert repo.json("remember", "Login form built, validation next", "--key", name)["stored"]
+    repo.run("check")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_secret"),
+    [
+        ("Set password=correcthorse in the env", True),
+        ("Set `secretName: tls-cert-prod-2024` in the ingress.", False),
+        ("- x <!-- source:manual | key:Xk7fQ2mZp9Lw4R -->", True),
+    ],
+)
+def test_names_are_told_from_secrets(text, is_secret):
+    assert bool(screen(text).hits) == is_secret
+
+
+@pytest.mark.parametrize("key", ["next_step", "TODO", "currentFocus", "plan"])
+def test_what_is_being_worked_on_is_not_proposed(repo, key):
+    assert repo.json("remember", "Always validate the form before `submit()`", "--key", key)["outcome"] == "discarded"
+
+
+def test_an_undated_line_is_as_old_as_its_commit(repo, monkeypatch):
+    lines = "- CI is red on main.\n- The report is due on Friday.\n"
+    for day, text in [("2026-03-02", lines), ("2026-05-25", f"{lines}- Staging is down.\n")]:
+        monkeypatch.setenv("GIT_AUTHOR_DATE", f"{day}T12:00:00+00:00")
+        repo.note(text, "active-context.md")
+        repo.commit()
+    repo.note(f"{text}- The queue is blocked.\n", "active-context.md")
+    assert repo.run("brief", today="2026-03-05").stdout.count("\n- ") == 4
+    shown = repo.run("brief", today="2026-06-01").stdout
+    assert "Staging" in shown and "queue" in shown and "CI is red" not in shown and "report" not in shown
+    assert [action["reason"] for action in repo.json("consolidate", today="2026-06-01")["actions"]] == [
+        "stale",
+        "expired",
+    ]
+
+
+def test_a_correction_may_open_with_an_apology(repo):
+    repo.run("remember", "Webhooks must be signed with SHA-1.")
+    assert repo.json("remember", "Oops, my earlier note was wrong: webhooks must be signed with SHA-256.")["archived"]
