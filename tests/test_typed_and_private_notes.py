@@ -71,3 +71,22 @@ def test_an_undated_line_is_as_old_as_its_commit(repo, monkeypatch):
 def test_a_correction_may_open_with_an_apology(repo):
     repo.run("remember", "Webhooks must be signed with SHA-1.")
     assert repo.json("remember", "Oops, my earlier note was wrong: webhooks must be signed with SHA-256.")["archived"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_promise"),
+    [
+        ("I promised the report by Friday.", True),
+        ("Told Dana I would send the migration plan tomorrow.", True),
+        ("The security questionnaire must be submitted by Monday.", True),
+        ("Don't forget to email the auditor on Thursday.", True),
+        ("The release must be tagged by Friday noon every week.", False),
+        ("Release notes must be merged by Thursday.", False),
+        ("We promised at-least-once delivery, so handlers must be idempotent.", False),
+    ],
+)
+def test_a_promise_typed_into_a_note_is_not_proposed(repo, text, is_promise):
+    repo.note(f"- {text}\n")
+    (row,) = repo.json("classify")["classifications"]
+    assert ("rule promise" in row["reason"]) == is_promise
+    assert row["route"] == "discard" or not is_promise

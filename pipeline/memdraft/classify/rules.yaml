@@ -56,6 +56,12 @@ rules:
     maxWords: 20
     text: '\b(?:due|deadline)\b(?! to\b).{0,48}\b(?:20\d\d-\d\d-\d\d|(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|next week|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d)'
     unless: '\b(?:every|each|always|never|because|weekly|monthly|yearly)\b|`'
+  - name: promise
+    kind: status
+    maxWords: 25
+    shape: bullet|paragraph|file
+    text: '^\W*(?:(?:(?:I|we)(?: have|''ve)? )?(?:promised|owe) |(?:(?:the|I|we|our|send|finish|submit|email)\b[^.\n]{0,80}\b(?:by|no later than) (?:the |next |this )?|(?:(?:told \w+ (?:that )?)?(?:I|we)(?:''ll|''d| will| would)|(?:don''t forget|remember|remind me|(?:I |we )?need) to)\b[^.\n]{0,80}\b)(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|eod|next (?:week|month)|end of (?:the )?(?:day|week|month|sprint|quarter)|20\d\d-\d\d-\d\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d\d?|\d\d?\w* (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*)\b)'
+    unless: '\b(?:every|each|always|never|because|since|so|but|otherwise|daily|weekly|monthly|quarterly|yearly|until|when|if|was|were|had)\b|`'
   - name: reading
     kind: snapshot
     maxWords: 9

@@ -14,8 +14,8 @@ from memdraft.files.patch import file_patch
 from memdraft.files.writing import locked
 from memdraft.git import ask_git
 from memdraft.markdown.front_matter import header_length
-from memdraft.markdown.inline import counted
 from memdraft.markdown.hidden import without_private
+from memdraft.markdown.inline import counted
 from memdraft.model import Json
 from memdraft.notes.edits import NoteEdits
 from memdraft.notes.paths import (

@@ -10,7 +10,7 @@ from memdraft.project import Project
 
 
 def validate_texts(project: Project, texts: Sequence[str], longest: int) -> list[str]:
-    """Return the texts trimmed, without private tags and with personal data masked; raise if one is unsafe or too long."""
+    """Return the texts trimmed, with no private tags or personal data; raise if one is unsafe or too long."""
     if any(len(text) > longest for text in texts):
         raise MemdraftError(f"nothing was stored: a text is over {longest:,} characters. Give one point at a time.")
     findings: list[Finding] = []
