@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from helpers import LEDGER
+from memdraft.ingest.splitting.boundaries import GapModel
 
 KIND = "---\nkind: convention\n---\n"
 HANDLERS = "Every handler must:\n- check the token\n- log the request id\n- return JSON\n"
@@ -37,7 +38,7 @@ def test_merged_memories_survive_other_weights(repo, monkeypatch, weight):
     before = spans(repo)
     assert len(before) == 3
     shutil.rmtree(repo.root / ".memdraft/cache")
-    monkeypatch.setattr("memdraft.ingest.note.shipped_weights", lambda: {"list/gap": weight})
+    monkeypatch.setattr("memdraft.ingest.note.shipped_model", lambda: GapModel({"list/gap": weight}))
     assert spans(repo) == before
     (repo.root / LEDGER).unlink()
     assert spans(repo) != before

@@ -195,8 +195,8 @@ def test_the_planner_asks_only_the_tree_and_git():
     """Whatever else it looked at would not be recorded, and a stale plan could be reused."""
     outside = re.compile(
         r"\bos\.(?:environ|getenv|l?stat|scandir|listdir|walk|access|readlink|path\.(?:is[dfl]|l?exists|real|get))"
-        r"|\.(?:exists|is_file|is_dir|is_symlink|l?stat|resolve|iterdir|read_bytes)\(\)|\.r?glob\(|(?<![\w.])open\("
-        r"|(?<![A-Z)])\.read_text\(|\bsubprocess\b|\b(?:WorkTree|Checkout|now|today|checked_out|default_branch)\("
+        r"|\.(?:exists|is_file|is_dir|is_symlink|l?stat|resolve|iterdir)\(\)|\.r?glob\(|(?<![\w.])open\("
+        r"|(?<![A-Z)])\.read_(?:text|bytes)\(|\bsubprocess\b|\b(?:WorkTree|Checkout|now|today|checked_out|default_branch)\("
     )
     packages = "api/promote*.py canon classify export ingest markdown planning repository screen similarity".split()
     code = CHECKOUT / "pipeline/memdraft"

@@ -66,7 +66,7 @@ class Model:
     """Holds the weights, and sums them for a memory's features."""
 
     def __init__(self, text: str) -> None:
-        self.rows = dict(line.split("\t") for line in text.splitlines() if "\t" in line)
+        self.rows = dict(line.split("\t") for line in text.split("\n") if "\t" in line)
         self.packed = Memo(self._packed)
         self.pull = {kind: Memo(partial(self._pull, kind)) for kind in KINDS}
 
@@ -103,4 +103,4 @@ def _unpacked(packed: int) -> tuple[int, ...]:
 @cache
 def shipped_model() -> Model:
     """Load the weights that come with memdraft."""
-    return Model(WEIGHTS.read_text("utf-8"))
+    return Model(WEIGHTS.read_bytes().decode())

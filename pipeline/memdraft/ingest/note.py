@@ -13,7 +13,7 @@ from memdraft.ingest.fields import Fields
 from memdraft.ingest.find_notes import Note
 from memdraft.ingest.headings import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
 from memdraft.ingest.scope import note_scope, written_scope
-from memdraft.ingest.splitting.boundaries import Weights, shipped_weights
+from memdraft.ingest.splitting.boundaries import GapModel, Weights, shipped_model
 from memdraft.ingest.splitting.outline import Unit, outline
 from memdraft.ingest.splitting.rules import split_by_rules
 from memdraft.ingest.splitting.size_limits import sized
@@ -68,9 +68,8 @@ def read_note(
     by_rules = list(split_by_rules(outline(blocks), context.header)) if settled.ids or settled.by_rules else []
     fixed = by_rules if settled.by_rules else _units_with_ids(context, by_rules, settled.ids)
     spans = settled.spans.get(note.path, ())
-    units = Splitter(blocks, context.header).units(
-        shipped_weights() if weights is None else weights, spans, context.marks, fixed
-    )
+    model = shipped_model() if weights is None else GapModel(weights)
+    units = Splitter(blocks, context.header).units(model, spans, context.marks, fixed)
     return [memory for _, memory in _memories(context, units)], findings
 
 

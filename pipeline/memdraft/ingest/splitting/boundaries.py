@@ -7,12 +7,13 @@ What the note or the ledger makes certain overrules it.
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from memdraft.ingest.headings import plain_heading
 from memdraft.ingest.labels import label_of
+from memdraft.ingest.splitting.features import Gap
 from memdraft.ingest.splitting.passages import Passage, shared_count
 from memdraft.ingest.splitting.rules import AFTERTHOUGHT, announces
 from memdraft.ingest.splitting.units import TURNING_COLUMN, is_table_of_records
@@ -48,21 +49,34 @@ class Run(NamedTuple):
     """How sure the cut above, the weakest join inside and the cut below are, in hundredths of a log-odd."""
 
 
+class GapModel:
+    """Scores gaps. A name's weights in a gap's settings are added up once, when the pair is first met."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        self._sums: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+
+    def score(self, gap: Gap) -> int:
+        """Return the sum of the weights of a gap's features."""
+        sums = self._sums[gap.settings]
+        for name in filterfalse(sums.__contains__, gap.names):
+            sums[name] = sum(self.weights.get(feature, 0) for feature in Gap(gap.settings, [name]).features)
+        return sum(map(sums.__getitem__, gap.names))
+
+
 @cache
-def shipped_weights() -> Weights:
+def shipped_model() -> GapModel:
     """Load the weights that come with memdraft."""
     rows = (line.split("\t") for line in WEIGHTS.read_text("utf-8").splitlines() if "\t" in line)
-    return {name: int(weight) for name, weight in rows}
+    return GapModel({name: int(weight) for name, weight in rows})
 
 
-def join_odds(
-    passages: Sequence[Passage], features: Sequence[Sequence[str]], by_rules: Sequence[bool], weights: Weights
-) -> list[int]:
+def join_odds(passages: Sequence[Passage], gaps: Sequence[Gap], by_rules: Sequence[bool], model: GapModel) -> list[int]:
     """Return the log-odds, in hundredths, that each passage goes on with the one before. The first never does.
 
     `by_rules` says the same of each passage, as the rules see it.
     """
-    odds = [-CERTAIN, *(sum(filter(None, map(weights.get, names))) for names in features)]
+    odds = [-CERTAIN, *map(model.score, gaps)]
     lists: dict[int, list[int]] = defaultdict(list)
     for position, passage in enumerate(passages):
         if passage.listing:
@@ -123,7 +137,8 @@ def _leans_on_previous(previous: Passage, passage: Passage, by_rules: bool) -> b
 
 def span_mark(run: Sequence[Passage]) -> str:
     """Name a memory's extent by hashes of its first and last passage, as the ledger stores it."""
-    return f"{_mark(run[0])}-{_mark(run[-1])}"
+    first = _mark(run[0])
+    return f"{first}-{_mark(run[-1]) if len(run) > 1 else first}"
 
 
 def _mark(passage: Passage) -> str:

@@ -39,8 +39,21 @@ class Traits(NamedTuple):
     code: bool
 
 
-def gap_features(passages: Sequence[Passage], rule_units: Sequence[tuple[int, str]], one_file: bool) -> list[list[str]]:
-    """List the features of the gap above each passage but the first.
+class Gap(NamedTuple):
+    """Describes the gap between two passages. Each name has a weight of its own in each setting."""
+
+    settings: tuple[str, ...]
+    """How the two are placed, and within a section also whether that is in a list."""
+    names: list[str]
+
+    @property
+    def features(self) -> list[str]:
+        """List the features as `weights.txt` spells them."""
+        return [f"{setting}/{name}" for setting in self.settings for name in self.names]
+
+
+def describe_gaps(passages: Sequence[Passage], rule_units: Sequence[tuple[int, str]], one_file: bool) -> list[Gap]:
+    """Describe the gap above each passage but the first.
 
     `rule_units` gives, for each passage, the number and the shape of the memory that the rules put it in.
     """
@@ -111,7 +124,7 @@ class _Note:
                 self.members.setdefault(id(passage.listing), []).append(position)
         self.described: dict[int, list[str]] = {}
 
-    def gap(self, position: int, rule_units: Sequence[tuple[int, str]]) -> list[str]:
+    def gap(self, position: int, rule_units: Sequence[tuple[int, str]]) -> Gap:
         above, below = self.passages[position - 1 : position + 1]
         before, after = self.traits[position - 1 : position + 1]
         shared = shared_count(above.sections, below.sections)
@@ -156,7 +169,7 @@ class _Note:
         elif below.listing:
             found += self._list(id(below.listing))
         group = "list" if relation in ("sibling", "lead-in", "child", "row") else "block"
-        return [f"{relation}/{name}" for name in found] + [f"{group}/{name}" for name in found if not crosses]
+        return Gap((relation,) if crosses else (relation, group), found)
 
     def _headings(self, above: Passage, below: Passage, shared: int) -> Iterator[str]:
         entered = below.sections[shared]

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from memdraft.ingest.splitting.boundaries import CERTAIN, Weights, join_odds, keep_settled, runs, span_mark
-from memdraft.ingest.splitting.features import gap_features
+from memdraft.ingest.splitting.boundaries import CERTAIN, GapModel, join_odds, keep_settled, runs, span_mark
+from memdraft.ingest.splitting.features import describe_gaps
 from memdraft.ingest.splitting.normalize import normalized
 from memdraft.ingest.splitting.outline import Unit, outline
 from memdraft.ingest.splitting.passages import passages_of
@@ -27,10 +27,15 @@ class Splitter:
         """For each passage, the number of the rules' unit that holds it. It is negative where none does."""
         shapes = [self.rule_units[number].shape if number >= 0 else "" for number in self.owners]
         named = bool(header.text("name", "id"))
-        self.features = gap_features(self.passages, list(zip(self.owners, shapes, strict=True)), named)
+        self.gaps = describe_gaps(self.passages, list(zip(self.owners, shapes, strict=True)), named)
+
+    @property
+    def features(self) -> list[list[str]]:
+        """List the features of each gap, for training."""
+        return [gap.features for gap in self.gaps]
 
     def units(
-        self, weights: Weights, spans: Collection[str], remembered: Collection[int], fixed: Sequence[Unit]
+        self, model: GapModel, spans: Collection[str], remembered: Collection[int], fixed: Sequence[Unit]
     ) -> list[Unit]:
         """Return the units in the order of the note.
 
@@ -40,7 +45,7 @@ class Splitter:
         if not self.passages or (len(self.rule_units) == 1 and self.header.text("id")):
             return list(fixed) or self.rule_units
         by_rules = [False, *(one == other for one, other in pairwise(self.owners))]
-        odds = join_odds(self.passages, self.features, by_rules, weights)
+        odds = join_odds(self.passages, self.gaps, by_rules, model)
         if spans:
             keep_settled(self.passages, odds, by_rules, spans)
         if remembered:
