@@ -35,6 +35,9 @@ RULE = "- Auth handlers must forward AbortSignal.\n"
             "promote: {limit: 3}\npromote: {limit: 4}",
             "memdraft.yaml:2: this is not valid YAML (the key 'promote' is there twice)",
         ),
+        ("```yaml\npromote: {limit: 3}\n```", "Remove the ``` lines"),
+        ("promote:\n  limit:\xa03\n  minConfidence: 0.5", "Replace each no-break space"),
+        ("canon: {root: ''}", "'canon.root' is empty"),
         ("- a list", "the file must be a table of keys"),
     ],
 )

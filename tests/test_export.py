@@ -441,6 +441,28 @@ def test_a_formatter_causes_no_drift(repo):
     repo.run("export", "--check")
 
 
+@pytest.mark.skipif(not shutil.which("prettier"), reason="needs prettier")
+def test_formatting_the_canon_and_its_exports_together_causes_no_drift(repo):
+    nested = "Guard it (`if (`a` != null) b += c`); `total` = null when unpriced. `usd(null)` shows a dash."
+    canon(repo, entry(ABORT, "```js\n  keys.map(k=>{use(k)})\n  ```"), entry(ROUND, nested), targets="agents-md")
+    repo.run("export")
+    subprocess.run(["prettier", "--write", "AGENTS.md"], cwd=repo.root, check=True)
+    repo.run("export", "--check")
+    subprocess.run(["prettier", "--write", FACTS], cwd=repo.root, check=True)
+    assert "use(k);" in repo.read(FACTS)
+    repo.run("export", "--check")
+
+
+def test_an_entry_that_cites_a_file_joins_the_block_only_if_no_rule_file_takes_it(repo):
+    entries = entry("`src/pay/refund.py` rounds once"), entry("Type every export", "Applies to `*.ts`.")
+    canon(repo, *entries, targets="agents-md")
+    assert "1 entry in AGENTS.md. Left out: 1 for certain files only" in repo.run("export").stdout
+    assert (holders(repo, "rounds once"), holders(repo, "Type every")) == (["AGENTS.md"], [])
+    canon(repo, *entries, targets="agents-md, cursor")
+    repo.run("export")
+    assert holders(repo, "rounds once") == [".cursor/rules/memdraft/src-pay-refund-py.mdc"]
+
+
 def test_exports_are_not_read_back(repo):
     sources = "memory:\n  adapters: [playbook-memory, cursor-rules, copilot-instructions, agents-md]\n"
     canon(repo, entry(ABORT), entry(ROUND), more=sources)

@@ -24,7 +24,8 @@ NOT_NOTES = """README.md docs/guide.md docs/memory.md src/kernel/memory.md memor
     examples/shop/.agent-memory/a.md tests/fixtures/memory-bank/a.md .claude/worktrees/fix/LEARNINGS.md
     workspace/MEMORY.md workspace/LEARNINGS.md .agent-memory/.trash/old.md .jules/.Trash-1000/files/a.md
     .agent-memory/.obsidian/plugins/x/README.md .agent-memory/tool/node_modules/x/README.md
-    memory-bank/.history/a_2026.md .agent-memory/._a.md""".split()
+    memory-bank/.history/a_2026.md .agent-memory/._a.md .agent-memory/$RECYCLE.BIN/a.md
+    .agent-memory/logseq/bak/a.md .agent-memory/.ipynb_checkpoints/a-checkpoint.md""".split()
 RULE_FILES = {
     "CLAUDE.md": "claude-md",
     "web/CLAUDE.md": "claude-md",
@@ -211,6 +212,24 @@ def test_a_pull_request_works_with_the_canon_at_the_root(hub):
     hub.push("ash")
     assert "+++ b/memory/canon/facts.md" in hub.dev.run("promote", "--pr", "--dry-run").stdout
     assert [hub.run()["pr"]["action"] for _ in range(2)] == ["created", "unchanged"]
+
+
+def test_an_editors_folder_in_the_canon_is_not_canon(repo):
+    for folder in (".trash", ".venv/lib", "Projects/trash"):
+        repo.write(f"workspace/{folder}/a.md", f"## Conventions\n\n- Gizmos must be frobbed in {folder}.\n")
+    assert [hit["path"] for hit in repo.json("search", "gizmos")["hits"]] == ["workspace/Projects/trash/a.md"]
+
+
+def test_an_empty_draft_says_what_to_do_next(repo):
+    assert "Next: write a note" in repo.run("promote").stdout
+    repo.run("init", "--agents")
+    assert "Not read" not in repo.run("promote").stdout
+    repo.note("- CI is green.\n")
+    assert "Next: `memdraft promote --explain`" in repo.run("promote").stdout
+    repo.note("---\nkind: convention\n---\nHowever, see above for the rest of it.\n")
+    assert "Next: `memdraft promote --all`" in repo.run("promote").stdout
+    repo.merge_all()
+    assert "Next:" not in repo.run("promote").stdout
 
 
 def test_exports_are_neither_read_nor_mentioned(repo):

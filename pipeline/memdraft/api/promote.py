@@ -64,6 +64,22 @@ class Promotion(NamedTuple):
         read = what_was_read(self.reading.places) if self.reading.memories else nothing_found(config)
         return [read, *how_to_read(config, self._unread())]
 
+    def _way_forward(self) -> str:
+        """Say what to do when a draft is empty for want of notes or of good ones, or else return ""."""
+        outcomes = {item.outcome for item in self.plan.items}
+        if self.plan.draft.changes or self.is_external:
+            return ""
+        if "queued" in outcomes:
+            return "Next: `memdraft promote --all` drafts those that wait, and `memdraft review --all` lets you pick."
+        if outcomes == {"discarded"}:
+            return "None of this reads as a lasting lesson. Next: `memdraft promote --explain` gives each reason."
+        if outcomes or not self.project.config.enabled or self.reading.problems or self._unread():
+            return ""
+        return (
+            'Next: write a note with `memdraft remember "TEXT"`, or name your folder of notes as memory.ingestDir in '
+            "memdraft.yaml. `memdraft init --agents` tells your agents to keep notes."
+        )
+
     def _unread(self) -> list[Unread]:
         return [] if self.is_external else unread_notes(self.project, found_any=bool(self.reading.memories))
 
@@ -79,7 +95,7 @@ class Promotion(NamedTuple):
         if view == "json":
             return Report(warnings, errors, self.to_json())
         text = "\n".join([*_summary(self.plan, explain=view == "explain"), *self._about_sources()])
-        return Report(warnings, errors, None, self.patch, text, NEXT_STEP if self.edits else "")
+        return Report(warnings, errors, None, self.patch, text, NEXT_STEP if self.edits else self._way_forward())
 
 
 def promote(

@@ -41,7 +41,9 @@ class Settings(NamedTuple):
         if "enum" in schema:
             return self._choice(value, schema["enum"], keys)
         types, wording = TYPES[schema["type"]]
-        if type(value) not in types or value == "":
+        if value == "":
+            raise self._wrong(keys, "is empty. Give it a value, or remove it")
+        if type(value) not in types:
             raise self._wrong(keys, f"must be {wording}")
         if isinstance(value, dict):
             return self._table(value, schema, keys)

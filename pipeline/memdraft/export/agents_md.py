@@ -14,16 +14,17 @@ CODEX_BYTES = 32 * 1024
 MAX_SCOPES = 5
 HEADING = "## What this team has learned"
 FOR_SOME_FILES = "for certain files only"
+RULE_TARGETS = frozenset(("claude", "cursor", "copilot"))
 PAGES = "too long for a list"
 
 
 def render(source: Source) -> Rendered:
     """Return the block. Every agent that loads `AGENTS.md` gets it, so an entry that one of them has stays out."""
-    general = [item for item in source.bullets if not item.globs]
+    general = _for_block(source)
     agents = source.readers.of_file(AGENTS_MD)
     refused = source.refused(general, agents)
     findable = [item for item in source.items if agents - source.readers.of_entry(item.entry)]
-    pointers = _Pointers(findable)
+    pointers = _Pointers(findable, set(general))
 
     def text_of(items: list[Item]) -> str:
         return "\n\n".join([HEADING, *sections(items, 3), *pointers.paragraphs(items)])
@@ -33,18 +34,29 @@ def render(source: Source) -> Rendered:
     kept, left_out = fit(candidates, lambda items: block_text(text_of(items)), limits)
     has_room = all(limit.size(block_text(text_of(kept))) <= limit.most for limit in limits)
     pages = [Page(AGENTS_MD, text_of(kept), kept)] if findable and has_room else []
-    return Rendered(pages, _not_general(source) | refused | left_out)
+    return Rendered(pages, _not_general(source, set(general)) | refused | left_out)
+
+
+def _for_block(source: Source) -> list[Item]:
+    """List the entries that hold everywhere and then, if no rule file will take them, those that only cite files.
+
+    Such an entry names its files itself, so it is true wherever it is read.
+    """
+    general = [item for item in source.bullets if not item.globs]
+    if not RULE_TARGETS.isdisjoint(source.config.export_targets):
+        return general
+    return general + [item for item in source.bullets if item.globs and not item.entry.scope]
 
 
 class _Pointers:
     """Words where the entries are that the block does not hold."""
 
-    def __init__(self, items: Sequence[Item]) -> None:
+    def __init__(self, items: Sequence[Item], general: set[Item]) -> None:
         self.bullets = [item for item in items if not item.entry.is_page]
         self.runbooks = places_of(item for item in items if item.entry.is_page and item.is_runbook)
         self.library = places_of(item for item in items if item.entry.is_page and not item.is_runbook)
         self.lists = places_of(self.bullets)
-        scopes = Counter(glob for item in self.bullets for glob in item.globs)
+        scopes = Counter(glob for item in self.bullets if item not in general for glob in item.globs)
         self.scopes = ", ".join(sorted(f"`{glob}`" for glob, _ in scopes.most_common(MAX_SCOPES) if len(glob) <= 60))
 
     def paragraphs(self, shown: Sequence[Item]) -> list[str]:
@@ -74,7 +86,7 @@ def _codex_limit(source: Source) -> Limit:
     return Limit(size, CODEX_BYTES - size(others), "over the 32 KiB of AGENTS.md that Codex reads")
 
 
-def _not_general(source: Source) -> dict[Item, str]:
+def _not_general(source: Source, general: set[Item]) -> dict[Item, str]:
     has_skills = "skills" in source.config.export_targets
     pages = [item for item in source.items if item.entry.is_page and not (has_skills and item.is_runbook)]
-    return {item: FOR_SOME_FILES for item in source.bullets if item.globs} | dict.fromkeys(pages, PAGES)
+    return {item: FOR_SOME_FILES for item in source.bullets if item not in general} | dict.fromkeys(pages, PAGES)

@@ -33,8 +33,23 @@ def block_text(body: str) -> str:
 
 def _seal(text: str) -> str:
     """Return the comment with an export's two hashes. The second tells that code was changed in layout only."""
-    code = "".join(textwrap.dedent(block) for is_code, block in _blocks(text) if is_code)
+    code = _code(text)
     return f"{MARK} {content_hash(text)}{f'-{_hash(code)}' if code else ''} {NOTICE} -->"
+
+
+def _code(text: str) -> str:
+    return "".join(textwrap.dedent(block) for is_code, block in _blocks(text) if is_code)
+
+
+def is_in_step(found: str, wanted: str) -> bool:
+    """Tell whether an export says what it should, under a seal that is still true.
+
+    A formatter that is run over the canon and the export alike outdates only the seal's second hash.
+    """
+    words = content_hash(wanted)
+    if content_hash(found) != words or not stored_hash(found).startswith(words):
+        return False
+    return stored_hash(found) == stored_hash(wanted) or _code(found) == _code(wanted)
 
 
 def content_hash(text: str) -> str:
@@ -58,9 +73,13 @@ def _hash(text: str) -> str:
 
 
 def without_layout(prose: str) -> str:
-    """Return Markdown without all that a formatter may change. Code spans stay as they are."""
-    unmarked = re.sub(BLOCK_MARKS, "", prose)
-    return outside_code(" ".join(unmarked.split()), lambda part: re.sub(INLINE_MARKS, "", part.replace("\\", "")))
+    """Return Markdown without all that a formatter may change. Code spans stay as they are.
+
+    Spaces beside a backtick go, since prettier drops them where a span has a backtick inside it.
+    """
+    unmarked = " ".join(re.sub(BLOCK_MARKS, "", prose).split())
+    kept = outside_code(unmarked, lambda part: re.sub(INLINE_MARKS, "", part.replace("\\", "")))
+    return re.sub(r" ?` ?", "`", kept)
 
 
 def stored_hash(text: str) -> str:

@@ -11,7 +11,7 @@ from memdraft.export import agents_md, claude, copilot, cursor, skills
 from memdraft.export.agents import AGENTS_MD, CLAUDE_MD, Readers, real_path
 from memdraft.export.entries import exportable
 from memdraft.export.hand_edits import describe_edit
-from memdraft.export.seal import block_of, block_text, content_hash, file_text, is_hand_edited, stored_hash, with_block
+from memdraft.export.seal import block_of, block_text, content_hash, file_text, is_hand_edited, is_in_step, with_block
 from memdraft.export.target import Page, Rendered, Source, Target
 from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.ingest.find_notes import problem
@@ -149,9 +149,9 @@ def _compare(exports: Exports, tree: Tree, path: str, page: Page | None, force: 
         wanted = block_text(page.body) if is_block else file_text(page.front_matter, page.body)
     first_line = _block_start(text) if is_block else 1
 
-    says_the_same = bool(found and wanted) and content_hash(found) == content_hash(wanted)
-    if says_the_same and stored_hash(found) == stored_hash(wanted):
+    if found and wanted and is_in_step(found, wanted):
         return
+    says_the_same = bool(found and wanted) and content_hash(found) == content_hash(wanted)
     if found and not says_the_same and is_hand_edited(found) and not force:
         line, message = describe_edit(found, wanted, page.items if page else ())
         exports.blocked.append(Problem(path, first_line + line, message))

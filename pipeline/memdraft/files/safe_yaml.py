@@ -22,6 +22,10 @@ def load_yaml(path: str, text: str) -> Any:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or "a value cannot be read"
         cure = "Indent with plain spaces, and quote values that hold ':' or start with '*'."
+        if text.lstrip().startswith("```"):
+            cure = "Remove the ``` lines around it."
+        elif "\xa0" in text:
+            cure = "Replace each no-break space, as pasted from a web page, with a plain one."
         raise FileError(path, f"this is not valid YAML ({problem}). {cure}", mark.line + 1 if mark else None) from None
 
 
