@@ -2,8 +2,8 @@
 
 python benchmarks/speed.py [--corpus FOLDER] [--tables real,small,large,growth] [--beside OTHER/bin/memdraft]
 
-The `real` table needs a corpus, with a folder of notes for each repository, as training/fetch.py writes it. The others
-use generated notes. Ratios that miss their goals are in bold.
+The `real` table needs a corpus, with a folder of notes for each repository, such as `train` in what
+training/fetch.py writes. The others use generated notes. Ratios that miss their goals are in bold.
 """
 
 import argparse

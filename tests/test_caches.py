@@ -196,7 +196,8 @@ def test_the_planner_asks_only_the_tree_and_git():
     outside = re.compile(
         r"\bos\.(?:environ|getenv|l?stat|scandir|listdir|walk|access|readlink|path\.(?:is[dfl]|l?exists|real|get))"
         r"|\.(?:exists|is_file|is_dir|is_symlink|l?stat|resolve|iterdir)\(\)|\.r?glob\(|(?<![\w.])open\("
-        r"|(?<![A-Z)])\.read_(?:text|bytes)\(|\bsubprocess\b|\b(?:WorkTree|Checkout|now|today|checked_out|default_branch)\("
+        r"|(?<![A-Z)])\.read_(?:text|bytes)\(|\bsubprocess\b"
+        r"|\b(?:WorkTree|Checkout|now|today|checked_out|default_branch)\("
     )
     packages = "api/promote*.py canon classify export ingest markdown planning repository screen similarity".split()
     code = CHECKOUT / "pipeline/memdraft"

@@ -22,6 +22,8 @@ from memdraft.tree import MAX_STORED, Skip
 Answer = TypeVar("Answer")
 Question = tuple[Any, ...]
 """The name of a `Checkout` method, or "git", and then the arguments."""
+Asked = tuple[Question, bytes]
+"""A question and the hash of its answer."""
 
 FILE = "last-run"
 
@@ -31,7 +33,7 @@ class RecordingCheckout(Checkout):
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        self.asked: dict[tuple[Question, bytes], None] = {}
+        self.asked: dict[Asked, None] = {}
         """An ordered set. A file that changed during the run is in it twice, and so can never match."""
 
     def read(self, path: str, limit: int = MAX_STORED) -> bytes | None:
@@ -90,25 +92,32 @@ class RecordingCheckout(Checkout):
         self.asked[question, _hash(answer)] = None
 
 
-def last_result(project: Project, options: object) -> Any:
-    """Return the last run's result if it had these options and all its questions have the same answers, or None."""
-    questions, result = read_sealed(project.root, FILE, _key(project, options)) or ((), None)
-    tree = Checkout(project.root)
-    is_current = all(_hash(_answer(tree, *question)) == answer for question, answer in questions)
-    return result if is_current else None
+class LastRun:
+    """The stored run of a project with some options. There is one at a time."""
 
+    def __init__(self, project: Project, options: object) -> None:
+        self.root = project.root
+        self.key = ascii(({**project._asdict(), "tree": None}, options))
+        stored: tuple[list[Asked], Any] = read_sealed(self.root, FILE, self.key) or ([], None)
+        self.asked, self._result = stored
 
-def record_run(project: Project, options: object, run: Callable[[RecordingCheckout], Answer]) -> Answer:
-    """Call `run` with a tree that records, and store its result, which must be plain data without secrets."""
-    with suppress(FileError):  # Made later, the folder would change the root's listing behind the run's back.
-        ignored_folder(project.root, CACHE)
-    tree = RecordingCheckout(project.root)
-    with listening_to_git(tree.note_git):
-        result = run(tree)
-    questions = list(tree.asked)
-    is_safe = not _names_a_secret([question for question, _ in questions])
-    write_sealed(project.root, FILE, (questions, result) if is_safe else None, _key(project, options))
-    return result
+    def result(self) -> Any:
+        """Return the stored result if every question still has the same answer, or else None."""
+        tree = Checkout(self.root)
+        is_current = all(_hash(_answer(tree, *question)) == answer for question, answer in self.asked)
+        return self._result if is_current else None
+
+    def replace(self, run: Callable[[RecordingCheckout], Answer]) -> Answer:
+        """Call `run` with a tree that records, and store its result, which must be plain data without secrets."""
+        with suppress(FileError):  # Made later, the folder would change the root's listing behind the run's back.
+            ignored_folder(self.root, CACHE)
+        tree = RecordingCheckout(self.root)
+        with listening_to_git(tree.note_git):
+            result = run(tree)
+        screened = {question for question, _ in self.asked}
+        is_safe = not _names_a_secret([question for question, _ in tree.asked if question not in screened])
+        write_sealed(self.root, FILE, (list(tree.asked), result) if is_safe else None, self.key)
+        return result
 
 
 def _answer(tree: Checkout, name: str, path: str, *rest: Any) -> object:
@@ -134,10 +143,6 @@ def _names_a_secret(questions: list[Question]) -> bool:
         else:
             words += [path, *rest] if name == "files" else [path]
     return bool(screen("\n".join(dict.fromkeys(words))).hits)
-
-
-def _key(project: Project, options: object) -> str:
-    return ascii(({**project._asdict(), "tree": None}, options))
 
 
 def _hash(answer: object) -> bytes:

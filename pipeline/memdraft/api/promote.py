@@ -199,9 +199,10 @@ def promote_to_pull_request(
 
     given = read_memories(project, external) if external else None
     try:
-        return publish_memories(
-            project, given, everything=everything, untracked=untracked, dry_run=dry_run, as_json=as_json
-        )
+        with open_memo(project.root, store=not dry_run):
+            return publish_memories(
+                project, given, everything=everything, untracked=untracked, dry_run=dry_run, as_json=as_json
+            )
     except MemdraftError as error:
         if not dry_run:
             with suppress(MemdraftError):

@@ -5,7 +5,7 @@ This module imports the planner only when it has to plan, since the import alone
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memdraft.last_run import RecordingCheckout, last_result, record_run
+from memdraft.last_run import LastRun, RecordingCheckout
 from memdraft.model import Json
 from memdraft.project import Project
 
@@ -51,9 +51,9 @@ def promote_report(
 
     if external or project.config.semantic:  # Neither other candidates nor the encoder's model come from the tree.
         return plan(project).report(view)
-    options = view, everything
-    if stored := last_result(project, options):
+    last_run = LastRun(project, (view, everything))
+    if stored := last_run.result():
         return Report._make(stored)
     if dry_run:
         return plan(project).report(view)
-    return Report._make(record_run(project, options, plan_and_record))
+    return Report._make(last_run.replace(plan_and_record))
