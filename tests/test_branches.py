@@ -114,6 +114,21 @@ def test_the_set_up_is_announced_once_and_yields_to_the_teams_attributes(repo):
     assert "by entry id" not in repo.run("retire", "--title", CLOCK, "--apply").stdout
 
 
+def test_the_driver_leaves_the_teams_own_pages_to_git(repo):
+    repo.write("memdraft.yaml", "canon:\n  layout: ddd\n")
+    stock(repo)
+    assert repo.git("check-attr", "merge", "workspace/Projects/any/TECH-archive.md").endswith("memdraft")
+    assert repo.git("check-attr", "merge", "workspace/onboarding.md").endswith("unspecified")
+
+
+def test_turning_the_driver_off_removes_it_and_nothing_else(repo):
+    repo.write(".git/info/attributes", "*.png binary\n")
+    stock(repo).write("memdraft.yaml", NO_DRIVER)
+    repo.run("retire", "--title", CENTS, "--apply")
+    assert repo.read(".git/info/attributes") == "*.png binary\n"
+    assert "memdraft" not in repo.git("config", "--local", "--name-only", "--list")
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_no_entry_is_lost_or_doubled_whatever_the_branches_do(repo, seed):
     chance, rules, retired = random.Random(seed), distinct_rules(18), set()

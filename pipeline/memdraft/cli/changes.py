@@ -44,7 +44,10 @@ def set_up_merges(project: Project, as_json: bool) -> None:
     from memdraft.api import upkeep
 
     if upkeep.set_up_merges(project):
-        notice = "git in this clone now merges the canon by entry id (.git/info/attributes; see canon.mergeDriver)."
+        notice = (
+            "A merge driver was added to .git/config, so that branches merge the canon by entry id. "
+            "`canon.mergeDriver: false` removes it."
+        )
         (warn if as_json else say)(notice)
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from memdraft.canon.branch_merge import EntriesConflict, Side, Sides, merge_document, merge_ledger
 from memdraft.canon.document import Document
-from memdraft.canon.layout import canon_folders, is_page, own_files_and_archives
+from memdraft.canon.layout import LIBRARY, RUNBOOKS, archive_path, is_page, layout_files, own_files_and_archives
 from memdraft.canon.ledger import LEDGER
+from memdraft.canon.policies import POLICIES
 from memdraft.canon.three_way_merge import Conflict
 from memdraft.config import Config
 from memdraft.errors import FileError
@@ -93,7 +94,7 @@ def set_up_merge_driver(project: Project) -> bool:
     that one branch deleted next to the other's new one. A `merge` attribute of the team's is left in charge.
     """
     root, config = project.root, project.config
-    if not config.merge_driver or not (root / ".git").exists():
+    if not (root / ".git").exists():
         return False
     found = ask_git(root, config.timeout, "rev-parse", "--git-path", "info/attributes")
     if not found:
@@ -101,6 +102,9 @@ def set_up_merge_driver(project: Project) -> bool:
     file, key = root / found.strip("\n"), f"merge.{DRIVER}.driver"
     with suppress(OSError):
         old = file.read_bytes().decode("utf-8", "surrogateescape") if file.exists() else ""
+        if not config.merge_driver:
+            _remove_driver(project, file, old)
+            return False
         new = [line for line in _attribute_lines(config) if line not in old.splitlines()]
         if new and _has_other_driver(project):
             return False
@@ -113,6 +117,14 @@ def set_up_merge_driver(project: Project) -> bool:
     return False
 
 
+def _remove_driver(project: Project, file: Path, attributes: str) -> None:
+    lines = attributes.splitlines(keepends=True)
+    kept = [line for line in lines if not line.rstrip().endswith(f" merge={DRIVER}")]
+    if kept != lines:
+        file.write_bytes("".join(kept).encode("utf-8", "surrogateescape"))
+        ask_git(project.root, project.config.timeout, "config", "--local", "--remove-section", f"merge.{DRIVER}")
+
+
 def _append(file: Path, old: str, lines: list[str]) -> None:
     gap = "\n" if old and not old.endswith("\n") else ""
     with open(file, "ab") as opened:
@@ -120,8 +132,10 @@ def _append(file: Path, old: str, lines: list[str]) -> None:
 
 
 def _attribute_lines(config: Config) -> Iterator[str]:
-    folders = [place if place.endswith(".md") else f"{place}/**/*.md" for place in canon_folders(config)]
-    for pattern in (LEDGER, *folders, *own_files_and_archives(config)):
+    """Name only the files that drafts write to, since git hides `-X ours` from a driver."""
+    lists = sorted(layout_files(config, [config.in_canon("Projects/*/")]))
+    others = map(config.in_canon, (POLICIES, f"{RUNBOOKS}/*.md", f"{LIBRARY}/*.md"))
+    for pattern in (LEDGER, *lists, *map(archive_path, lists), *others):
         yield f"/{pattern.replace(' ', '[[:space:]]')} merge={DRIVER}"
 
 
