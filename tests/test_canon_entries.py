@@ -184,3 +184,9 @@ def test_a_warm_promote_does_not_import_the_parser(repo):
     assert not imports_parser("--explain")
     cache.write_bytes(cache.read_bytes()[:-1] + b"?")
     assert imports_parser()
+
+
+@pytest.mark.parametrize("blank", ["**[Title]** — [description] (YYYY-MM-DD)", "{{rule}}", "TODO", "_None yet_"])
+def test_a_bullet_that_only_keeps_a_place_is_no_entry(repo, blank):
+    repo.write(FACTS, f"## Conventions\n\n- {blank}\n- TODO comments must name an owner.\n")
+    assert [fact["text"] for fact in repo.json("facts")["facts"]] == ["TODO comments must name an owner."]

@@ -34,6 +34,10 @@ FREEZE = "Do not deploy the billing service"
         ("The build was broken, so do not merge until 5 March.", MONDAY, "2026-03-05"),
         ("The upgrade was postponed until 1 June.", MONDAY, "2026-06-01"),
         ("The waiver is valid through 2026-04-30.", "", "2026-04-30"),
+        ("Do not bump the SDK until Q2 2026.", "", "2026-06-30"),
+        ("Do not rotate certificates until 3/15/2026.", "", "2026-03-15"),
+        ("Do not rotate certificates until 3.4.2026.", "", "2026-04-03"),
+        ("Do not run backfills until after the 2026-04-02 release.", "", "2026-04-02"),
     ],
 )
 def test_wording_gives_an_end(fact, written, end):
@@ -162,3 +166,34 @@ def test_the_pull_request_asks_once_to_retire_what_has_expired(hub, answer):  # 
         hub.dev.write(FACTS, hub.dev.read(FACTS).replace("2026-03-01", "2026-06-01"))
         hub.push()
     assert hub.run()["changes"] == [] == hub.run()["changes"]
+
+
+def ending(repo, day):
+    repo.note(f"---\nkind: convention\nexpires: {day}\n---\n{FREEZE}.\n")
+
+
+@pytest.mark.parametrize("day", ["2026-12-01", "never"])
+@pytest.mark.parametrize("answer", ["a", "r"])
+def test_a_new_end_in_the_note_is_proposed_once(repo, day, answer):
+    ending(repo, "2026-04-01")
+    repo.merge_all()
+    ending(repo, day)
+    assert [change["op"] for change in repo.json("promote", "--dry-run")["changes"]] == ["replace"]
+    repo.run("review", input=f"{answer}\n")
+    assert (f"expires:{day}" in repo.read(FACTS)) == (answer == "a")
+    assert repo.json("promote", "--dry-run")["changes"] == []
+
+
+def test_a_note_cut_short_retires_its_entry(repo):
+    ending(repo, "2026-12-01")
+    repo.merge_all()
+    ending(repo, "2026-03-10")
+    (change,) = repo.json("promote", "--dry-run")["changes"]
+    assert (change["op"], change["reason"]) == ("retire", "It held only until 2026-03-10.")
+
+
+def test_an_unchanged_note_does_not_undo_the_end_that_a_person_gave(repo):
+    ending(repo, "2026-04-01")
+    repo.merge_all()
+    repo.write(FACTS, repo.read(FACTS).replace("expires:2026-04-01", "expires:never"))
+    assert repo.json("promote", "--dry-run", today="2026-05-01")["changes"] == []

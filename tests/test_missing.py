@@ -195,9 +195,17 @@ def test_a_reverted_rewording_or_retirement_is_not_proposed_again(repo):
     assert repo.json("decay", today="2026-05-01")["changes"] == []
 
 
+def test_a_revert_whose_subject_was_reworded_is_a_no(repo):
+    stock_notes(repo)
+    merge_draft(repo)
+    repo.git("revert", "--no-commit", "HEAD")
+    repo.commit(f"chore: drop the bad entries\n\nThis reverts commit {repo.git('rev-parse', 'HEAD')}.")
+    assert set(repo.outcomes("--all").values()) == {"rejected"}
+
+
 def test_starting_over_by_hand_is_no_revert(repo):
     stock(repo).git("rm", "-rq", "workspace", LEDGER)
-    repo.commit("Start the canon afresh")
+    repo.commit("Start the canon afresh\n\nIt was easier than to revert each entry.")
     assert outcome(repo) == "proposed"
 
 

@@ -260,3 +260,59 @@ def test_each_text_is_scored_against_a_bounded_number(monkeypatch):
     monkeypatch.setattr(Relations, "_score", lambda self, earlier, later, *_: scored.append(later) or -1)
     Relations([profile(rule) for rule in distinct_rules(300)]).matches(range(300))
     assert max(map(scored.count, set(scored))) == BY_WORDS
+
+
+LOGGED_REVERSALS = [
+    ("We decided to host the docs on Netlify.", "Moved the docs off Netlify to Cloudflare Pages today."),
+    ("We decided to use Moment.js for dates.", "Removed Moment.js, replaced with date-fns."),
+    ("The API uses JWT for authentication.", "Update: we no longer use JWT, auth is session cookies now."),
+    (
+        "We decided to use Elasticsearch for product search.",
+        "Done: migrated product search from Elasticsearch to Meilisearch (PR #412).",
+    ),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), LOGGED_REVERSALS)
+@pytest.mark.parametrize(("answer", "kept"), [("r", [True, False]), ("i", [False, True])])
+def test_a_log_line_that_overturns_an_entry_is_asked_about_once(repo, old, new, answer, kept):
+    merged(repo, old)
+    repo.note(f"- {new}\n- Removed an unused import.\n", "new.md")
+    (change,) = changes(repo)
+    assert change["related"]
+    repo.run("review", input=f"{answer}\n")
+    assert (old[:20] in repo.read(FACTS)) == kept[0]
+    assert (repo.outcomes()[new] == "known") == kept[1]
+    assert changes(repo) == []
+
+
+@pytest.mark.parametrize("header", ["kind: log", "type: user", "date: 2025-01-01"])
+def test_a_reversal_that_is_declared_a_log_or_personal_or_is_older_is_not_raised(repo, header):
+    old, new = LOGGED_REVERSALS[0]
+    merged(repo, old, name="2026-01-05.md")
+    repo.note(f"---\n{header}\n---\n- {new}\n", "new.md")
+    assert changes(repo) == []
+
+
+def test_a_reversal_reaches_the_reviewer_though_the_docs_say_it_too(repo):
+    reversal(repo)
+    repo.write("README.md", f"# Shop\n\n{POSTGRES}\n")
+    assert [bool(change["related"]) for change in changes(repo)] == [True]
+
+
+def test_a_logged_reversal_stays_in_the_pull_request_and_out_once_that_is_closed(hub):
+    old, new = LOGGED_REVERSALS[0]
+    hub.dev.note(note(old), "old.md")
+    hub.dev.merge_all()
+    hub.dev.note(f"- {new}\n", "new.md")
+    hub.push()
+    hub.run()
+    assert "Cloudflare" in hub.show() and hub.run()["pr"]["action"] == "unchanged"
+    hub.close(delete=True)
+    hub.lose_branch()
+    assert hub.run()["changes"] == []
+
+
+def test_a_range_sign_that_stands_alone_is_meaning():
+    caret, tilde = (signature(f"Dependencies must use {sign} ranges in package.json.") for sign in "^~")
+    assert compare(caret, tilde) == "conflict"

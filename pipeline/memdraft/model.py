@@ -195,6 +195,8 @@ class LedgerRow(NamedTuple):
     """A hash of the same, which a formatter does not change."""
     signs: str = ""
     """The comparisons and other signs that the sketch lacks."""
+    expires: str = ""
+    """A hash of the `expires` that its note declared, if it did."""
     written: str = ""
     """A hash of its entry as proposed, which tells whether a person has edited that."""
     note: str = ""

@@ -69,13 +69,17 @@ class Editor:
             self.batch.put(_entry_of(change))
 
     def replace(self, change: Change) -> None:
-        """Archive the entry that is replaced, and add the new one."""
+        """Archive the entry that is replaced, and add the new one. If their words agree, only the end changes."""
         new = _entry_of(change)
         others = (e for e in self.live.get(change.replaces, ()) if e.visible != new.visible or e.id != change.id)
         if old := next(others, None):
             self._archive(old, f"Replaced by **{change.title}**.", change.id)
         if all(entry is old for entry in self.live.get(change.id, ())):
             self.batch.put(new, old)
+        elif change.replaces == change.id:
+            same, end = self._find(change), new.value("expires")
+            if same and same.value("expires") != end:
+                self.batch.set_comment(same, same.changed(expires=end or None).meta)
 
     def retire(self, change: Change) -> None:
         """Move an entry to its archive, unless that is done already."""

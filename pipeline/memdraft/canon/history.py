@@ -14,7 +14,12 @@ from memdraft.tree import Overlay, PartialTree, Tree, WorkTree
 
 MAX_COMMITS = 1000
 MAX_REVERTS = 100
-REVERT = lazy(r"(?i)\b(?:revert\w*|undo|back(?:ed)? out|roll(?:ed)? ?back)\b")
+MESSAGE_LINES = "--format=%H >%b%n%H %s"
+"""Puts a commit's name before the first line of its body, and before its subject."""
+REVERT = lazy(
+    r"(?i)^[0-9a-f]{40,} (?:>This reverts commit|>Reverts \S*#\d"
+    r"|(?!>).*\b(?:revert\w*|undo|back(?:ed)? out|roll(?:ed)? ?back)\b)"
+)
 TRACKED_ID = lazy(r"(?m)(?:<!--|\||^)[ \t]*id:[ \t]*([^|\s][^|\n]*?)[ \t\r]*(?=\||-->|$)")
 PLAIN_LOG = ("log", "--no-merges", "--no-show-signature", "--no-color")
 PLAIN_DIFF = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix", "--root", "--format=%x00%H")
@@ -115,10 +120,10 @@ class History:
     def reverted_rows(self, ledger: Ledger) -> dict[Key, Json]:
         """Return the rejections that reverts imply, since a revert also takes a draft's rows out of the ledger.
 
-        Only a commit whose subject says so is a revert: a person who deletes rows by hand wants them asked
-        again. A row that has changed since the revert is a later answer, and stands.
+        Only a commit whose subject, or git's own line below it, says so is a revert: a person who deletes rows
+        by hand wants them asked again. A row that has changed since the revert is a later answer, and stands.
         """
-        options = (f"-{MAX_COMMITS}", "--format=%H %s", self.tip, "--")
+        options = (f"-{MAX_COMMITS}", MESSAGE_LINES, self.tip, "--")
         subjects = self.ask(*PLAIN_LOG, *options, only_lines=REVERT.pattern) if self.exists else ""
         reverts = dict(line.split(" ", 1) for line in subjects.split("\n") if REVERT.search(line))
         if not reverts:

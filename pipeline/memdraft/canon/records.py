@@ -27,7 +27,9 @@ TEMPLATE = lazy(
     r"|(?:each|every)\s+entry\s+(?:should|must|has|needs|follows|uses|includes|contains)\b[\w ]*"
     r")\s*(?:\([^()]*\))?\W*"
 )
-PLACEHOLDER = lazy(r"[-*+]\s+(?:[\w /-]{1,30}:\s+)?(?:<[a-zA-Z][\w ,/|'?-]*>|\[[a-zA-Z][\w ,/|'?-]+\]|YYYY-MM-DD)")
+BLANK = r"(?:<[a-zA-Z][\w ,/|'?-]*>|\[[a-zA-Z][\w ,/|'?-]+\]|\{\{[\w ]+\}\}|\(?YYYY-MM-DD\)?)"
+NOTHING_YET = r"[_*(]*(?i:todo|tbd|(?:none|nothing|no entries)(?: here)? yet)[.)_*]*"
+PLACEHOLDER = lazy(rf"[-*+]\s+(?:(?:[\w /-]{{1,30}}:\s+)?{BLANK}(?:[ :—–-]+{BLANK})*|{NOTHING_YET})")
 
 
 def names_template(text: str) -> bool:

@@ -30,7 +30,7 @@ MONTH = (
 )
 DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 CALENDAR_DATE = (
-    rf"(?:{WEEKDAY},? )?(?:20\d\d[-/.]\d\d?[-/.]\d\d?"
+    rf"(?:{WEEKDAY},? )?(?:20\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[/.]\d\d?[/.]20\d\d|q[1-4],? 20\d\d"
     rf"|(?:{DAY} (?:of )?{MONTH}|{MONTH}\.? {DAY}|{MONTH})(?:,? 20\d\d)?)"
 )
 RELATIVE_DATE = rf"tomorrow|tonight|(?:next |this )?{WEEKDAY}|(?:next|this) (?:week|month|year)"
@@ -41,7 +41,8 @@ END = lazy(
 )
 CLAUSE_END = lazy(
     r"(?i)\s*(?:$|[.,;:!()—–-]|\d\d?(?::\d\d| ?[ap]m)"
-    r"|(?:at|because|since|as|so|and|or|when|while|due|for|unless|without|inclusive|eod|to|per|by)\b)"
+    r"|(?:at|because|since|as|so|and|or|when|while|due|for|unless|without|inclusive|eod|to|per|by)\b"
+    r"|(?:release|launch|cutover|deadline|audit|demo)\b)"
 )
 CLAUSE_BREAK = lazy(r"(?i)[;:(—–]|,? \b(?:so|but)\b|, and\b")
 SENTENCE_BREAK = lazy(r"(?<=[.!?])\s+(?=[A-Z`*])")
@@ -82,7 +83,7 @@ def why_over(memory: Memory | Classification, today: str) -> str:
     """Say why a memory no longer holds, or return "" if it does."""
     end = memory_end(memory, today)
     if end == UNKNOWN:
-        return "it holds only until a day that cannot be told, since its note has no date"
+        return "it holds only until a day that cannot be told, since its note has no date; `expires:` can name the day"
     return f"it held only until {end}" if "" < end < today else ""
 
 
@@ -161,12 +162,19 @@ def _resolved(found: re.Match[str], written: str, today: str) -> str:
 
 
 def _calendar_day(text: str, start: datetime.date, ahead: int) -> str:
-    """Resolve "2026-03-05", "5 March" or "March 2026". A month alone lasts to its end."""
+    """Resolve "2026-03-05", "5 March", "March 2026" or "Q2 2026". A month or a quarter lasts to its end."""
     name = re.search(rf"\b{MONTH}", text)
-    if not name:
-        return first_date(text)
-    month = MONTHS.index(name[0][:3]) + 1
     numbers = [int(number) for number in re.findall(r"\d+", text)]
+    if name:
+        month = MONTHS.index(name[0][:3]) + 1
+    elif "q" in text:
+        month = 3 * numbers.pop(0)
+    elif numbers[0] >= 100:
+        return first_date(text)
+    else:  # "3/4/2026" is read both ways, and the later day counts.
+        one, other, year = numbers
+        month, day = max((pair for pair in ((one, other), (other, one)) if pair[0] <= 12), default=(0, 0))
+        return datetime.date(year, month, day).isoformat()
     day = next((number for number in numbers if number < 100), 0)
     year = next((number for number in numbers if number >= 100), 0)
     if not year:

@@ -33,8 +33,13 @@ def expiry_reason(end: str) -> str:
 def expired_retirements(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator[Change]:
     """Yield the retirement of each expired entry that has a comment, unless a person has turned that down."""
     own = {item.id: [item.memory] for item in items if item.outcome == "known"}
+    # A note whose edit gives it an end that has passed proposes no replacement.
+    cut_short = {item.replaces.id: item.memory for item in items if item.replaces and item.outcome == "discarded"}
     for id, entry in sorted(canon.by_id.items()):
-        if entry.meta and (end := ended_on(entry, own.get(id, ()), today)):
+        end = ended_on(entry, own.get(id, ()), today) if entry.meta else ""
+        if not end and id in cut_short:
+            end = memory_end(cut_short[id], today)
+        if end > UNKNOWN:
             answer = canon.ledger.get(id, "retire")
             if not answer or answer.state != "rejected":
                 yield Change("retire", id, entry.file, entry.section, entry.title, entry.text, expiry_reason(end))

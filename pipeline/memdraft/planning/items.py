@@ -64,6 +64,8 @@ class PlanItem:
     """Paths that it cites and the repository lacks."""
     fuller = False
     """Whether it replaces an entry because it tells the same more fully."""
+    overturns = ""
+    """The id of an entry that it very probably takes back."""
     related: tuple[str, ...] = ()
     """The ids of what it probably repeats or overturns. `relatives` describes them for a reviewer."""
     relatives: tuple["Relative", ...] = ()
@@ -79,7 +81,7 @@ class PlanItem:
     @property
     def needs_decision(self) -> bool:
         """Tell whether a reviewer must choose between this memory and an entry or another memory."""
-        return bool(self.replaces or self.rivals)
+        return bool(self.replaces or self.rivals or self.overturns)
 
     @property
     def is_in_canon(self) -> bool:
@@ -115,6 +117,7 @@ class PlanItem:
         sketch, path = to_sketch(memory.signature), memory.candidate.raw_path
         row = LedgerRow(self.id, state, "", sketch, path, heading_hash(memory), text_hash(memory), memory.origin.span)
         signs = memory.signature.signs or ""
+        row = row._replace(expires=expires_hash(memory))
         return row._replace(gist=gist_hash(memory), signs=signs, written=self.entry_hash, note=self.note_hash)
 
     def to_json(self) -> Json:
@@ -139,6 +142,12 @@ def heading_hash(memory: Classification) -> str:
 def text_hash(memory: Classification) -> str:
     """Hash a memory's whole text and its globs, so that an edit can be noticed."""
     return digest(memory.candidate.text, *sorted(memory.origin.scope))
+
+
+def expires_hash(memory: Classification) -> str:
+    """Hash the `expires` that a memory's note declares, or return "" if it declares none."""
+    declared = memory.origin.says("expires")
+    return declared and digest(declared)
 
 
 def is_unchanged(memory: Classification, row: LedgerRow) -> bool:

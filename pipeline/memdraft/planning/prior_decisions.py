@@ -8,7 +8,7 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
 from memdraft.lazy_regex import lazy
 from memdraft.model import Classification, LedgerRow
-from memdraft.planning.items import PlanItem, heading_hash, is_unchanged
+from memdraft.planning.items import PlanItem, expires_hash, heading_hash, is_unchanged
 from memdraft.planning.note_edits import entry_hash, gist_hash, is_reformatted
 from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
 
@@ -147,7 +147,7 @@ class PriorDecisions:
     def _changed_in_place(self, item: PlanItem) -> bool:
         """Tell whether a memory kept its id but differs from what was proposed.
 
-        That happens with a note's own `id:`, a new reason or new globs.
+        That happens with a note's own `id:`, a new reason, new globs or a new `expires`.
         """
         row = self.rows.get(item.id)
         if not row or row.state != "proposed" or not row.digest:
@@ -157,7 +157,8 @@ class PriorDecisions:
             path, entry = self.renamed.get(row.path, row.path), self.canon.by_id.get(row.id)
             in_note = [memory for memory in memories if memory.candidate.raw_path == path]
             same = (is_unchanged(memory, row) or is_reformatted(memory, row, entry) for memory in in_note)
-            self.changed[item.id] = bool(in_note) and not any(same)
+            new_end = bool(row.gist) and all(expires_hash(memory) != row.expires for memory in in_note)
+            self.changed[item.id] = bool(in_note) and (new_end or not any(same))
         return self.changed[item.id]
 
     def _follow_edit(self, item: PlanItem) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from memdraft.canon.entry import Entry
 from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS
 from memdraft.canon.ledger import Ledger
 from memdraft.canon.store import Canon
@@ -19,11 +20,12 @@ from memdraft.planning.items import WAITS, PlanItem
 from memdraft.planning.matching import match
 from memdraft.planning.prior_decisions import PriorDecisions
 from memdraft.planning.ranking import comparison_order, is_doubtful, ranked
-from memdraft.planning.related import overturning
+from memdraft.planning.related import overturning, seems_passing
 from memdraft.planning.team import learn_from_team
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 from memdraft.screen import screen
+from memdraft.similarity.profiles import takes_back
 
 MAX_SHOWN = 10
 COMPARED_BEYOND_BUDGET = 2000
@@ -76,18 +78,13 @@ def _plan(
     destinations = Destinations(project, canon)
     items = open_items(memories, destinations)
     prior = PriorDecisions(canon, items)
-    for item in _still_open(items):
-        prior.settle(item)
-        if not item.outcome and (over := why_over(item.memory, project.today)):
-            item.close("discarded", over)
+    _settle(project, prior, items, destinations)
     max_compared = None if limit is None else COMPARED_BEYOND_BUDGET + limit + len(held)
     compared = match(comparison_order(_still_open(items), max_compared), prior, max_compared)
     close_documented(project, compared, items, store)
     compared = _still_open(compared)
     absences = find_absences(canon, items)
     learn_from_team(compared, canon, merged or canon.ledger, absences, prior.renamed)
-    for item in overturning(canon, compared) if limit else ():
-        item.raise_to(1, 1)
     _check_citations(project, compared)
     order = ranked(compared)
     for item in order:
@@ -113,16 +110,54 @@ def open_items(memories: Sequence[Classification], destinations: Destinations) -
     """Make a plan item with a destination for each memory, closing those that can have none."""
     items = [PlanItem(memory) for memory in memories]
     for item in items:
-        memory = item.memory
-        if memory.route == "discard":
-            item.close("withheld" if memory.origin.unsafe else "discarded")
-        elif memory.candidate.suggested_type == "user":
-            item.close("skipped", "a note about a person stays local")
-        elif memory.kind != "governance":
-            item.target = destinations.target(memory)
-            if not item.target:
-                item.close("skipped", "the layout has no place for this kind outside a project")
+        _place(item, destinations)
     return items
+
+
+def _place(item: PlanItem, destinations: Destinations) -> None:
+    memory = item.memory
+    if memory.route == "discard":
+        item.close("withheld" if memory.origin.unsafe else "discarded")
+    elif memory.candidate.suggested_type == "user":
+        item.close("skipped", "a note about a person stays local")
+    elif memory.kind != "governance":
+        item.target = destinations.target(memory)
+        if not item.target:
+            item.close("skipped", "the layout has no place for this kind outside a project")
+
+
+def _settle(project: Project, prior: PriorDecisions, items: Sequence[PlanItem], destinations: Destinations) -> None:
+    """Close what is decided or over, and mark what overturns an entry, even if it was taken for a log line.
+
+    "Moved the docs off Netlify" is worth nothing alone, and a great deal beside an entry that says Netlify.
+    """
+    canon = prior.canon
+    passing = [item for item in items if item.outcome == "discarded" and seems_passing(item.memory)]
+    for item in passing:
+        if entry := canon.by_id.get(item.id):
+            _reopen_like(entry, item, destinations)
+    for item in _still_open(items):
+        prior.settle(item)
+        if not item.outcome and (over := why_over(item.memory, project.today)):
+            item.close("discarded", over)
+    undecided = [item for item in _still_open(items) if item.target and not item.replaces]
+    unseen = (item for item in passing if item.id not in prior.decisions and takes_back(item.memory.candidate.text))
+    undecided += [item for item in unseen if not why_over(item.memory, project.today)]
+    for item, entry in overturning(canon, undecided):
+        if item.outcome:
+            _reopen_like(entry, item, destinations)
+        item.overturns = entry.id
+        item.raise_to(1, 1)
+
+
+def _reopen_like(entry: Entry, item: PlanItem, destinations: Destinations) -> None:
+    """Open a discarded item again, with the kind of an entry. One that was typed by hand counts as a decision."""
+    kind = entry.value("kind")
+    if kind not in KINDS or KINDS[kind].route == "discard" or kind == "governance":
+        kind = "decision"
+    item.memory = item.memory._replace(kind=kind, reason=f"it bears on the entry {entry.id}")
+    item.close("")
+    _place(item, destinations)
 
 
 def _still_open(items: Sequence[PlanItem]) -> list[PlanItem]:
@@ -199,11 +234,15 @@ def _reason(item: PlanItem, today: str) -> str:
         cause = "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
         cause = "it tells more fully, and would replace," if item.fuller else cause
         reasons.append(f'{cause} "{item.replaces.title}"')
+    elif item.overturns:
+        reasons.append("it seems to overturn an entry")
     reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.rivals]
     if item.duplicates:
         reasons.append(f"noted {counted(len(item.duplicates) + 1, 'time')}")
     if end := memory_end(item.memory, today):
         reasons.append(f"it expires after {end}")
+    elif item.edited and item.replaces and item.replaces.expires:
+        reasons.append("it no longer expires")
     if item.missing:
         paths = ", ".join(f"`{path}`" for path in item.missing[:3])
         reasons.append(f"it cites {paths}, not found in the repository")

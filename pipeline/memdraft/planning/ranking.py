@@ -55,9 +55,11 @@ def _crowded_scores(items: Sequence[PlanItem]) -> dict[PlanItem, float]:
 def is_doubtful(item: PlanItem, config: Config) -> bool:
     """Tell whether an item, and all that conflict with it, should wait for `--all`.
 
-    What would replace an entry is never doubtful, since waiting would leave the canon wrong.
+    What would replace or overturn an entry is never doubtful, since waiting would leave the canon wrong.
     """
-    return not item.replaces and not any(_is_good_enough(member, config) for member in (item, *item.rivals))
+    if item.replaces or item.overturns:
+        return False
+    return not any(_is_good_enough(member, config) for member in (item, *item.rivals))
 
 
 def _is_good_enough(item: PlanItem, config: Config) -> bool:

@@ -1,6 +1,6 @@
 """Point a reviewer at what a new entry probably repeats or overturns, and at such pairs in the canon.
 
-Nothing here changes an entry, so a draft has the same ones with and without the encoder.
+The encoder only orders what is shown, so a draft has the same ones with and without the encoder.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,6 +28,8 @@ TOGETHER, NEIGHBOURS = 1.5, 2.5
 Their writer had both in view, and meant two things."""
 SURE = 1.0
 """The score at which a memory that takes something back is put to the reviewer, however doubtful."""
+MAX_TURNING = 500
+"""How many such memories, the latest, are compared with the canon in one run."""
 
 
 class Subject(NamedTuple):
@@ -61,7 +63,9 @@ def relate(
     found = _related(subjects, first, open_encoder(project.root, project.config, store=store))
     for item, others in zip(new, found, strict=True):
         shown = {item.id, *(rival.id for rival in item.rivals)}
-        item.related = tuple(other.id for other in others if other.id not in shown)
+        ids = [item.overturns] if item.overturns and item.overturns not in leaving else []
+        ids += [other.id for other in others if other.id not in shown]
+        item.related = tuple(dict.fromkeys(ids))[:MAX_RELATED]
 
 
 def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list[tuple[Entry, Entry]]:
@@ -77,16 +81,35 @@ def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list
     return [(old, new) for old, new in pairs if not (_kept_beside(canon, old, new) or _kept_beside(canon, new, old))]
 
 
-def overturning(canon: Canon, items: Sequence[PlanItem]) -> list[PlanItem]:
-    """Return the items that, by their words alone, very probably take back an entry."""
-    turning = [item for item in items if item.target and takes_back(item.memory.candidate.text)] if canon.by_id else []
+def seems_passing(memory: Classification) -> bool:
+    """Tell whether a memory was discarded on a guess that it is a log line or the like, and not on anyone's word."""
+    is_guess = memory.reason.startswith(("model:", "rule change-without-cause:"))
+    return is_guess and memory.route == "discard" and memory.kind != "scaffold"
+
+
+def overturning(canon: Canon, items: Sequence[PlanItem]) -> Iterator[tuple[PlanItem, Entry]]:
+    """Yield each item that, by its words alone, very probably takes back an entry, with that entry."""
+    turning = [item for item in items if takes_back(item.memory.candidate.text)] if canon.by_id else []
     if not turning:
-        return []
-    count = len(canon.by_id)
-    entries = [_of_entry(canon, entry).profile for entry in canon.by_id.values()]
-    relations = Relations([*entries, *(_of_memory(item.memory) for item in turning)])
-    found = relations.matches(range(count, count + len(turning)), before=count)
-    return [item for item, matches in zip(turning, found.values(), strict=True) if matches and matches[0].score >= SURE]
+        return
+    turning = sorted(turning, key=lambda item: item.memory.origin.date or "undated")[-MAX_TURNING:]
+    entries = [_of_entry(canon, entry) for entry in canon.by_id.values()]
+    subjects = [*entries, *map(_of_item, turning)]
+    relations = Relations([subject.profile for subject in subjects])
+    found = relations.matches(range(len(entries), len(subjects)), before=len(entries))
+    for item, (number, matches) in zip(turning, found.items(), strict=True):
+        new = subjects[number]
+        for score, earlier in matches[:1]:
+            old = entries[earlier]
+            if score >= max(SURE, _needed_score(old, new)) and _may_be_later(item, new, old):
+                yield item, canon.by_id[old.id]
+
+
+def _may_be_later(item: PlanItem, new: Subject, old: Subject) -> bool:
+    """Tell whether a memory can be news to an entry. A log line after "we dropped X" only reports that work."""
+    if new.date and old.date and new.date != old.date:
+        return new.date > old.date
+    return not (item.memory.route == "discard" and old.profile.turns)
 
 
 def as_replacement(change: Change, old_id: str) -> Change:

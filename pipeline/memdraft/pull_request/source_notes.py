@@ -6,7 +6,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.config import Config
 from memdraft.ingest.find_notes import find_notes
 from memdraft.model import Classification, Json
-from memdraft.planning.items import text_hash
+from memdraft.planning.items import expires_hash, text_hash
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.pending import Pending
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal
@@ -70,11 +70,12 @@ def _destination_settings(config: Config) -> object:
 
 
 def _supports(item: Classification, proposal: Proposal, row: Json) -> bool:
-    """Return whether a memory still says what was proposed, with the same kind and scope."""
+    """Return whether a memory still says what was proposed, with the same kind, scope and end."""
     candidate, entry = item.candidate, entry_from_text(proposal.change.text)
     kind = "governance" if proposal.op == SHOW else entry.value("kind")
     same = (candidate.raw_path, text_hash(item)) == (row.get("path"), row.get("digest"))
     private = item.origin.unsafe or candidate.suggested_type == "user"
     new_kind = item.kind != kind and (item.origin.says("kind") or item.origin.says("route"))
     new_scope = entry.scope and not (item.origin.scope and set(item.origin.scope) <= set(entry.scope))
-    return same and not (private or new_kind or new_scope)
+    new_end = row.get("gist") and expires_hash(item) != row.get("expires", "")
+    return same and not (private or new_kind or new_scope or new_end)

@@ -13,6 +13,7 @@ MAX_SIGNS = 8
 ANY = lazy(r"[<>=^~$€£¥≤≥≠−±&]|[-+]\d")
 COMPARISON = lazy(r"(?<=[\w)`'\"*]) ?(<=?|>=?|[=!]==?|~=) ?`?(v?-?\d[\w.]*)|(?<=[\w)`]) (<=?|>=?|[=!]==?) ([a-z_]\w*)")
 PREFIX = lazy(r"(?:(?<![\w.)/-])|(?<=UTC)|(?<=GMT))([-+±$€£¥])(\d[\d.]*)|(?<![\w~])([~^])(\d+\.\d+\.[\d.]+)")
+RANGE_STYLE = lazy(r"(?<=[a-z] )`?([~^])`? ([a-z]{3,})")
 
 
 def read_signs(text: str) -> str:
@@ -22,6 +23,7 @@ def read_signs(text: str) -> str:
     for spelling, plain in SPELLINGS.items():
         text = text.replace(spelling, plain)
     found = [[part for part in groups if part] for groups in COMPARISON.findall(text) + PREFIX.findall(text)]
+    found += [list(pair) for pair in RANGE_STYLE.findall(text)]
     signs = {f"{sign}:{crc32(operand.lower().rstrip('.').encode()) & 0xFFFF:04x}" for sign, operand in found}
     return " ".join(sorted(signs)[:MAX_SIGNS])
 
