@@ -90,3 +90,11 @@ def test_a_promise_typed_into_a_note_is_not_proposed(repo, text, is_promise):
     (row,) = repo.json("classify")["classifications"]
     assert ("rule promise" in row["reason"]) == is_promise
     assert row["route"] == "discard" or not is_promise
+
+
+def test_search_says_that_an_entry_has_been_corrected(repo):
+    repo.run("remember", "Invoices are rendered by wkhtmltopdf.", "--kind", "convention")
+    repo.merge_all()
+    assert "replace" not in repo.run("search", "wkhtmltopdf").stdout
+    note = repo.json("remember", "Correction: invoices are rendered by WeasyPrint.")
+    assert f"would replace this: {note['path']}:{note['line']}" in repo.run("search", "wkhtmltopdf").stdout

@@ -102,6 +102,8 @@ def _hit_text(hit: Json) -> str:
 def _hit_state(hit: Json) -> str:
     if hit.get("answered"):
         return str(hit["answered"])
+    if "challengedBy" in hit:
+        return f"an unreviewed note would replace this: {hit['challengedBy']}"
     for state in ("dormant", "overturned", "finished"):
         if state in hit:
             return state

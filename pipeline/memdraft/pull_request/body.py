@@ -175,7 +175,7 @@ class Body:
     def _entry(self, proposal: Proposal) -> str:
         change = proposal.change
         about = (_line(why_proposed(change), 500) + self._note_link(proposal)).strip()
-        place = f"from {_code(change.file)}" if change.op == "retire" else ""
+        place = f"now in {_code(change.file)}" if change.op == "retire" else ""
         below = " · ".join(filter(None, [about, place, *_below_first_line(change.text)]))
         label = label_of(change.title, change.text)
         box = box_line(change.op, change.id, label) if self.boxes else f"- {VERBS.get(change.op, '')}{label}"

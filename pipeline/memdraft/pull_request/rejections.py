@@ -28,7 +28,7 @@ from memdraft.pull_request.related import follow_replacement_boxes, retire_repla
 from memdraft.pull_request.remote_state import RECENT, RemoteState
 from memdraft.pull_request.reviewer_edits import conflict_error
 from memdraft.reading import read_notes
-from memdraft.upkeep.retire_move_restore import change_of, restoration_rows, woken
+from memdraft.upkeep.retire_move_restore import change_of, restoration_rows
 
 
 def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
@@ -264,7 +264,7 @@ def _restore(pending: Pending, state: RemoteState, id: str, reason: str) -> None
     canon, today = state.canon, state.project.today
     old = _archived(canon, id)
     if old and id not in canon.by_id and canon.may_hold(old.file) and not canon.ledger.get(id, "restore"):
-        change = change_of("restore", woken(old, today), reason)
+        change = change_of("restore", old, reason)
         pending.add([propose(change, today)], restoration_rows(canon, old), canon.ledger)
 
 

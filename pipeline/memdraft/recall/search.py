@@ -65,7 +65,12 @@ def _hits(index: Index, text: str, filters: Filters, limit: int, meaning: Meanin
             first.setdefault(name, row)
         if len(first) >= limit:
             break
-    return [_hit(row, text) for row in [*first.values(), *last][:limit]]
+    notes = index.rows("replaces != '' AND role != ''")
+    challengers = {note.replaces: note.place for note in notes if note.is_live(index.today)}
+    return [
+        _hit(row, text) | present(challengedBy=not row.is_note and challengers.get(row.id))
+        for row in [*first.values(), *last][:limit]
+    ]
 
 
 def _condition(filters: Filters) -> tuple[str, list[str]]:

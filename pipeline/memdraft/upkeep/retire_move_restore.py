@@ -65,7 +65,7 @@ def plan_restoration(project: Project, canon: Canon, name: EntryName) -> Draft:
     one_entry = len({entry.id for entry in stored}) == 1 and all(entry.value("from") for entry in stored)
     choices = [entry for entry in canon.archived if not was_moved(entry)]
     copy = single_match(stored[:1] if one_entry else stored, name, choices, "the archives")
-    entry = woken(unarchived(copy), project.today)
+    entry = _woken(unarchived(copy), project.today)
     _refuse_bad_destination(canon, entry, Target("", ""))
     _refuse_second_version(canon, entry)
     successor = canon.by_id.get(copy.value("replaced-by"))
@@ -106,7 +106,7 @@ def _in_archives(canon: Canon, name: EntryName) -> list[Entry]:
     return latest_first([copy for copy in canon.archived if not was_moved(copy) and name.fits(unarchived(copy), copy)])
 
 
-def woken(entry: Entry, today: str) -> Entry:
+def _woken(entry: Entry, today: str) -> Entry:
     """Return an entry that comes back as one that is served: neither dormant nor expired."""
     if entry.is_expired(today):
         entry = entry.changed(expires=NEVER)
