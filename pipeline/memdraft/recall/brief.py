@@ -206,9 +206,8 @@ class Knowledge:
         """
         like: dict[str, Row] = {}
         close, best = [], 0.0
-        for score, matched in ranked(
-            self.index, Query(self.work.topic, MATCHED_LAYERS, sentence=self.work.task), meaning
-        ):
+        query = Query(self.work.topic, MATCHED_LAYERS, sentence=self.work.task)
+        for score, matched in ranked(self.index, query, meaning):
             if len(like) == MAX_MATCHES or (len(like) >= FEW and score < NEAR_THE_BEST * best):
                 break
             may_be_merged = matched.state == "merged" or matched.same_as
@@ -221,7 +220,8 @@ class Knowledge:
                     continue  # A synonym alone is too little for the best match.
                 best = best or score
                 is_sure = shared >= words_needed(self.work) or (meaning and score >= SURE)
-                close += [row] if is_sure and score >= CLOSE * best else []
+                if is_sure and score >= CLOSE * best:
+                    close.append(row)
             like[row.identity] = row
         return list(like.values()), close
 
