@@ -463,6 +463,15 @@ def test_an_entry_that_cites_a_file_joins_the_block_only_if_no_rule_file_takes_i
     assert holders(repo, "rounds once") == [".cursor/rules/memdraft/src-pay-refund-py.mdc"]
 
 
+def test_a_block_that_a_merge_doubled_is_reported(repo):
+    canon(repo, entry(ABORT))
+    repo.run("export")
+    block = repo.read("AGENTS.md")
+    repo.write("AGENTS.md", block * 2)
+    line = block.count("\n") + 1
+    assert f"AGENTS.md:{line}: this is a second exported block" in repo.run("export", "--check", code=1).output
+
+
 def test_exports_are_not_read_back(repo):
     sources = "memory:\n  adapters: [playbook-memory, cursor-rules, copilot-instructions, agents-md]\n"
     canon(repo, entry(ABORT), entry(ROUND), more=sources)
@@ -476,7 +485,11 @@ def test_exports_are_not_read_back(repo):
 
 @pytest.mark.parametrize(
     ("path", "text", "warning"),
-    [(".gitignore", ".claude/\n", "git ignores .claude/rules"), ("AGENTS.override.md", "Mine.\n", "Codex loads")],
+    [
+        (".gitignore", ".claude/\n", "git ignores .claude/rules"),
+        ("AGENTS.override.md", "Mine.\n", "Codex loads"),
+        ("agents.md", "Mine.\n", "one file on macOS"),
+    ],
 )
 def test_export_warns_of_what_keeps_it_from_an_agent(repo, path, text, warning):
     canon(repo, entry(ROUND))

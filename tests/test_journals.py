@@ -232,6 +232,13 @@ def test_an_empty_draft_says_what_to_do_next(repo):
     assert "Next:" not in repo.run("promote").stdout
 
 
+def test_daily_notes_in_the_canons_folder_are_mentioned_and_can_be_named(repo):
+    repo.write("workspace/memory/2026-03-14.md", LESSON)
+    assert "add workspace/memory to memory.ingestDir" in repo.run("promote").stdout
+    repo.write("memdraft.yaml", "memory: {ingestDir: workspace/memory}")
+    assert notes(repo) == ["workspace/memory/2026-03-14.md"]
+
+
 def test_exports_are_neither_read_nor_mentioned(repo):
     repo.write("memdraft.yaml", "export: {targets: [claude, cursor, copilot]}")
     file = repo.note(LESSON)

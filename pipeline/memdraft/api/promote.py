@@ -13,7 +13,7 @@ from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
-from memdraft.ingest.unread import Unread, unread_notes
+from memdraft.ingest.unread import Unread, daily_notes_in_canon, unread_notes
 from memdraft.markdown.inline import counted
 from memdraft.memo import open_memo
 from memdraft.model import Json
@@ -73,7 +73,14 @@ class Promotion(NamedTuple):
             return "Next: `memdraft promote --all` drafts those that wait, and `memdraft review --all` lets you pick."
         if outcomes == {"discarded"}:
             return "None of this reads as a lasting lesson. Next: `memdraft promote --explain` gives each reason."
-        if outcomes or not self.project.config.enabled or self.reading.problems or self._unread():
+        if outcomes or not self.project.config.enabled or self.reading.problems:
+            return ""
+        if folder := daily_notes_in_canon(self.project):
+            return (
+                f"The dated notes in {folder} lie in the canon's folder, so they count as reviewed. "
+                f"Next: add {folder} to memory.ingestDir in memdraft.yaml to read them as notes."
+            )
+        if self._unread():
             return ""
         return (
             'Next: write a note with `memdraft remember "TEXT"`, or name your folder of notes as memory.ingestDir in '

@@ -22,7 +22,7 @@ from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.repository.cited_paths import PathChecker
 from memdraft.repository.file_listing import FileListing
-from memdraft.tree import MARKDOWN, Overlay, Tree
+from memdraft.tree import MARKDOWN, Folders, Overlay, Tree
 
 TARGETS: dict[str, Target] = {
     "agents-md": agents_md,
@@ -101,6 +101,9 @@ def obstacles(project: Project, exports: Exports) -> list[str]:
             found.append(f"git ignores {ignored}, so no other clone gets it. Make an exception in .gitignore.")
     if "agents-md" in exports.rendered and listing.has(OVERRIDE):
         found.append(f"Codex loads {OVERRIDE} in place of {AGENTS_MD}, and so misses the export. Merge the two.")
+    twins = [name for name in Folders(project.tree).entries("") if name.lower() == AGENTS_MD.lower()]
+    if "agents-md" in exports.rendered and (twin := next((name for name in twins if name != AGENTS_MD), "")):
+        found.append(f"{twin} and {AGENTS_MD} are one file on macOS and Windows. Keep only the name {AGENTS_MD}.")
     return found
 
 
@@ -168,11 +171,14 @@ def _compare(exports: Exports, tree: Tree, path: str, page: Page | None, force: 
 
 
 def _block_start(text: str) -> int:
-    """Return the line on which the block starts or would start. Refuse a file in which it has no clear end."""
+    """Return the line on which the block starts or would start. Refuse a file in which it has no clear place."""
     lines = [line.rstrip() for line in split_lines(text)]
     block = block_lines(lines)
     if block and lines[block[-1]] != END:
         raise FileError(AGENTS_MD, f"the exported block is never closed. Put {END} after it.", block.start + 1)
+    if block and (second := block_lines(lines[block.stop :])):
+        line = block.stop + second.start + 1
+        raise FileError(AGENTS_MD, "this is a second exported block, which would never be updated. Delete it.", line)
     code = code_lines([*lines, "", "# end"])
     if not block and code[-1]:
         line = max((number for number, inside in enumerate(code, 2) if not inside), default=1)

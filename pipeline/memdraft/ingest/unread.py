@@ -1,6 +1,7 @@
 """Find the notes that the configuration leaves out, so that a person can be told of them."""
 
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from memdraft.errors import FileError
@@ -10,7 +11,9 @@ from memdraft.ingest.places import Search, searched_sources
 from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.sources import AUTO_MEMORY, JOURNALS, SOURCES
+from memdraft.tree import Folders
 
+DAILY_NAME = "????-??-??*.md"
 RULE_ADAPTERS = tuple(source.name for source in SOURCES if source.already_loaded and not source.default)
 """The adapters for files that agents load by themselves, and that memdraft reads only if asked."""
 
@@ -42,6 +45,14 @@ def unread_notes(project: Project, *, found_any: bool) -> list[Unread]:
     """Return what is worth mentioning: the auto memory always, and the rest when nothing was found."""
     others = () if found_any else (JOURNALS, *RULE_ADAPTERS)
     return unread_places(project, (*others, AUTO_MEMORY.name))
+
+
+def daily_notes_in_canon(project: Project) -> str:
+    """Return the folder of the canon that holds dated notes, as an OpenClaw workspace does, or "" if none does."""
+    folder = project.config.in_canon("memory")
+    paths = (f"{folder}/{name}" for name in Folders(project.tree).entries(folder) if fnmatchcase(name, DAILY_NAME))
+    config = project.config
+    return folder if any(config.is_in_canon_folder(path) and not is_note(config, path) for path in paths) else ""
 
 
 def _places_with_notes(project: Project, adapter: str) -> Iterator[str]:
