@@ -1,6 +1,6 @@
 """Measure how often search and the brief bring back the memory that a question or a task needs.
 
-    python benchmarks/retrieval.py CORPUS QUESTIONS [--encoder] [--work FOLDER] [--misses]
+    python benchmarks/retrieval.py CORPUS QUESTIONS [--encoder] [--work FOLDER] [--parts N --part I] [--misses]
 
 CORPUS is a folder that training/fetch.py wrote, and QUESTIONS a file of benchmarks/questions/. Its first line names
 the repositories whose notes are pooled into one. Each other line points at a memory, and has a model-written question
@@ -143,6 +143,8 @@ def report(label: str, asked: Sequence[Ask], found: Sequence[bool], misses: bool
 def measure(options: argparse.Namespace, work: Path) -> None:
     """Lay out the pools, and print the figures."""
     header, *rows = map(json.loads, options.questions.read_text("utf-8").splitlines())
+    header["repos"] = header["repos"][options.part - 1 :: options.parts]
+    rows = [row for row in rows if row["repo"] in header["repos"]]
     notes, half = work / "notes", work / "half-merged"
     pool(options.corpus, header["repos"], notes, options.encoder)
     questions, tasks = asks(notes, rows, "question"), asks(notes, rows, "task")
@@ -168,6 +170,8 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     parser.add_argument("--encoder", action="store_true", help="set semantic.enabled")
     parser.add_argument("--work", type=Path, help="keep the pools and their caches in this folder")
+    parser.add_argument("--parts", type=int, default=1, help="deal the repositories into this many smaller pools")
+    parser.add_argument("--part", type=int, default=1, help="the pool to measure, from 1")
     parser.add_argument("--misses", action="store_true", help="list what was missed")
     options = parser.parse_args()
     os.environ["MEMDRAFT_TODAY"] = TODAY.isoformat()

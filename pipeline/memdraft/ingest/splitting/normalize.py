@@ -1,7 +1,7 @@
-"""Undo the ways of writing that hide a note's structure: callouts, and a record's fields joined on one line."""
+"""Undo the ways of writing that hide a note's structure: callouts, joined fields, and lessons typed as headings."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, zip_longest
 
 from memdraft.ingest.labels import label_in, role_of
 from memdraft.lazy_regex import lazy
@@ -16,6 +16,7 @@ JOINED_LABEL = lazy(
     r"(?:\*\*([A-Z][\w' ]{1,24})(?::\*\*|\*\*:)|([A-Z][a-z]+(?: [A-Za-z]+){0,2}?):) )"
     r"|(?<=[。；！]) *(?=(?:\*\*)?(\w{2,4})(?:\*\*)?：)"
 )
+LONG_HEADING = 90
 MAX_CALLOUT_TITLE = 6
 """Words. More text than this beside a callout's marker is its body, which a formatter has moved up."""
 
@@ -29,6 +30,17 @@ def normalized(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from normalized(_callout_body(block))
         elif block.kind in ("list", "steps", "item"):
             yield block._replace(children=tuple(normalized(block.children)))
+        else:
+            yield block
+
+
+def with_long_headings_as_text(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Yield the blocks, where a long heading with nothing below it becomes the text of a section with no name."""
+    for block, following in zip_longest(blocks, blocks[1:]):
+        is_empty = following is None or (following.kind == "heading" and following.level <= block.level)
+        if block.kind == "heading" and is_empty and len(block.text.encode()) >= LONG_HEADING:
+            yield block._replace(text="")
+            yield Block("paragraph", block.first, block.last, block.text)
         else:
             yield block
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from memdraft.ingest.splitting.boundaries import CERTAIN, GapModel, join_odds, keep_settled, runs, span_mark
 from memdraft.ingest.splitting.features import describe_gaps
-from memdraft.ingest.splitting.normalize import normalized
+from memdraft.ingest.splitting.normalize import normalized, with_long_headings_as_text
 from memdraft.ingest.splitting.outline import Unit, outline
 from memdraft.ingest.splitting.passages import passages_of
 from memdraft.ingest.splitting.rules import split_by_rules
@@ -18,7 +18,7 @@ class Splitter:
     """Holds one note as passages, with the features of the gaps between them."""
 
     def __init__(self, blocks: Sequence[Block], header: FrontMatter) -> None:
-        root = outline(normalized(blocks))
+        root = outline(normalized(with_long_headings_as_text(blocks)))
         self.header = header
         self.passages = list(passages_of(root))
         self.rule_units = list(split_by_rules(root, header))
