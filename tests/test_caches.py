@@ -68,6 +68,9 @@ class Team:
     def note(self):
         self.write_or_delete(NOTES, self.claims(6))
 
+    def new_note(self):
+        self.repo.note(self.claims(3), f"{self.chance.randrange(1000)}.md")
+
     def doc(self):
         self.write_or_delete(["README.md", "docs/guide.md"], "# Guide\n\n" + self.claims(8))
 

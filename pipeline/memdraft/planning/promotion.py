@@ -96,8 +96,8 @@ def _plan(
     proposed = _close_first(_safe_as_entries(project, with_target), limit, "proposed")
     conduct_rules = [item for item in _still_open(order) if not item.target]
     shown = _close_first(conduct_rules, limit and MAX_SHOWN, "redirected")
-    for item in _still_open(items):
-        in_doubt = limit is not None and is_doubtful(item, project.config)
+    for item in _still_open(items):  # Those beyond `max_compared` may be many, and are not worded until their turn.
+        in_doubt = limit is not None and is_doubtful(item, project.config, by_wording=False)
         item.close("queued", WAITS["doubtful" if in_doubt else "overBudget"])
     changes = tuple(change_for(item, destinations, project.today) for item in proposed)
     rows = [row for item in proposed for row in ledger_rows_for(item)]

@@ -52,17 +52,17 @@ def _crowded_scores(items: Sequence[PlanItem]) -> dict[PlanItem, float]:
     return scores
 
 
-def is_doubtful(item: PlanItem, config: Config) -> bool:
+def is_doubtful(item: PlanItem, config: Config, *, by_wording: bool = True) -> bool:
     """Tell whether an item, and all that conflict with it, should wait for `--all`.
 
     What would replace or overturn an entry is never doubtful, since waiting would leave the canon wrong.
     """
     if item.replaces or item.overturns:
         return False
-    return not any(_is_good_enough(member, config) for member in (item, *item.rivals))
+    return not any(_is_good_enough(member, config, by_wording) for member in (item, *item.rivals))
 
 
-def _is_good_enough(item: PlanItem, config: Config) -> bool:
+def _is_good_enough(item: PlanItem, config: Config, by_wording: bool) -> bool:
     """Judge a memory alone, so that the bar is the same whatever the number of notes.
 
     What someone chose to `remember` needs only to be worth keeping. Any other entry must also read well alone.
@@ -70,7 +70,9 @@ def _is_good_enough(item: PlanItem, config: Config) -> bool:
     memory = item.memory
     if config.min_confidence is not None:
         return memory.worth >= config.min_confidence
-    return memory.candidate.source == "manual" or (memory.merit >= MIN_MERIT and not wording_fault(memory))
+    if memory.candidate.source == "manual":
+        return True
+    return memory.merit >= MIN_MERIT and not (by_wording and wording_fault(memory))
 
 
 def ranked(items: Sequence[PlanItem]) -> list[PlanItem]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdraft.lazy_regex import lazy
+from memdraft.memo import memoized
 from memdraft.similarity.signatures import Signature, unpack
 from memdraft.similarity.v1.terms import EVENT, NAME, Terms
 
@@ -17,7 +18,7 @@ MAX_CHARACTERS = 1200
 COMPOUND = lazy(r"\b\w+(?:[_./:-]+\w+)+|\b[A-Za-z][a-z]*(?:[A-Z][a-z]+)+")
 PIECE = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 TURN = lazy(
-    r"(?i)\b(?:no longer|any ?more|turn(?:s|ed) out|dropped|abandoned|revert(?:ed|ing)|rolled back|supersede[sd]"
+    r"\b(?:no longer|any ?more|turn(?:s|ed) out|dropped|abandoned|revert(?:ed|ing)|rolled back|supersede[sd]"
     r"|(?:switched|moved|migrated|ported|changed|raised|lowered)\b[^.;]{0,40}\b(?:from|to|off|away)|replaced"
     r"|(?:is|are) (?:gone|now)|now (?:uses?|lives?|runs?|goes|go|takes?)|was (?:wrong|a mistake|removed)|removed"
     r"|correction|(?:real|actual|true) (?:cause|fix|culprit)|red herring|nothing to do with|made no difference"
@@ -42,7 +43,13 @@ class Profile(NamedTuple):
 def profile(text: str, title: str = "") -> Profile:
     """Read a memory's text, and its title if it has one."""
     whole = (text if title in text else f"{title}. {text}")[:MAX_CHARACTERS]
-    return Profile(read_words(whole), frozenset(read_words(title)), takes_back(whole), whole)
+    terms, title_terms, turns = _read(whole, title)
+    return Profile(terms, frozenset(title_terms), turns, whole)
+
+
+@memoized
+def _read(text: str, title: str) -> tuple[Terms, Terms, bool]:
+    return read_words(text), read_words(title), takes_back(text)
 
 
 def sketch_profile(sketch: Signature) -> Profile:
@@ -50,9 +57,10 @@ def sketch_profile(sketch: Signature) -> Profile:
     return Profile(unpack(sketch))
 
 
+@memoized
 def takes_back(text: str) -> bool:
     """Tell whether a text has wording that overturns something earlier."""
-    return bool(TURN.search(text))
+    return bool(TURN.search(text.lower()))  # Several times as fast as a pattern that ignores case.
 
 
 @lru_cache(maxsize=4096)
