@@ -69,7 +69,7 @@ rules:
     unless: 'limit|max|min|cap|budget|threshold|quota|target|default|floor|gate|chunk|buffer|page|heap|must'
   - name: user-story
     kind: status
-    text: '^\W*as an? [^,\n]{2,60},?\W* I(?: want| need| would like|''d like| can)\b'
+    text: '^\W*(?:(?:user )?story\W{0,4}\d*\W+)?(?:as an? [^,\n]{2,60},?\W* I(?: want| need| would like|''d like| can)\b|given an? [^\n]{3,80},\W* when [^\n]{3,80},\W* then )'
   - name: one-machine
     kind: snapshot
     maxWords: 8
@@ -112,7 +112,7 @@ rules:
   - name: standing-order
     kind: governance
     maxWords: 60
-    text: '^\W*(?:from now on\b|(?:always )?ask (?:me |the user )?(?:first|before|for (?:confirmation|approval|permission))\b)'
+    text: '^\W*(?:from now on\b|(?:going forward|henceforth)\b.*\b(?:plan|ask|asking|summary|reply|answer|me|the user)\b|(?:always )?ask (?:me |the user )?(?:first|before|for (?:confirmation|approval|permission))\b)'
     unless: '`'
   - name: rule-for-the-agent
     kind: governance
@@ -127,11 +127,11 @@ rules:
   - name: watch-for
     kind: risk
     maxWords: 60
-    text: '^\W*(?:watch (?:out )?for|look out for|keep an eye on|be on the lookout for|risk\W*:)'
+    text: '^\W*(?:watch (?:out )?for|look out for|beware of|be careful (?:about|of)|keep an eye on|be on the lookout for|risk\W*:)'
   - name: any-project
     kind: principle
     maxWords: 80
-    text: '^\W*(?:(?:in|on|for|across) (?:any|every|all) (?:projects?|codebases?|repos?|repositor(?:y|ies)|languages?|systems?)|as a general (?:rule|principle)|whatever the (?:project|language|stack))[,:]'
+    text: '^\W*(?:(?:(?:this )?(?:holds|applies|true) )?(?:in|on|for|to|across) (?:any|every|all) (?:projects?|codebases?|repos?|repositor(?:y|ies)|languages?|systems?)|as a general (?:rule|principle)|whatever the (?:project|language|stack))[,:]'
   - name: follow-the-record
     kind: convention
     maxWords: 30
