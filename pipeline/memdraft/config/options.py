@@ -9,6 +9,7 @@ from memdraft.model import Json
 from memdraft.sources import ADAPTERS, DEFAULT_ADAPTERS, JOURNALS, OWN_NOTES
 
 EXPORT_TARGETS = ("agents-md", "claude", "cursor", "copilot", "skills")
+"""Each is a module of `memdraft.export`."""
 UNSUPPORTED_ADAPTERS = ("session-export", "bootstrap-delta")
 _SHARED_FILES = r"memory/(?:canon|runbooks)/.+|memory/policies\.md|guide(?:-archive)?\.md"
 LAYOUT_FILES = {

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from importlib import import_module
 from typing import NamedTuple
 
 from memdraft.canon.edit import Edits
 from memdraft.canon.store import Canon
+from memdraft.config.options import EXPORT_TARGETS
 from memdraft.errors import FileError
-from memdraft.export import agents_md, claude, copilot, cursor, skills
 from memdraft.export.agents import AGENTS_MD, CLAUDE_MD, Readers, real_path
 from memdraft.export.entries import exportable
 from memdraft.export.hand_edits import describe_edit
@@ -25,11 +26,7 @@ from memdraft.repository.file_listing import FileListing
 from memdraft.tree import MARKDOWN, Folders, Overlay, Tree
 
 TARGETS: dict[str, Target] = {
-    "agents-md": agents_md,
-    "claude": claude,
-    "cursor": cursor,
-    "copilot": copilot,
-    "skills": skills,
+    name: import_module(f"memdraft.export.{name.replace('-', '_')}") for name in EXPORT_TARGETS
 }
 """The module of each of `export.targets`. A target may look at what those before it hold."""
 OVERRIDE = "AGENTS.override.md"
