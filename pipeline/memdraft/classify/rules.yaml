@@ -49,7 +49,7 @@ rules:
   - name: passing-state
     kind: status
     maxWords: 9
-    text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently |back )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete|up|down|running|online|offline|live|healthy|ready|working|stopped|up and running)(?: now| again| today| on \w+)?\W*$'
+    text: '^[\w ]{1,40} (?:is|are) (?:now |all |still |currently |back )?(?:green|red|passing|failing|done|in progress|blocked|merged|deployed|complete|up|down|running|online|offline|live|healthy|ready|working|stopped|connected|reachable|responding|up and running)(?: now| again| today| on \w+)?\W*$'
     unless: '\b(?:when|if|make|ensure|check|verify|until|unless|after|before|once|while|only|never|always|must)\b'
   - name: deadline
     kind: status
