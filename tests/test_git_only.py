@@ -30,6 +30,7 @@ def test_it_prints_the_body_and_how_to_open_a_request(plain_host):
     output = plain_host.dev.run("promote", "--pr").stdout
     assert output.startswith("# memdraft: 1 entry for the canon\n") and "`.agent-memory/ash.md:4`" in output
     assert f"Pushed the branch {BRANCH}." in output and "open one into main" in output
+    assert "point it at main" in output
     assert not re.search(r"\[x\]|untick|<!--|Opened|\]\(", output)
     result = plain_host.run()["pr"]
     assert (result["action"], result["pushed"], "url" in result) == ("unchanged", False, False)

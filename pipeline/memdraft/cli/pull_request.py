@@ -26,7 +26,10 @@ DONE_ON_BRANCH = {
     "emptied": "Emptied the branch {branch}, as nothing is left in it. Close any request that is open for it.",
     "none": "Nothing to propose.",
 }
-HOW_TO_OPEN = "Unless a request is open for it, open one into {base} on your git host, with the title and body above."
+HOW_TO_OPEN = (
+    "Unless a request is open for it, open one into {base} on your git host, with the title and body above.\n"
+    "If an open request points at another branch, point it at {base}, or its diff will hold other code."
+)
 STATES = {"deleted": "deleted from the canon", "shown": "shown, to be placed by hand", "rejected": "turned down"}
 
 
