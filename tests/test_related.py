@@ -316,3 +316,38 @@ def test_a_logged_reversal_stays_in_the_pull_request_and_out_once_that_is_closed
 def test_a_range_sign_that_stands_alone_is_meaning():
     caret, tilde = (signature(f"Dependencies must use {sign} ranges in package.json.") for sign in "^~")
     assert compare(caret, tilde) == "conflict"
+
+
+def test_a_neighbour_that_denies_a_cause_is_shown(repo):
+    old = "Changing `tenant_id` orphans stored results, so rebuild them after each edit."
+    new = "The config path decides where a worker looks: a shard is picked by that, not by `tenant_id`."
+    repo.note(note(old, new))
+    assert sum(bool(change.get("related")) for change in changes(repo)) == 1
+
+
+def test_an_old_note_that_arrives_after_its_reversal_is_shown_beside_it(repo):
+    merged(repo, "RabbitMQ is gone, and every worker polls SQS.", name="2026-02-10.md")
+    repo.note(note("We chose RabbitMQ for background jobs, because routing keys suit our fan-out."), "2026-01-05.md")
+    assert changes(repo)[0]["related"]
+
+
+def test_long_entries_are_related_if_one_title_holds_the_other(repo):
+    first = (
+        "**Optimize image lookups in loops** — Each gallery row opened the blob store twice, which stalled"
+        " scrolling on older phones; keep a map by asset key for the whole render pass and clear it afterwards."
+    )
+    second = (
+        "**Optimize image lookups in loops with a bounded LRU of decoded WebP tiles** — Memory climbed until Android"
+        " killed the process during long albums, so evict beyond two hundred bitmaps and recycle whatever falls out."
+    )
+    merged(repo, first)
+    repo.note(note(second), "new.md")
+    assert changes(repo)[0]["related"]
+
+
+def test_a_formatter_that_respells_numbers_changes_nothing(repo):
+    text = "---\nkind: convention\n---\n## Links must be light\n\nStyle each link so:\n\n```css\n{}\n```\n"
+    repo.note(text.format("a{color:#FFF;margin:.5em}"))
+    repo.merge_all()
+    repo.note(text.format("a {\n  color: #fff;\n  margin: 0.5em;\n}"))
+    assert changes(repo) == []

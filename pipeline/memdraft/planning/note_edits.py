@@ -10,7 +10,8 @@ from memdraft.similarity import SketchError, compare, from_sketch, overlap
 from memdraft.similarity.signatures import unpack
 
 CODE = lazy(r"(?s)(?:```+|~~~+)[^\n]*\n(.*?)(?:```+|~~~+)|(`[^`\n]+`)")
-CODE_STYLE = lazy(r"['\"();]|,(?=\s*[\]})])")
+CODE_STYLE = lazy(r"['\"();]|,(?=\s*[\]})])|(?<![\w.])0(?=\.\d)")
+HEX_NUMBER = lazy(r"(?:#|\b0[xX])[0-9a-fA-F]{2,}\b")
 PROSE_STYLE = lazy(r"(?m)^\s*(?:[-+*]|\d+[.)])\s|:?-{2,}:?|[*_\\]")
 MAX_QUOTED = 3
 
@@ -19,10 +20,14 @@ def unformatted(text: str) -> str:
     """Return a text without what a formatter may change: spacing, markers, and the punctuation of code blocks."""
     parts, position = [], 0
     for code in CODE.finditer(text):
-        parts += [PROSE_STYLE.sub("", text[position : code.start()]), code[2] or CODE_STYLE.sub("", code[1])]
+        parts += [PROSE_STYLE.sub("", text[position : code.start()]), code[2] or _plain_code(code[1])]
         position = code.end()
     parts.append(PROSE_STYLE.sub("", text[position:]))
     return "".join("".join(parts).split())
+
+
+def _plain_code(code: str) -> str:
+    return HEX_NUMBER.sub(lambda number: number[0].lower(), CODE_STYLE.sub("", code))
 
 
 def gist_hash(memory: Classification) -> str:

@@ -146,7 +146,8 @@ def _kept_beside(canon: Canon, entry: Entry, other: Entry) -> bool:
 
 def _of_memory(memory: Classification) -> Profile:
     origin, text = memory.origin, memory.candidate.text
-    return profile(f"{origin.context}: {text}" if origin.context else text, origin.title)
+    found = profile(f"{origin.context}: {text}" if origin.context else text, origin.title)
+    return found._replace(date=origin.date)
 
 
 def _of_item(item: PlanItem) -> Subject:
@@ -157,7 +158,8 @@ def _of_item(item: PlanItem) -> Subject:
 
 def _of_entry(canon: Canon, entry: Entry) -> Subject:
     title, row = entry.title, canon.ledger.get(entry.id)
-    subject = Subject(entry.id, profile(f"{title}. {entry.body}".strip(), title), entry.file, entry.scope)
+    found = profile(f"{title}. {entry.body}".strip(), title)._replace(date=entry.date)
+    subject = Subject(entry.id, found, entry.file, entry.scope)
     date = "" if entry.date == entry.value("added") else entry.date
     return subject._replace(note=row.note, heading=row.heading, date=date) if row else subject
 

@@ -24,6 +24,7 @@ TURN = lazy(
     r"|correction|(?:real|actual|true) (?:cause|fix|culprit)|red herring|nothing to do with|made no difference"
     r"|(?:did not|didn't|does not|doesn't|can't) (?:help|fix)|came back|only (?:hid|masked)|as of|from now on"
     r"|(?:let|lets|slip(?:s|ped))\b[^.;]{0,30}\bthrough|bypassed|(?:is|was)(?: not enough|n't enough| insufficient)"
+    r"|not (?:by|because|due to|caused by)"
     r"|deprecated|retired|reversed|restored|previously|used to|after all)\b"
 )
 
@@ -38,6 +39,8 @@ class Profile(NamedTuple):
     """Whether its wording takes something back, as "no longer" does."""
     text: str = ""
     """What the encoder reads. It is empty where only a sketch is left."""
+    date: str = ""
+    """The day on which it was written, if that is known."""
 
 
 def profile(text: str, title: str = "") -> Profile:

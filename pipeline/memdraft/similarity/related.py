@@ -24,6 +24,7 @@ POSTINGS = 48
 BY_WORDS, BY_MEANING = 6, 4
 SENTENCES = 4
 USUAL_TERMS = 16
+TITLE_TERMS = 4
 USUAL_COSINE = 0.3
 """What the encoder gives two texts of one project. Where most get more, the excess does not count."""
 
@@ -121,20 +122,25 @@ class Relations:
         if earlier in sentences and later in sentences:
             cosines = sentences[earlier] @ sentences[later].T
             ways, meaning = [WITH_ENCODER, RETOLD], float(max(cosines[0].max(), cosines[:, 0].max())) - excess
+        # An old note may be proposed after the entry that overturned it.
+        turns = new.turns or (old.turns and "" < new.date < old.date)
+        shorter, longer = sorted((len(old.terms), len(new.terms)))
+        if turns and shorter > USUAL_TERMS:  # The encoder blurs the one sentence of a long text that matters.
+            ways.append(WORDS_ONLY)
         words = self._cosine(set(old.terms), set(new.terms))
         if min(len(old.title), len(new.title)) >= 3:
             words = max(words, self._cosine(set(old.title), set(new.title)) ** 2)
-        shorter, longer = sorted((len(old.terms), len(new.terms)))
         signs = Signs(
             words=math.sqrt(words),
             meaning=meaning,
-            turn=new.turns,
+            turn=turns,
             rival=bool(_own_families(old, new) & _own_families(new, old)),
             length=math.log(max(shorter, USUAL_TERMS) / USUAL_TERMS),
             brevity=math.log(USUAL_TERMS / min(max(longer, USUAL_TERMS / 2), USUAL_TERMS)),
             opening=min(self._opening_shared(old, new), self._opening_shared(new, old)) * (1 - words),
         )
-        return max(math.fsum(map(operator.mul, signs, weights)) for weights in ways)
+        score = max(math.fsum(map(operator.mul, signs, weights)) for weights in ways)
+        return max(score, 0) if shorter > USUAL_TERMS and _share_a_title(old, new) else score
 
     def _cosine(self, one: set[int], other: set[int]) -> float:
         return self._mass(one & other) / (math.sqrt(self._mass(one) * self._mass(other)) or 1)
@@ -153,6 +159,12 @@ def _rarity(anywhere: float, holders: int, count: int) -> float:
     """Lower a word's general rarity by how many texts have it here, beyond the two that are compared."""
     share = math.exp(-anywhere) + max(0, holders - 2) / (count + 10)
     return max(0.0, -math.log(share))
+
+
+def _share_a_title(one: Profile, other: Profile) -> bool:
+    """Tell whether one title, long enough to name a subject, lies whole in the other."""
+    shorter, longer = sorted((one.title, other.title), key=len)
+    return len(shorter) >= TITLE_TERMS and shorter <= longer
 
 
 def _own_families(profile: Profile, other: Profile) -> set[int]:
