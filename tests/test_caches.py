@@ -202,7 +202,8 @@ def test_the_planner_asks_only_the_tree_and_git():
         r"|(?<![A-Z)])\.read_(?:text|bytes)\(|\bsubprocess\b"
         r"|\b(?:WorkTree|Checkout|now|today|checked_out|default_branch)\("
     )
-    packages = "api/promote*.py canon classify export ingest markdown planning repository screen similarity".split()
+    packages = """api/promote*.py api/*_output.py api/memories.py reading/all_notes.py pull_request/body*.py
+        canon classify export ingest markdown planning repository screen similarity""".split()
     code = CHECKOUT / "pipeline/memdraft"
     files = [file for name in packages for file in code.glob(name if "." in name else f"{name}/**/*.py")]
     looking = {file.relative_to(code).as_posix() for file in files if outside.search(file.read_text("utf-8"))}
