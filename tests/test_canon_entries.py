@@ -190,3 +190,12 @@ def test_a_warm_promote_does_not_import_the_parser(repo):
 def test_a_bullet_that_only_keeps_a_place_is_no_entry(repo, blank):
     repo.write(FACTS, f"## Conventions\n\n- {blank}\n- TODO comments must name an owner.\n")
     assert [fact["text"] for fact in repo.json("facts")["facts"]] == ["TODO comments must name an owner."]
+
+
+@pytest.mark.parametrize("heading", ["Don't", "Anti-patterns", "Things to avoid", "What not to do"])
+def test_a_bullet_under_a_warning_heading_is_not_served_as_a_rule(repo, heading):
+    repo.write(FACTS, f"## {heading}\n\n- Blame people in reviews\n- Never merge on red\n")
+    blame = f"{heading}: Blame people in reviews"
+    assert {fact["text"] for fact in repo.json("facts")["facts"]} == {blame, "Never merge on red"}
+    assert blame in repo.run("search", "blame").stdout
+    assert blame in repo.run("brief", "--task", "blame in reviews").stdout

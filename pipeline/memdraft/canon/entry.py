@@ -21,6 +21,11 @@ FIELD = rf"(?:Why:|How:|_Retired \d{{4}}-|(?:See|Applies to) {CODES}(?= Applies 
 OWN_LINE = re.compile(r"\s*(?:Why:|How:|See `|Applies to `|_Retired )")
 DATE = r"\(\d{4}-\d\d-\d\d\)"
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+WARNING_HEADING = re.compile(
+    r"(?i)\W*((?:(?:things|what|patterns|mistakes) (?:to |we )?)?(?:avoid|never(?: do)?|don['’]?ts?|do not|not to do)"
+    r"|anti-?patterns?|forbidden|banned)\W*"
+)
+OWN_BAN = re.compile(r"(?i)\W*(?:never|avoid|no|do not|don['’]t)\b")
 NOTHING = re.compile(r"(?!)")
 
 
@@ -81,6 +86,14 @@ class Entry(NamedTuple):
     def fact(self) -> str:
         """Return what it claims, without its type, date, reason and scope."""
         return _fact(self.unwrapped)
+
+    @property
+    def warning(self) -> str:
+        """Return the heading, such as "Avoid: ", without which a typed bullet says the opposite, or else ""."""
+        found = WARNING_HEADING.fullmatch(self.section)
+        if not found or self.type or self.is_page or OWN_BAN.match(self.visible):
+            return ""
+        return f"{found[1]}: "
 
     @property
     def body(self) -> str:

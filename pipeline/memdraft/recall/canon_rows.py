@@ -52,7 +52,7 @@ def _is_safe(row: Row, unsafe: set[int]) -> bool:
 
 def _entry_row(entry: Entry, layer: str) -> Row:
     kind, text = entry.value("kind"), "\n".join(cleaned(entry.visible.split("\n"))).strip()
-    text = text.partition("\n")[2].strip() if entry.is_page else text[2:].replace("\n  ", "\n")
+    text = text.partition("\n")[2].strip() if entry.is_page else entry.warning + text[2:].replace("\n  ", "\n")
     role = "dormant" if entry.value("decay") == "dormant" else "entry"
     if layer == "archive":
         role = "answered"

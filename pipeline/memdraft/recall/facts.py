@@ -87,7 +87,7 @@ def _fact(entry: Entry, stored: Entry, current: bool) -> Fact:
     A replacement holds from the day that its predecessor left, and anything else from its note's date.
     """
     since = as_day(entry.value("replaces") and entry.value("added")) or as_day(entry.date)
-    text = entry.title if entry.is_page else _claim(entry)
+    text = entry.title if entry.is_page else entry.warning + _claim(entry)
     section = "" if entry.is_page else entry.section
     return Fact(entry.id, text, True, stored.file, stored.first, section, since, current)
 
