@@ -110,6 +110,72 @@ def test_a_title_is_a_whole_claim_or_names_the_subject(repo, note, title):
     assert entry_from_text(change["text"]).title == title
 
 
+RULE = "Workers must flush their logs before they exit"
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        f"## Proactive Work — 2026-03-09 06:07 ET\n\n{RULE}.",
+        f"## Travail actuel\n\n### Changements réalisés\n\n{RULE}.",
+        f"## First Day\n\n{RULE}.",
+        f"# Ripley — History\n\n- {RULE}.",
+        f"## CI, alerts & deploys\n\n- {RULE}.",
+        f"## Established Patterns\n\n- {RULE}.",
+        f"**{RULE}**\n`atexit` hooks do not run in a forked process.",
+        f"## Worker shutdown\n\n{RULE}.",
+        f"- 2026-03-09T10:15:23.732-07:00: {RULE}.",
+        f"## 2026-03-09T10:15:23.732-07:00 — {RULE}\n\nThe buffer is lost otherwise.",
+        f"- 2026-03-09T10:15:23.732-07:00 {RULE.lower()}.",
+        f"## 16:00 UTC: {RULE}\n\nThe buffer is lost otherwise.",
+        f"- {RULE} (L-007).",
+        f"## {RULE} (3rd attempt!)\n\nThe buffer is lost otherwise.",
+        f"## {RULE} (Phase 4 DONE, PR #12)\n\nThe buffer is lost otherwise.",
+        f"- Requested by: Ann. {RULE}.",
+    ],
+)
+def test_a_title_leaves_out_what_only_served_the_note(repo, note):
+    [change] = changes(repo, note)
+    assert change["title"] == RULE
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "09:00-17:00 is the only window in which the ledger may be migrated",
+        "Reviewer: must not be the author of the change",
+        "Tokens are signed on the standard curve (P-256)",
+        "Requests are validated in the gateway (ADR-012)",
+        f"{LONG}, leaving the tables free for it",
+    ],
+)
+def test_a_title_keeps_what_belongs_to_the_claim(repo, rule):
+    [change] = changes(repo, f"- {rule}.")
+    assert change["title"] == rule
+
+
+@pytest.mark.parametrize(
+    ("note", "title"),
+    [
+        ("## Anti-patterns\n\n- Never block inside a request handler.", "Never block inside a request handler"),
+        (
+            "## Checkout\n\n- The page must reload its totals after every change of the address or of the carrier.",
+            "Checkout: The page must reload its totals after every change of the address or of the carrier",
+        ),
+        ("## Markdown rules\n\n- Lines must end at column 100.", "Markdown: Lines must end at column 100"),
+        (f"- Invoice batches: {LONG} in the warehouse in Leeds.", "Invoice batches"),
+        (
+            f"## Invoice import\n\n- {LONG} for Leeds, for Lyon, "
+            "and for the warehouse that opens in Porto at the end of next spring.",
+            "Invoice import",
+        ),
+    ],
+)
+def test_a_heading_is_in_the_title_only_where_it_helps(repo, note, title):
+    [change] = changes(repo, note)
+    assert change["title"] == title
+
+
 def test_one_heading_stands_in_front_and_the_other_limits_below(repo):
     [change] = changes(repo, "# Anti-patterns\n\n## Python\n\n### When testing\n\n- Mock the clock in each test.")
     assert change["title"] == "Anti-patterns: Mock the clock in each test"
@@ -151,6 +217,12 @@ def test_a_date_that_limits_a_rule_stays_in_it(repo):
         ("However, workers must flush their logs before exit.", "queued"),
         ("Workers must flush their logs as described above.", "queued"),
         (f"## Examples\n\n{CODE}", "queued"),
+        ("Format of an entry:\n```md\n## YYYY-MM-DD - Title\nWhat went wrong\n```", "queued"),
+        ("This file records what each run of the importer taught us.", "queued"),
+        ("Added a retry button to the upload dialog.", "queued"),
+        ("Added a retry to the upload, because the proxy drops idle connections.", "proposed"),
+        ("Open question: can the importer use the new queue?", "queued"),
+        ("Language toggle bug (found by Ann)", "queued"),
     ],
 )
 def test_an_entry_that_cannot_be_read_alone_waits(repo, note, outcome):

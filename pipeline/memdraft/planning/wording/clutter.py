@@ -9,12 +9,17 @@ from memdraft.markdown.fences import code_lines
 from memdraft.markdown.inline import outside_code, unbolded, without_code
 from memdraft.planning.wording.phrases import capitalized
 
-TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?"
+TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?"
 DAY = (
     rf"(?:20\d\d[-/.年]\d\d?[-/.月](?:\d\d?|XX)日?(?:[ T]{TIME})?|{WORDED}"
     r"|\$\(date\b[^)]*\)|`date \+[^`]*`|\$\{?(?:DATE|TODAY)\b\}?"
     r"|(?:\{\{ ?|^)(?i:date|today)[^{}]{0,40}\}\}|YYYY-MM-DD)"
 )
+STAMP_TAIL = (
+    r"(?:[T:]?\d\d(?::\d\d){0,2}(?:\.\d+)?|\.\d+)(?:(?<=...)Z|[+-](?:0\d|1[0-4]):[03]0(?<!\d\d:\d\d-\d\d:\d\d))"
+)
+"""What is left of an ISO timestamp whose date was read, as in "23.732-07:00". A span of hours is none."""
+MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 LIMITING = r"(?i:until|till|since|before|after|by|from|expires?|deadline|due|through|as of)\b"
 BRACKETED_STAMP = lazy(
     rf" ?(?:(?<= )([*_]))?[(\[（【](?![^()\[\]]{{0,30}}{LIMITING})"
@@ -22,11 +27,14 @@ BRACKETED_STAMP = lazy(
     r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
 )
 LEADING_STAMP = lazy(
-    rf"^(?:\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*[,:：|—–]\s*| +- +"
+    rf"^(?:\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*(?!:\d)[,:：|—–]\s*| +- +"
     rf"| +(?=[A-Z`\u2e80-\uffff]))"
-    rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *)"
+    rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *|20\d\d-\d\d-\d\dT{TIME} +(?=\w)|{STAMP_TAIL}(?:\s*[:—–-])? +)"
 )
-HEADING_STAMP = lazy(rf"^\W*{DAY}\]?|(?:[\s:,—–-]+(?:on )?){DAY}$|^{TIME}\s*[—–|-]|[(（]{TIME}[^()（）]{{0,12}}[)）]")
+HEADING_STAMP = lazy(
+    rf"^\W*{DAY}\]?|(?:[\s:,—–-]+(?:on )?){DAY}$|^{STAMP_TAIL}(?!\w)|^{TIME}\s*(?:[—–|-]|: |$)"
+    rf"|[(（]~?{TIME}[^()（）]{{0,12}}[)）]| [—–-] {TIME}$|^(?:{MONTH}) 20\d\d [—–-] "
+)
 DATED_EVENT = lazy(rf"(\b[A-Za-z]+ed\b[^.;:]{{0,60}}?) on {DAY}(?=[\s,.;:]|$)")
 EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\u23e9-\u23fa\u2139\U0001f000-\U0001faff\ufe0f\u200d\u20e3]"
 CROSS = lazy(r"[❌✗✘🚫⛔]")
@@ -40,7 +48,7 @@ COUNTER = lazy(
     rf"|{NOT_AN_ID}(?:[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?-\d[\d-]*[a-z]?|[LDRGPQFB]{{1,2}}\d{{1,4}}[a-z]?|#\d+)"
     r"(?:\s*[:：.·|—–]| +-)(?!\d)"
     r"|(?:(?i:pattern|lesson|learning|rule|decision|gotcha|tip|issue|bug|mistake|pitfall|problem|finding|session|trap"
-    r"|insight|fix|error|entry|adr|pr|le[cç]on|lecci[oó]n)|坑|教训|教訓|问题|問題|规则"
+    r"|insight|fix|error|failure|entry|adr|pr|le[cç]on|lecci[oó]n)|坑|教训|教訓|问题|問題|规则"
     r"|经验) ?#?\d{1,4}[a-z]?(?:\s*[:：.—–]| +-)(?!\d))\s*"
 )
 NUMBERING = lazy(
@@ -49,11 +57,17 @@ NUMBERING = lazy(
 )
 CLOSING_MARK = lazy(
     r"(?: [—–-] ✅? ?| ?[(\[（]✅? ?| ?✅ ?)"
-    r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|Resolved|Fixed|Done|Completed?|已?完成|已修复?"
+    r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|APPLIED|SOLVED|Resolved|Fixed|Done|Completed?|已?完成|已修复?"
     r"|已解决)[)\]）]?$"
-    r"| \((?:(?i:issue|pr|ticket|bug|session|commit) )?(?:#\d+|(?<=n )\d+"
-    r"|(?=[a-f]*\d)[\da-f]{7,10})(?:[,/ ]+#\d+)*\)$"
 )
+TRACKING_ASIDE = lazy(
+    r" \((?:(?:(?i:(?:issue|pr|ticket|bug|session|phase|round|sprint|plan|iter|attempt|lesson)s? ?[#-]?\d+[a-z]?"
+    r"|\d+(?:st|nd|rd|th) (?:attempt|try|time|occurrence)|(?:hit|seen) (?:twice|again|\d+ ?(?:x|times))"
+    r"|critical|important|done|fixed|resolved|solved|corrected|confirmed|verified|high(?:est)? priority)"
+    r"|#\d+|(?!ADR)[A-Z]{1,8}-0\d+|(?:L|LL|NEW)-\d+|(?:commit )?(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,10})"
+    r"\b[\s,;/!]*+)++\)(?=$|:| [—–] )"
+)
+"""Brackets that hold only ids, counts and marks of progress, such as "(L-007)" and "(Phase 4 DONE)"."""
 SELF_LINK = lazy(r"\[(https?://[^\]\s]+)\]\(\1\)")
 FRAMING = lazy(
     r"(?i)^(?:the )?user (?:told|asked|reminded|wants) (?:me|us) to (?=always|never)"
@@ -64,7 +78,8 @@ FRAMING = lazy(
     r"|(?:it )?turn(?:s|ed) out"
     r"|keep in mind)(?: that(?! (?:is|was)\b)|:) +(?=\S+ \S+ \S)"
 )
-NAME = r"(?-i:[@A-Z\u2e80-\uffff])[^.`]{0,60}"
+NAME = r"(?:(?-i:[@A-Z\u2e80-\uffff])[^.`]{0,60}|\w+)"
+OPENING_CREDIT = lazy(rf"^(?:Decided|Requested|Reported|Approved|Proposed) by: {NAME}\. +")
 BOOKKEEPING = lazy(
     r"(?i)(?:- )?\W{0,3}(?:"
     rf"(?:date\w*(?: \w+)?|logged|created|added|(?:last )?updated|when|discovered|timestamp|recorded|fecha|data|datum"
@@ -92,10 +107,18 @@ def plain_title(text: str) -> str:
     while text != before:
         before = text
         text = outside_code(HEADING_STAMP.sub("", text), lambda part: BRACKETED_STAMP.sub("", part))
+        text = without_tracking(text)
         text = CLOSING_MARK.sub("", COUNTER.sub("", NUMBERING.sub("", text)))
         text = re.sub(r"^(?:[\s:：,—–|·]|-(?![\w-]))+|[\s:：,—–|·。-]+$|(?<!\.)\.$", "", text)
         text = re.sub(r"^\[([^\[\]]+)\]$|^[*_]([^*_]+)[*_]$", r"\1\2", text)
     return text
+
+
+def without_tracking(title: str) -> str:
+    """Remove the brackets that give a title's ticket, number or progress."""
+    for aside in reversed(list(TRACKING_ASIDE.finditer(without_code(title)))):
+        title = title[: aside.start()] + title[aside.end() :]
+    return title
 
 
 def without_emoji(text: str) -> str:
@@ -115,6 +138,7 @@ def tidied_opening(line: str) -> tuple[str, str]:
     bold = "**" if line.startswith("**") and not LEADING_STAMP.match(line) else ""
     text = outside_code(line.removeprefix(bold), lambda part: DATED_EVENT.sub(r"\1", BRACKETED_STAMP.sub("", part)))
     shorter = FRAMING.sub("", COUNTER.sub("", LEADING_STAMP.sub("", text.lstrip())))
+    shorter = OPENING_CREDIT.sub("", shorter)
     tidy = bold + (shorter if shorter == text and line.startswith(bold + text[:8]) else capitalized(shorter))
     tidy = re.sub(r"^\*\*[:.]?\*\*[\s:—–-]*", "", tidy).strip()
     return (tidy, date) if re.search(r"\w", tidy) else (line, "")
@@ -139,9 +163,13 @@ def without_bookkeeping(text: str) -> str:
     for line, is_code in zip(lines, code_lines(lines), strict=True):
         if is_code:
             kept.append(line)
-        elif not BOOKKEEPING.match(unbolded(line)) and (line or kept[-1:] != [""]):
+        elif not _is_bookkeeping(line) and (line or kept[-1:] != [""]):
             kept.append(_with_plain_wiki_links(line) if "[[" in line else line)
     return "\n".join(kept).strip("\n") or text
+
+
+def _is_bookkeeping(line: str) -> bool:
+    return all(map(BOOKKEEPING.match, unbolded(line).split(" | "))) or bool(BOOKKEEPING.match(unbolded(line)))
 
 
 def row_without_bookkeeping(sentence: str) -> str:

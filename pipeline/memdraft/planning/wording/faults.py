@@ -1,16 +1,17 @@
 """Find what would make an entry read badly, and that no choice of the note's words can mend."""
 
 from memdraft.lazy_regex import lazy
-from memdraft.markdown.inline import without_code
+from memdraft.markdown.inline import unbolded, without_code
 from memdraft.memo import memoized
 from memdraft.model import Classification
+from memdraft.planning.wording.phrases import VERB, is_claim
 from memdraft.planning.wording.titles import wording_of
 
 GOES_ON = lazy(
     r"(?i)(?:(?:this|that|these|those|it|they|both)(?:'s| (?:is|are|was|were|also|will|would|can|has|have|means|makes"
     r"|ensures|allows|prevents|keeps|caused|gives|avoids))\b(?! (?:\w+ ){1,2}(?:to|that) )"
     r"|(?:but|however|then|also|instead(?! of)|otherwise|therefore|and|or|similarly|likewise"
-    r"|same (?:as|for|with|goes|thing)|again|separately)\b[ ,]"
+    r"|same (?:as|for|with|goes|thing)|again|separately|yes)\b[ ,]"
     r"|why(?: is it| it's)? (?:bad|good|wrong|better)\W*:|另外|此外|因此|所以|但是|また|しかし)"
 )
 POINTS_ELSEWHERE = lazy(
@@ -20,6 +21,18 @@ POINTS_ELSEWHERE = lazy(
 )
 LATER_STEP = lazy(r"(?!1\.)\d+\. ")
 ANNOUNCES = lazy(r"(?i)[:：][*_]*$|\b(?:as follows|(?:see|listed|shown|described) below)\W*$")
+CHANGE = lazy(
+    r"(?:Added|Implemented|Created|Updated|Merged|Reviewed|Verified|Completed|Expanded|Refactored|Built|Wrote"
+    r"|Shipped|Finished|Improved|Enhanced) "
+)
+GIVES_REASON = lazy(r"(?i)\b(?:because|since|so|instead|rather|must|never|always|cause[ds]?|why|avoid|prevent)\b")
+TO_DO = lazy(r"(?i)(?:todo|to-do|next steps?|open questions?|follow-ups?|action items?)(?:[:,]| [—–-] |$)")
+ABOUT_THE_NOTE = lazy(
+    r"(?i)\[template\]|\b(?:example|sample) (?:lesson|entry)\b|\b(?:format|template) (?:of|for) (?:\w+ ){0,2}entr"
+    r"|\b(?:entry|lesson|decision) (?:format|template)$"
+    r"|\bthis (?:file|log|journal) (?:is|holds|records|tracks|contains)|\brunning log\b"
+)
+BLANK_ENTRY = lazy(r"(?m)^\s*#+ .*YYYY-MM-DD|^\s*#+ \[[^\]]*(?i:title)\]")
 
 
 @memoized
@@ -35,4 +48,12 @@ def wording_fault(memory: Classification) -> str:
     is_all = not (wording.below or candidate.why or candidate.how)
     if is_all and ANNOUNCES.search(candidate.fact):
         return "it announces something that does not follow"
+    if ABOUT_THE_NOTE.search(wording.title) or BLANK_ENTRY.search(wording.below):
+        return "it describes the note, or is a template"
+    only_reports = CHANGE.match(wording.title) and not VERB.search(wording.title)
+    has_lesson = candidate.why or candidate.how or GIVES_REASON.search(candidate.fact)
+    if TO_DO.match(unbolded(candidate.fact[:80])) or (only_reports and not has_lesson):
+        return "it reports work that was done or is to do"
+    if is_all and not wording.opening and not is_claim(wording.title):
+        return "it names a topic and says nothing of it"
     return ""

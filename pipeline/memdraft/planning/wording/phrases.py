@@ -31,9 +31,19 @@ LABEL_WORDS = frozenset(
     recurring related reminder repeated required requirement resolution resolved result results review right root
     scope second setup solution step steps strict structure substance symptom symptoms takeaway takeaways that these
     this tip tl trap two update updated updates usage use verified very warning way went when where which who why
-    with workaround worked workflow works wrong""".split()
+    with workaround worked workflow works wrong
+    already architectural broke choice chosen discrepancy established full happens realization remembering reusable
+    strategic tech working worth""".split()
 )
 """With `word_lists.GENERIC`, the words that say what sort of text follows, and not what it is about."""
+DIARY_WORDS = frozenset(
+    """accomplished accomplishments achievements approval approved archived completed day days monday tuesday wednesday
+    thursday friday saturday sunday done earlier highlights late later latest marathon meeting milestone night
+    ongoing phase proactive progress recap retro retrospective reviewer round runbook sprint squad standup third
+    tonight week weekly wrap-up yesterday actuel actuels changements réalisés récents travail actual cambios hoy
+    sesión trabajo hoje mudanças sessão trabalho""".split()
+)
+"""The words that say when or at what occasion something was noted."""
 FOREIGN_LABEL = lazy(
     r"(?:[的之与和及・の]|核心|关键|關鍵|重要|主要|常见|常見|常用|今日|最佳|技术|技術|架构|架構|设计|設計"
     r"|通用|基本|其他|项目|开发|"
@@ -47,6 +57,7 @@ FOREIGN_LABEL = lazy(
     r"|important|soluci|soluç|soluzion|caus|aprendizaj|aprendizad|clav|hinweis|wichtig|entscheidung|kontext|fehler"
     r"|проблем|решени|правил|важн|урок|ошибк|контекст|вывод)\w{0,4}|de|del|des|du|les?|la|el|y|et|und"
 )
+PLAIN_ASIDE = lazy(r"\((?![^()]*[a-z][A-Z])[^()`]*\)|（[^（）`]*）|'s\b")
 SLUG = lazy(r"[a-z\d]+(?:-[a-z\d]+){2,}|best_practice|knowledge_gap|[\w./-]+\.mdc?")
 """A heading that only files a memory: a key, a category, or the name of the note."""
 VERB = lazy(
@@ -57,7 +68,7 @@ VERB = lazy(
 PAST_EVENT = lazy(r"(?:The|An?|Our|My) \S+ (?:[a-z]+ed|broke|ran|lost|hung|took|left) \S")
 SUBORDINATE = lazy(
     r"(?i)(?:when(?:ever)?|if|unless|before|after|while|once|because|since|although|despite|for|to|in|on|during|with"
-    r"|without|as|given|even|quand|si|cuando|wenn|если)\b|如果|当|若"
+    r"|without|as|given|even|quand|si|cuando|wenn|если)\b(?!-)|如果|当|若"
 )
 OPEN_END = lazy(
     r"(?i)\b(?:a|an|the|that|are|is|be|was|were|with|for|of|to|by|in|on|as|at|from|into|via|and|or|like"
@@ -71,14 +82,12 @@ SENTENCE_END = lazy(
 )
 CLAUSE_END = lazy(r"[;:] +| +(?:[—–]|--?|\|) +|—+|[；：] *")
 SOFT_END = lazy(
-    r",? +(?=(?:because|since|so that|otherwise|to (?:avoid|prevent|ensure|keep)|parce que|porque|weil) )"
-    r"|, +(?=(?:so|which|causing|allowing|making|leading|resulting|breaking|leaving|preventing|ensuring|as"
-    r"|e\.g\.|i\.e\."
-    r"|such as|including|especially|even|where|meaning|but|while) )|，(?=因为|否则|导致|所以|避免|以免|因此|而|但)"
+    r",? +(?=(?:because|so that|otherwise|to (?:avoid|prevent|ensure|keep)|parce que|porque|weil) )"
+    r"|, +(?=(?:so|since|but|which|as|e\.g\.|i\.e\.|such as|especially|even|while) )"
+    r"|，(?=因为|否则|导致|所以|避免|以免|因此|而|但)"
 )
-LAST_RESORT_END = lazy(
-    r",? +(?=(?:and|but|then|rather than|instead of|so|which|by \w+ing|using) )|, +(?=(?:not|with) )| +(?=→ )|，"
-)
+"""What follows reads well after a dash. A participle, as in ", leaving it open", does not."""
+LAST_RESORT_END = lazy(r",? +(?=(?:but|rather than|instead of|so) )|, +(?=(?:and|not|then) )| +(?=→ )|，")
 ENCLOSED = lazy(r'\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|"[^"]*"|“[^”]*”|（[^（）]*）|「[^「」]*」|&#?\w+;|\*\w[^*]*\*')
 LOWER_CASE_NAMES = frozenset(
     """apt asyncio bun cargo conda curl dotnet esbuild eslint ffmpeg git grep mypy nginx node numpy pandas pip
@@ -101,8 +110,9 @@ def word_count(text: str) -> int:
 @lru_cache(maxsize=1024)
 def subject_words(text: str) -> tuple[str, ...]:
     """Return the words of a heading or label that name something, in lower case."""
-    words = topic_words(re.sub(r"\([^()`]*\)|（[^（）`]*）|'s\b", " ", text))
-    named = (word for word in words if word not in LABEL_WORDS and not FOREIGN_LABEL.fullmatch(word))
+    words = topic_words(PLAIN_ASIDE.sub(" ", text))
+    unlisted = (word for word in words if word not in LABEL_WORDS and word not in DIARY_WORDS)
+    named = (word for word in unlisted if not FOREIGN_LABEL.fullmatch(word))
     return tuple(word for word in named if len(word) > 1 or not word.isascii())
 
 
@@ -168,9 +178,14 @@ def _first_whole_cut(text: str, sentence: str, mark: re.Pattern[str], fewest: in
         if len(head) >= len(sentence) or width(head) > MAX_WIDTH:
             break
         announces = text[len(head)] in ":：" and (is_open_ended(head) or not _has_verb(head))
-        if word_count(head) >= fewest and is_claim(head) and not announces:
+        if word_count(head) >= fewest and is_claim(head) and not announces and not _parts_a_list(head, rest):
             return head, rest
     return None
+
+
+def _parts_a_list(head: str, rest: str) -> bool:
+    """Tell whether a cut falls before the last item of "a, b, and c". The comma after a condition is no list's."""
+    return rest.startswith("and ") and _masked(head).count(",") > bool(SUBORDINATE.match(head))
 
 
 def _has_verb(text: str) -> bool:

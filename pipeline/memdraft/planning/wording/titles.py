@@ -16,6 +16,7 @@ from memdraft.markdown.inline import bold_lead, digest, unbolded, without_code
 from memdraft.model import Classification, Origin
 from memdraft.planning.wording import clutter
 from memdraft.planning.wording.phrases import (
+    DIARY_WORDS,
     GOOD_WIDTH,
     MAX_WIDTH,
     WIDE,
@@ -37,11 +38,20 @@ ANY_LABEL = lazy(r"([^\W\d][\w' /&-]{0,40}?(?: \([^()]{0,40}\))?)(?:: +| [—–
 WARNS_OFF = lazy(r"(?i)\b(?:bad|wrong|incorrect|avoid|never|don'?t|do not|anti-?patterns?|forbidden|before|old)\b|禁止")
 """A label with one of these words turns the meaning of what follows, so it stays."""
 POINTS_BACK = lazy(r"(?i)\b(?:there|here)\W*$|^\W*(?:this|these|those|it|they|both)\b")
+UNNAMED = lazy(
+    r"(?i)\b(?:this|the|that) (?:page|screen|view|feature|component|module|script|endpoint|hook|helper|job|flow|form"
+    r"|modal|dialog|panel|plugin|package|service|tool|command|function|class|table|workflow|skill|mode)\b(?! `)"
+)
+"""A thing that the text takes as known, and that only a heading can name."""
+DIARY_TITLE = lazy(r"(?i)\b(?:history|journal|diary|napkin|memory|lessons|learn(?:ed|ings)|context)(?:$| [—–(-])")
+"""The title of such a note names its owner or the project, and no subject."""
+FORBIDS = lazy(r"(?i)(?:never|avoid|do not|don['’]t|no) ")
 BACKGROUND = lazy(r"(?i)conte[xs]t|kontext|background|situation|背景|контекст")
 IDENTIFIER = lazy(r"[a-z][A-Z]|[`_]")
 SHORT_FACT = 12
 """Words. A shorter fact that does not name its heading's subject gets that heading in front."""
 MAX_PREFIX = 48
+LONG_TITLE = GOOD_WIDTH + 20
 
 
 class Wording(NamedTuple):
@@ -82,7 +92,7 @@ def _wording(fact: str, origin: Origin, path: str) -> Wording:
         opening, below = _split(fact)
         return Wording(for_title(given), _without_title(given, opening), below, "", False)
     title, opening, subject = _title(text, origin, path)
-    limits = [limit for limit in _limits(origin) if limit.lower() not in title.lower()]
+    limits = [limit for limit in _limits(origin) if not _is_said(limit, title)]
     title = title.strip().rstrip(":：.。 ") or _note_name(path)
     front = _front(limits[0] if limits else subject, title)
     others = [limit for limit in (*limits, _condition_above(origin)) if limit not in front and limit not in title]
@@ -93,8 +103,20 @@ def _wording(fact: str, origin: Origin, path: str) -> Wording:
     if front:
         title = f"{front}{'：' if front[-1] >= WIDE and not title.isascii() else ': '}{title}"
     title = title if title == text.name or front else capitalized(title)
-    says_little = is_label(title) or (word_count(title) < 2 and "`" not in title)
+    says_little = is_label(title) or (word_count(title) < 2 and "`" not in title) or _is_stopgap(title, text, opening)
     return Wording(for_title(title), opening, below, text.date, says_little)
+
+
+def _is_said(limit: str, title: str) -> bool:
+    """Tell whether a title holds a heading's limit already, as "Never block" does that of "Anti-patterns"."""
+    only_forbids = INVERTING.match(limit) and is_label(WARNS_OFF.sub("", limit))
+    return limit.lower() in title.lower() or bool(only_forbids and FORBIDS.match(title))
+
+
+def _is_stopgap(title: str, text: _Text, opening: str) -> bool:
+    """Tell whether a sentence that could not be cut got a heading that has nothing to do with it."""
+    is_uncut = not text.name and width(opening) > MAX_WIDTH and opening == _unshouted(text.opening)
+    return is_uncut and not is_claim(title) and not _touches(opening, title)
 
 
 def _front(heading: str, title: str) -> str:
@@ -133,13 +155,21 @@ def _read(fact: str, origin: Origin) -> _Text:
     opening, label = _without_labels(opening)
     if label and not opening:
         opening, below = _split(below.lstrip("\n"))
-    lead = bold_lead(opening)
+    lead = bold_lead(opening) or _claim_before_code(opening)
     if lead and not (is_claim(name) or (name and origin.shape == "steps")) and not WARNS_OFF.fullmatch(lead[0]):
         own = clutter.plain_title(lead[0])
         is_better = not name or (is_claim(own) and not is_open_ended(own))
-        if is_better and not is_label(own) and width(own) <= GOOD_WIDTH + 20:
+        if is_better and not is_label(own) and width(own) <= LONG_TITLE:
             name, opening = _without_labels(own)[0], lead[1]
     return _Text(name, opening, below, date, label)
+
+
+def _claim_before_code(opening: str) -> tuple[str, str] | None:
+    """Split off a whole claim in bold that has no full stop, where the next sentence opens with code."""
+    found = re.match(r"\*\*([^*]+)\*\* (`.*)", opening)
+    if not found or word_count(found[1]) < 5 or is_open_ended(found[1]) or not is_claim(found[1]):
+        return None
+    return (found[1], found[2]) if word_count(first_sentence(found[2])[0]) > 5 else None
 
 
 def _with_details_last(fact: str) -> str:
@@ -175,6 +205,8 @@ def _without_labels(text: str) -> tuple[str, str]:
             return text, label
         if 0 < word_count(lead[1]) < 2:  # A lone value, as in "Scope: global", needs its label.
             return text, label
+        if lead[0].lower() in DIARY_WORDS and lacks_subject(lead[1]):  # "Reviewer: must not be the author"
+            return text, label
         text, label = capitalized(clutter.tidied_opening(lead[1])[0]), lead[0]
 
 
@@ -190,7 +222,7 @@ def _title(text: _Text, origin: Origin, path: str) -> tuple[str, str, str]:
     if not name and text.label:
         name = _claim_above(origin)
     claim = _claim(opening, text.below)
-    if name and claim and _words(name) <= _words(claim[0]) and width(claim[0]) <= GOOD_WIDTH:
+    if name and claim and _repeats(claim[0], name):
         return claim[0], claim[1], ""
     if name and _says_enough(name, origin):
         needs_subject = POINTS_BACK.search(name) or (not opening and not text.below and not origin.labels)
@@ -198,7 +230,7 @@ def _title(text: _Text, origin: Origin, path: str) -> tuple[str, str, str]:
         return name, _unshouted(_without_title(name, opening)), subject
     if name:
         if claim and _can_follow(name, claim[0]) and not BACKGROUND.match(text.label):
-            return claim[0], claim[1], "" if _mentions(claim[0], name) else name
+            return claim[0], claim[1], name if _adds_to(claim[0], name) else ""
         return name, _unshouted(opening), _subject_for_topic(name, origin, path)
     subject = next(_subjects(origin), "")
     if claim and not (subject and width(subject) > MAX_PREFIX and lacks_subject(opening)):
@@ -206,6 +238,23 @@ def _title(text: _Text, origin: Origin, path: str) -> tuple[str, str, str]:
             return claim[0], claim[1], _short_subject([subject], claim[0]) or _note_subject(path, claim[0])
         return claim[0], claim[1], _subject_for(claim[0], opening, origin, path)
     return _fallback(opening, subject, origin, path)
+
+
+def _repeats(claim: str, name: str) -> bool:
+    """Tell whether a claim says all that a heading says. A long one replaces only a heading that is a claim too."""
+    return _words(name) <= _words(claim) and width(claim) <= (LONG_TITLE if is_claim(name) else GOOD_WIDTH)
+
+
+def _adds_to(claim: str, name: str) -> bool:
+    """Tell whether a claim gains by its topic in front. A full sentence that has half of the topic's words does not."""
+    if _mentions(claim, name):
+        return False
+    if word_count(claim) < 7 or lacks_subject(claim) or UNNAMED.search(claim) or TURNING.match(name):
+        return True
+    words = subject_words(name)
+    missing = [word for word in words if word[:5] not in claim.lower()]
+    names_something = IDENTIFIER.search(name) or re.search(r"[\d(]", name) or any(map(is_name, missing))
+    return bool(names_something) or 2 * len(missing) > len(words)
 
 
 def _claim_above(origin: Origin) -> str:
@@ -227,16 +276,26 @@ def _claim(opening: str, below: str) -> tuple[str, str] | None:
     if not found:
         return None
     title, rest = found
+    if width(title) > LONG_TITLE and _topic_lead(opening):
+        return None
     only_announces = bool(below) and not rest and (is_open_ended(title) or not is_claim(title))
     if only_announces or is_label(title) or title.count("`") % 2:
         return None
-    return clutter.without_emoji(title), rest
+    return clutter.without_tracking(clutter.without_emoji(title)), rest
+
+
+def _topic_lead(opening: str) -> bool:
+    """Tell whether a paragraph opens with a topic that could be its title, as in "Python bridge: The searcher ..."."""
+    label = ANY_LABEL.match(opening)
+    return bool(label and word_count(label[1]) < 6 and len(subject_words(label[1])) > 1 and not TURNING.match(label[1]))
 
 
 def _can_follow(name: str, claim: str) -> bool:
     """Tell whether a topic and a claim make one title of a fair length, which reads as a sentence."""
     is_glued = ": " in name or (": " in without_code(claim) and not _mentions(claim, name))
-    fits = width(claim) + (0 if _mentions(claim, name) else width(name)) <= GOOD_WIDTH + 20
+    in_front = width(name) if _adds_to(claim, name) else 0
+    could_stand_alone = in_front and len(subject_words(name)) > 1
+    fits = in_front + width(claim) <= (GOOD_WIDTH if could_stand_alone else LONG_TITLE)
     is_better = word_count(name) < 2 or (word_count(claim) > 3 and _mentions(claim, name))
     return fits and not is_glued and (is_claim(claim) or is_better)
 
@@ -281,7 +340,8 @@ def _unshouted(opening: str) -> str:
 
 def _subjects(origin: Origin) -> Iterator[str]:
     """Yield the headings that name something, nearest first."""
-    for heading in reversed(origin.headings):
+    is_diary = bool(origin.headings) and DIARY_TITLE.search(origin.headings[0])
+    for heading in reversed(origin.headings[1:] if is_diary else origin.headings):
         plain = _without_labels(clutter.plain_title(heading))[0]
         if not is_label(plain) and width(plain) <= GOOD_WIDTH and not label_in(heading).role:
             yield plain
@@ -289,14 +349,20 @@ def _subjects(origin: Origin) -> Iterator[str]:
 
 def _subject_for(title: str, fact: str, origin: Origin, path: str) -> str:
     """Return the heading that a claim needs in front, because it is short or points at something unnamed."""
-    subjects = [subject for subject in _subjects(origin) if subject.lower() not in title.lower()]
+    subjects = [subject for subject in _subjects(origin) if not _is_said(subject, title)]
     if (lacks_subject(title) and word_count(fact) < 2 * SHORT_FACT) or POINTS_BACK.search(title):
         return _short_subject(subjects[:1], title) or ("" if subjects else _note_subject(path, title))
+    if subjects and UNNAMED.search(without_code(title)) and "`" not in title:
+        return _short_subject(subjects[:1], title)
     is_below_note_title = len(origin.headings) > 1 or not re.search(r"(?i)rules|lessons|memory", str(origin.headings))
     near = clutter.plain_title(origin.headings[-1]) if origin.headings and is_below_note_title else ""
     if near not in subjects or ": " in without_code(title) or _touches(fact, near):
         return ""
-    return _short_subject([near], title) if IDENTIFIER.search(near) or word_count(fact) < SHORT_FACT else ""
+    short = _short_subject([near], title)
+    if IDENTIFIER.search(short):
+        return short
+    only_files = re.search(r", | & | and ", short)  # "CI, alerts & deploy" names no one subject.
+    return short if word_count(fact) < SHORT_FACT and not only_files else ""
 
 
 def _subject_for_topic(name: str, origin: Origin, path: str) -> str:
