@@ -162,7 +162,7 @@ def test_a_title_keeps_what_belongs_to_the_claim(repo, rule):
             "## Checkout\n\n- The page must reload its totals after every change of the address or of the carrier.",
             "Checkout: The page must reload its totals after every change of the address or of the carrier",
         ),
-        ("## Markdown rules\n\n- Lines must end at column 100.", "Markdown: Lines must end at column 100"),
+        ("# Style\n\n## Markdown rules\n\n- Lines must end at column 100.", "Markdown: Lines must end at column 100"),
         (f"- Invoice batches: {LONG} in the warehouse in Leeds.", "Invoice batches"),
         (
             f"## Invoice import\n\n- {LONG} for Leeds, for Lyon, "
