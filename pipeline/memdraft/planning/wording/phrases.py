@@ -39,7 +39,7 @@ LABEL_WORDS = frozenset(
 DIARY_WORDS = frozenset(
     """accomplished accomplishments achievements approval approved archived completed day days monday tuesday wednesday
     thursday friday saturday sunday done earlier highlights late later latest marathon meeting milestone night
-    ongoing phase proactive progress recap retro retrospective reviewer round runbook sprint squad standup third
+    ongoing phase proactive progress recap retro retrospective reviewer runbook sprint squad standup third
     tonight week weekly wrap-up yesterday actuel actuels changements réalisés récents travail actual cambios hoy
     sesión trabajo hoje mudanças sessão trabalho""".split()
 )
