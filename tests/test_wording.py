@@ -222,7 +222,7 @@ def test_a_date_that_limits_a_rule_stays_in_it(repo):
         ("Added a retry button to the upload dialog.", "queued"),
         ("Added a retry to the upload, because the proxy drops idle connections.", "proposed"),
         ("Open question: can the importer use the new queue?", "queued"),
-        ("Language toggle bug (found by Ann)", "queued"),
+        ("Round once.", "proposed"),
     ],
 )
 def test_an_entry_that_cannot_be_read_alone_waits(repo, note, outcome):

@@ -4,7 +4,7 @@ from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import unbolded, without_code
 from memdraft.memo import memoized
 from memdraft.model import Classification
-from memdraft.planning.wording.phrases import VERB, is_claim
+from memdraft.planning.wording.phrases import VERB
 from memdraft.planning.wording.titles import wording_of
 
 GOES_ON = lazy(
@@ -54,6 +54,4 @@ def wording_fault(memory: Classification) -> str:
     has_lesson = candidate.why or candidate.how or GIVES_REASON.search(candidate.fact)
     if TO_DO.match(unbolded(candidate.fact[:80])) or (only_reports and not has_lesson):
         return "it reports work that was done or is to do"
-    if is_all and not wording.opening and not is_claim(wording.title):
-        return "it names a topic and says nothing of it"
     return ""
