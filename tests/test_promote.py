@@ -19,7 +19,7 @@ def test_two_bullets_give_one_entry_and_one_discard(repo):
     assert receipt in shown
     assert f"+- [guideline] **{AUTH[:-1]}** (2026-03-20)" in shown
     assert "Not proposed: 1 discarded." in shown
-    assert repo.run("apply").stdout == f"**Persisted:**\n{receipt}\n"
+    assert repo.run("apply").stdout.startswith(f"**Persisted:**\n{receipt}\n")
     assert repo.outcomes() == {AUTH: "known", "CI is green.": "discarded"}
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import FACTS, LEDGER, distinct_rules
+from helpers import FACTS, LEDGER, TODAY, distinct_rules
 from memdraft.similarity import compare, signature
 from memdraft.similarity.profiles import profile
 from memdraft.similarity.related import BY_WORDS, Relations
@@ -152,9 +152,10 @@ def test_each_answer_in_review_sticks(repo, answer, kept):
 
 
 @pytest.mark.parametrize(("answer", "kept"), [("b", [True, True]), ("o", [True, False]), ("n", [False, True])])
-def test_a_pair_that_was_applied_unseen_can_be_reviewed_later(repo, answer, kept):
+@pytest.mark.parametrize("day", [TODAY, "2026-04-01"])
+def test_a_pair_that_was_applied_unseen_can_be_reviewed_later(repo, answer, kept, day):
     reversal(repo)
-    repo.merge_all(today="2026-04-01")
+    repo.merge_all(today=day)
     assert "two related entries" in repo.run("review", "--related", input=f"{answer}\n").stderr
     assert [words in repo.read(FACTS) for words in ("We decided", "We dropped")] == kept
     assert "Nothing to review" in repo.run("review", "--related").stdout

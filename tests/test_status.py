@@ -34,7 +34,7 @@ def test_sources_and_documents_are_counted_and_nothing_is_written(repo):
 
 
 def test_what_is_over_the_budget_is_counted_apart_from_what_is_doubtful(repo):
-    repo.write("memdraft.yaml", "promote:\n  limit: 2\n  minConfidence: 0.99\n")
+    repo.write("memdraft.yaml", "promote:\n  limit: 2\n  minConfidence: 1\n")
     note(repo, "convention", *distinct_rules(5))
     repo.note("- Never mock the clock in billing tests, because proration reads it twice.\n", "unsure.md")
     waiting = repo.json("status")["waiting"]

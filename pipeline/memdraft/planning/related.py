@@ -70,9 +70,7 @@ def relate(
 
 def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list[tuple[Entry, Entry]]:
     """Return each (older, newer) pair of entries that are related, unless a person chose to keep both."""
-    entries = sorted(
-        canon.by_id.values(), key=lambda entry: (entry.value("added"), entry.date, entry.file, entry.first)
-    )
+    entries = sorted(canon.by_id.values(), key=_age_order)
     if len(entries) < 2:
         return []
     subjects = [_of_entry(canon, entry) for entry in entries]
@@ -137,6 +135,11 @@ def _needed_score(old: Subject, new: Subject) -> float:
     if not old.note or (old.note, old.date) != (new.note, new.date) or new.profile.turns:
         return 0
     return NEIGHBOURS if old.heading == new.heading else TOGETHER
+
+
+def _age_order(entry: Entry) -> tuple[str, str, bool, str, int]:
+    """Sort entries from the oldest. Of one day's, what takes something back is later, and so is what stands higher."""
+    return entry.date, entry.value("added"), takes_back(entry.visible), entry.file, -entry.first
 
 
 def _kept_beside(canon: Canon, entry: Entry, other: Entry) -> bool:

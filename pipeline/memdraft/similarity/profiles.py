@@ -25,7 +25,7 @@ TURN = lazy(
     r"|(?:did not|didn't|does not|doesn't|can't) (?:help|fix)|came back|only (?:hid|masked)|as of|from now on"
     r"|(?:let|lets|slip(?:s|ped))\b[^.;]{0,30}\bthrough|bypassed|(?:is|was)(?: not enough|n't enough| insufficient)"
     r"|not (?:by|because|due to|caused by)"
-    r"|deprecated|retired|reversed|restored|previously|used to|after all)\b"
+    r"|deprecated|retired|reversed|restored|previously|(?<!\bbe )(?<!\bis )(?<!\bare )used to|after all)\b"
 )
 
 
