@@ -1,0 +1,2 @@
+export:
+  targets: [agents-md]
