@@ -1,4 +1,4 @@
-"""The exceptions that reach a user. The command line turns each into one message and an exit code."""
+"""Define the exceptions that reach a user, each as one message and an exit code."""
 
 from collections.abc import Iterable
 
@@ -28,11 +28,12 @@ class ConcurrentUpdate(Exception):
 
 
 def place(path: str, line: int | None) -> str:
+    """Write a location as `path:line`, or as the path alone."""
     return f"{path}:{line}" if line else path
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, or lists them all."""
+    """Return a sentence that offers the nearest choice, or lists them all."""
     import difflib
 
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -1,4 +1,4 @@
-"""What a draft does to the files. This is the only code that edits the canon, and it writes nothing itself.
+"""Apply a draft to the files. This is the only code that edits the canon, and it writes nothing itself.
 
 | op | `file` and `section` | `text` |
 |---|---|---|

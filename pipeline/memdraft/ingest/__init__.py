@@ -1,1 +1,1 @@
-"""From note files to single memories: find them (`sources`), split them (`split`) and fill their fields (`note`)."""
+"""Turn notes into memories: find them (`find_notes`), split them (`splitting`), read their fields (`note`)."""

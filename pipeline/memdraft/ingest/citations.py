@@ -1,4 +1,4 @@
-"""The paths, links, decision records and dates that a memory names."""
+"""Find the paths, links, decision records and dates that a memory names."""
 
 import datetime
 import posixpath
@@ -27,6 +27,7 @@ LEADING_DATE = lazy(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)
 
 
 def references(text: str) -> tuple[str, ...]:
+    """Return the paths, addresses and decision records that a text names, in order."""
     prose = "\n".join(prose_lines(text)) if "```" in text else text
     found = [span[2] for span in CODE_SPAN.finditer(prose) if _is_path(span[2])]
     plain = CODE_SPAN.sub(" ", prose)
@@ -40,7 +41,7 @@ def _is_path(code: str) -> bool:
 
 
 def with_plain_links(text: str, note_path: str) -> str:
-    """A relative link would break in the canon, so it becomes the path from the root, as code."""
+    """Rewrite each relative link, which would break in the canon, as a path from the root."""
     if "](" not in text:
         return text
     plain = partial(LINK.sub, partial(_plain_link, note_path=note_path))
@@ -59,6 +60,7 @@ def _plain_link(link: re.Match[str], note_path: str) -> str:
 
 
 def first_date(*texts: str) -> str:
+    """Return the first valid date in any of the texts, as YYYY-MM-DD, or ""."""
     for text in texts:
         if "20" in text and (numbers := _year_month_day(text)):
             try:

@@ -1,4 +1,4 @@
-"""What a note's front matter declares about its memories."""
+"""Read what a note's front matter and comments declare about its memories."""
 
 import re
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ EXPIRES = lazy(r"\bexpires: *([^|>]{1,40}?) *(?:\||-->)")
 
 
 def declarations(path: str, header: FrontMatter, lines: Sequence[str]) -> dict[str, str]:
+    """Return the id, kind, route and other values that the front matter sets."""
     values = {key: header.text(key) for key in ("id", "project")}
     values |= {key: header.text(key).lower() for key in ("status", "source", "expires")}
     values |= {"type": header.text("suggestedtype", "type").lower()}
@@ -35,7 +36,7 @@ def declarations(path: str, header: FrontMatter, lines: Sequence[str]) -> dict[s
 
 
 def with_declared_fields(fields: Fields, header: FrontMatter) -> Fields:
-    """For a note that holds one memory, whose front matter may have a candidate's keys."""
+    """Add the front matter's reason, how-to and references to the fields of a note's only memory."""
     why, how = header.text("why")[:MAX_FIELD], header.text("howtoapply", "how_to_apply", "how")[:MAX_FIELD]
     cited = "".join(f" `{path}`" for path in header.values.get("references", ()))
     return fields._replace(why=why or fields.why, how=fields.how or how, meta=fields.meta + cited)

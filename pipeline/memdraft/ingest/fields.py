@@ -20,6 +20,7 @@ class Fields(NamedTuple):
 
 
 def read_fields(blocks: Sequence[Block]) -> Fields:
+    """Sort a memory's blocks into its fact, reason, how-to and metadata, by their labels."""
     if len(blocks) == 1 and blocks[0].kind == "paragraph" and not label_of(blocks[0]).role:
         return Fields(blocks[0].text, _stated_cause(blocks[0].text), "", (), "")
     parts: dict[str, list[Block]] = {"fact": [], "why": [], "how": [], "meta": []}

@@ -1,4 +1,4 @@
-"""What a heading gives a memory: a title, or the subject without which it makes no sense."""
+"""Find what a heading gives a memory: a title, or the subject without which it makes no sense."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ MAX_HEADING = 120
 
 @lru_cache(maxsize=512)
 def plain_heading(text: str) -> str:
-    """Without its date, number, emphasis and decoration."""
+    """Strip a heading of its date, number, emphasis and decoration."""
     text = STAMP.sub("", unbolded(text[: 4 * MAX_HEADING]))
     text = re.sub(r"^[^\w`\[(\"'.@/$-]+|^[-\s]+|[\s:：—–|-]+$", "", text.strip())
     text = re.sub(r"^\d{1,3}[.)、]\s*(?!\d)|^(?:Pattern|Lesson|Rule|Decision|Gotcha|Tip) #?\d{1,3}[:.] +", "", text)
@@ -37,7 +37,7 @@ def plain_heading(text: str) -> str:
 
 
 def topic(heading: str) -> str:
-    """A heading without the words at its ends that name no subject: "Testing" of "Testing Best Practices"."""
+    """Trim the words that name no subject from a heading's ends: "Testing Best Practices" gives "Testing"."""
     words = heading.split()
     named = [position for position, word in enumerate(words) if topic_words(word)]
     if not named or "(" in heading or heading.lower().startswith("memory "):
@@ -47,6 +47,7 @@ def topic(heading: str) -> str:
 
 @lru_cache(maxsize=512)
 def topic_words(heading: str) -> tuple[str, ...]:
+    """Return a heading's words that name a subject, in lower case."""
     words = re.findall(r"[^\W\d_][\w+#'-]*", heading.lower())
     return tuple(
         word for word in words if word not in GENERIC and (word.isascii() or not re.fullmatch(GENERIC_RUN, word))
@@ -55,13 +56,13 @@ def topic_words(heading: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=512)
 def subject(headings: tuple[str, ...]) -> str:
-    """The nearest heading that names something."""
+    """Return the nearest heading that names a subject."""
     named = (plain for plain in map(plain_heading, reversed(headings)) if topic_words(plain))
     return next((plain for plain in named if len(plain) <= MAX_HEADING and not INVERTING.match(plain)), "")
 
 
 def needed_context(fact: str, headings: Sequence[str]) -> str:
-    """The headings that a fact must carry: they turn its meaning, limit it, or name the subject that it lacks."""
+    """Return the headings that a fact must carry: those that turn or limit it, or name its missing subject."""
     if not headings:
         return ""
     above = tuple(headings)
@@ -75,11 +76,12 @@ def needed_context(fact: str, headings: Sequence[str]) -> str:
 
 
 def is_name(heading: str) -> bool:
-    """Whether it only names a language, a platform or a service."""
+    """Tell whether a heading only names a language, a platform or a service."""
     return bool(words := topic_words(heading)) and NAMES.issuperset(words)
 
 
 def lacks_subject(fact: str) -> bool:
+    """Tell whether a fact leaves its subject unsaid, as "Needs a restart" does."""
     if (opener := first_word(fact)) in IMPERATIVES:
         return re.match(r"\w+ (?:it|them)\b", fact) is not None
     return opener in POINTERS or opener in SUBJECTLESS or (opener != "" and fact.count(" ") < 3 and fact.isascii())
@@ -105,7 +107,7 @@ def _outer_limits(headings: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
 
 
 def file_title(header: FrontMatter) -> str:
-    """The title of a one-memory file. A `name` that is only a slug gives way to a short description."""
+    """Return the title of a one-memory file. A `name` that is only a slug gives way to a short description."""
     name = header.text("title", "name")
     if " " in name or not re.search("[a-z][-_]|[-_][a-z]", name):
         return name

@@ -1,4 +1,4 @@
-"""Candidates made by another tool, as JSON."""
+"""Read the candidates that another tool made, as JSON."""
 
 import json
 from collections.abc import Collection
@@ -19,13 +19,13 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def load_schema(name: str) -> Any:
-    """From the wheel's copy of `schemas/`, or from the checkout."""
+    """Load a JSON Schema from the wheel's copy of `schemas/`, or from the checkout."""
     folder = next(place for place in (PACKAGE / "schemas", PACKAGE.parents[1] / "schemas") if place.is_dir())
     return json.loads((folder / f"{name}.schema.json").read_text("utf-8"))
 
 
 def read_candidates(name: str, data: bytes, allow: Collection[str] = ()) -> tuple[list[Memory], list[Finding]]:
-    """Takes one candidate, a list, one a line, or the document that `ingest --json` prints."""
+    """Read and screen one candidate, a list, one a line, or the document that `ingest --json` prints."""
     document = _parse(name, decode(name, data))
     whole = isinstance(document, dict) and "candidates" in document
     items = document["candidates"] if whole else document

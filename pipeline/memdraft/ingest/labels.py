@@ -1,4 +1,4 @@
-"""The label that opens a paragraph or a bullet: `**Why:**`, `Root cause:`, `**Polling**:`."""
+"""Read the label that opens a paragraph or a bullet: `**Why:**`, `Root cause:`, `**Polling**:`."""
 
 import re
 from functools import lru_cache
@@ -25,6 +25,7 @@ NO_LABEL = Label("", "", "")
 
 @lru_cache(maxsize=512)
 def label_in(text: str) -> Label:
+    """Return the label that a text opens with, its role and the rest of the text."""
     if lead := bold_lead(text):
         return _label(*lead)
     if (":" in text[:34] or "：" in text[:12]) and (match := PLAIN_LABEL.match(text)):
@@ -41,6 +42,7 @@ def _label(name: str, rest: str) -> Label:
 
 
 def label_of(block: Block) -> Label:
+    """Return the label of a paragraph or a list item. A heading is its own label."""
     if block.kind == "heading":
         return Label(block.text.strip("*:： "), role_of_heading(block.text), "")
     if block.kind == "item" and block.children:
@@ -50,21 +52,24 @@ def label_of(block: Block) -> Label:
 
 @lru_cache(maxsize=512)
 def field_name(label: str) -> str:
+    """Reduce a label to its lower-case words, for looking it up."""
     return re.sub(r"^[\W\d_]+|\s*\(.*|[\W_]+$", "", label[:60].lower().replace("’", "'"))
 
 
 def role_of(label: str) -> str:
+    """Return the field that a label names: main, why, how, detail, meta, or ""."""
     return ROLE_OF.get(field_name(label), "")
 
 
 @lru_cache(maxsize=512)
 def role_of_heading(heading: str) -> str:
+    """Return the field that a heading names, also in other words such as "The Real Cause"."""
     words = field_name(heading).split()
     near = (ROLE_OF_WORD[word] for word in words if word in ROLE_OF_WORD and len(words) <= 3 and ":" not in heading)
     return role_of(heading) or next(near, "")
 
 
 def first_word(text: str) -> str:
-    """In lower case; empty when the text opens with code."""
+    """Return a text's first word in lower case, or "" when it opens with code."""
     match = FIRST_WORD.match(text)
     return match[1].lower().replace("’", "'") if match else ""

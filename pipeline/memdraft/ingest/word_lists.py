@@ -1,4 +1,4 @@
-"""The words that show how a note is built: names of fields, verbs that open a rule, headings that name no subject."""
+"""List the words that show how a note is built: fields, verbs that open a rule, empty headings."""
 
 
 def _phrases(text: str) -> list[str]:

@@ -125,6 +125,7 @@ class _Note:
         self.described: dict[int, list[str]] = {}
 
     def gap(self, position: int, rule_units: Sequence[tuple[int, str]]) -> Gap:
+        """List the features of the gap above the passage at this position."""
         above, below = self.passages[position - 1 : position + 1]
         before, after = self.traits[position - 1 : position + 1]
         shared = shared_count(above.sections, below.sections)
