@@ -119,7 +119,7 @@ def test_a_new_bullet_in_place_of_a_deleted_one_is_no_edit(repo):
     write(repo, RULE)
     repo.merge_all()
     write(repo, "Use `Decimal` for money.")
-    assert [change["op"] for change in repo.json("promote")["changes"]] == ["add"]
+    assert [change["op"] for change in repo.json("promote")["changes"]] == ["add", "retire"]
 
 
 def test_the_ledger_is_sorted_and_keeps_what_it_does_not_know(repo):
@@ -129,3 +129,22 @@ def test_the_ledger_is_sorted_and_keeps_what_it_does_not_know(repo):
     lines = repo.read(LEDGER).splitlines()
     assert (len(lines), lines[0], lines[-1]) == (4, '{"version": 1}', '{"id": "zz", "state": "rejected", "later": [1]}')
     assert lines[1:] == sorted(lines[1:])
+
+
+def test_an_edit_keeps_the_kind_of_its_entry_unless_the_note_states_one(repo):
+    rule = "Auth handlers must forward AbortSignal to every upstream call"
+    repo.note(f"---\nkind: risk\n---\n- {rule}.\n")
+    repo.merge_all()
+    repo.note(f"- {rule} and to the cache client.\n")
+    [change] = repo.json("promote")["changes"]
+    assert (change["op"], change["section"]) == ("replace", "What to Watch For")
+    assert "kind:risk" in change["text"]
+
+
+def test_two_rules_about_one_package_are_not_related_by_its_path(repo):
+    folder = "services/ledger/posting/journal"
+    write(repo, f"Never change `digest` in `{folder}/inline.py` without a migration.")
+    repo.merge_all()
+    write(repo, f"Titles lose their stars unless `{folder}/titles.py` strips only pairs.", name="b.md")
+    [change] = repo.json("promote")["changes"]
+    assert "related" not in change

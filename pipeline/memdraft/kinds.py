@@ -1,4 +1,4 @@
-"""The kinds of memory. A kind fixes the route and the type of the canon entry."""
+"""List the kinds of memory. A kind fixes the route and the type of the canon entry."""
 
 from typing import NamedTuple
 
@@ -36,3 +36,5 @@ KINDS = {
 ROUTES = ("agent", "human", "playbook", "discard")
 WORK_STATE_TYPES = ("prompt", "purpose", "progress", "status", "result", "action", "thinking", "tool_result")
 """The types of keyed entry that say where a task stands. Their kind is `status`."""
+ENTRY_KINDS = [name for name, kind in KINDS.items() if kind.entry_type]
+"""The kinds that an entry of the canon can have."""

@@ -18,7 +18,7 @@ from memdraft.markdown.inline import counted
 from memdraft.memo import open_memo
 from memdraft.model import Json
 from memdraft.planning.absences import draft_warnings
-from memdraft.planning.items import PlanItem, outcome_label, tally
+from memdraft.planning.items import PlanItem, count_outcomes, outcome_label
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.planning.questions import with_questions
 from memdraft.project import Project
@@ -157,7 +157,7 @@ def _summary(plan: Plan, explain: bool) -> Iterator[str]:
         yield "".join(f"- {absence.title} ({absence.id}, {absence.cause})\n" for absence in noticed)
     if details := explain_outcomes(plan.items) if explain else said_in_docs(plan.items):
         yield details
-    if counts := tally(plan.items):
+    if counts := count_outcomes(plan.items):
         has_waiting = any(item.outcome == "queued" for item in plan.items)
         yield f"Not proposed: {counts}." + (" `--all` includes those waiting." if has_waiting else "")
 

@@ -14,7 +14,7 @@ from memdraft.git import open_repository
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Draft, Json, present
 from memdraft.planning.absences import draft_warnings
-from memdraft.planning.items import PlanItem, tally
+from memdraft.planning.items import PlanItem, count_outcomes
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
 from memdraft.pull_request.publish import Result, publish
@@ -101,7 +101,7 @@ def _published(result: Result, warnings: list[str]) -> Published:
         changes=result.changes,
         refused=[proposal.id for proposal in update.pending.refused],
         withdrawn=[proposal.id for proposal in update.pending.withdrawn],
-        not_proposed=tally(update.items) if update.options.promote else "",
+        not_proposed=count_outcomes(update.items) if update.options.promote else "",
         has_waiting=any(item.outcome == "queued" for item in update.items),
         locked=update.remote_state.locked,
         commands=list(map(shlex.join, result.commands)),

@@ -9,12 +9,12 @@ from memdraft.canon.apply import apply_draft
 from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
+from memdraft.kinds import ENTRY_KINDS as ENTRY_KINDS
 from memdraft.model import Change, Json
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import plan_promotion
 from memdraft.planning.questions import retirements_of, with_questions
 from memdraft.planning.related import one_line, related_pairs
-from memdraft.planning.review import ENTRY_KINDS as ENTRY_KINDS
 from memdraft.planning.review import ReviewSession
 from memdraft.project import Project
 from memdraft.pull_request.body import why_proposed

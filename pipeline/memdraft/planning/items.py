@@ -111,7 +111,7 @@ class PlanItem:
         self.close("known", f"{place} already says this")
         self.said_in = place
 
-    def answer(self, state: str) -> LedgerRow:
+    def to_ledger_row(self, state: str) -> LedgerRow:
         """Build the ledger row that records this memory in the given state."""
         memory = self.memory
         sketch, path = to_sketch(memory.signature), memory.candidate.raw_path
@@ -161,7 +161,7 @@ def is_unchanged(memory: Classification, row: LedgerRow) -> bool:
     return row.digest == text_hash(memory)
 
 
-def tally(items: Iterable[PlanItem]) -> str:
+def count_outcomes(items: Iterable[PlanItem]) -> str:
     """Count the items that were not proposed, by outcome, in one line of text."""
     counts = Counter(map(outcome_label, items))
     labels = []

@@ -9,7 +9,7 @@ from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS
 from memdraft.canon.ledger import Ledger
 from memdraft.canon.store import Canon
 from memdraft.ingest.expiry import memory_end, why_over
-from memdraft.kinds import KINDS
+from memdraft.kinds import ENTRY_KINDS, KINDS
 from memdraft.markdown.inline import counted
 from memdraft.memo import open_memo
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
@@ -101,7 +101,7 @@ def _plan(
         item.close("queued", WAITS["doubtful" if in_doubt else "overBudget"])
     changes = tuple(change_for(item, destinations, project.today) for item in proposed)
     rows = [row for item in proposed for row in ledger_rows_for(item)]
-    rows += [item.answer("shown") for item in shown]
+    rows += [item.to_ledger_row("shown") for item in shown]
     mark_missing(items, absences)
     return Plan(Draft(project.today, changes, (*rows, *noticed_rows(absences))), items, proposed, shown, absences)
 
@@ -183,7 +183,7 @@ def _safe_as_entries(project: Project, items: Iterable[PlanItem]) -> Iterator[Pl
     for item in items:
         assert item.target
         section = item.replaces.section if item.replaces else item.target.section
-        text = entry_text(item.memory, item.duplicates, project.today, page=item.target.section == PAGE)
+        text = entry_text(_with_settled_kind(item), item.duplicates, project.today, page=item.target.section == PAGE)
         if hits := screen(f"## {section}\n\n{text}", project.config.allow).hits:
             cure = f"if it is harmless add '{hits[0].fingerprint}' to screen.allow"
             item.close("withheld", f"its entry would be unsafe ({hits[0].rule}); {cure}")
@@ -213,15 +213,23 @@ def change_for(item: PlanItem, destinations: Destinations, today: str) -> Change
     elif page:
         item.target = destinations.page(item.target, title, item.id)
     op, replaces = ("replace", old.id) if old else ("add", "")
-    text = entry_text(item.memory, item.duplicates, today, page=page, replaces=replaces)
+    text = entry_text(_with_settled_kind(item), item.duplicates, today, page=page, replaces=replaces)
     return Change(op, item.id, *item.target, title, text, _reason(item, today), replaces)
+
+
+def _with_settled_kind(item: PlanItem) -> Classification:
+    """Give a replacement the kind of the entry whose section it takes, unless its note or a rule states one."""
+    kind = item.replaces.value("kind") if item.replaces else ""
+    is_guessed = item.memory.reason.startswith("model")
+    return item.memory._replace(kind=kind) if is_guessed and kind in ENTRY_KINDS else item.memory
 
 
 def ledger_rows_for(item: PlanItem) -> list[LedgerRow]:
     """Return the ledger rows that mark an item as proposed and the entry it replaces as retired."""
     file = item.target.file if item.target else ""
     folder = file.rpartition("/")[0]  # A page's name would put the words of its title into the ledger.
-    rows = [item.answer("proposed")._replace(file=f"{folder}/" if folder.endswith((RUNBOOKS, LIBRARY)) else file)]
+    place = f"{folder}/" if folder.endswith((RUNBOOKS, LIBRARY)) else file
+    rows = [item.to_ledger_row("proposed")._replace(file=place)]
     if item.replaces and item.replaces.id != item.id:
         rows.append(LedgerRow(item.replaces.id, "retired"))
     return rows

@@ -69,12 +69,15 @@ def relate(
 
 
 def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list[tuple[Entry, Entry]]:
-    """Return each (older, newer) pair of entries that are related, unless a person chose to keep both."""
+    """Return each (older, newer) pair of entries that are related, unless a person chose to keep both.
+
+    People have merged both, so it takes a higher score than in a draft.
+    """
     entries = sorted(canon.by_id.values(), key=_age_order)
     if len(entries) < 2:
         return []
     subjects = [_of_entry(canon, entry) for entry in entries]
-    found = _related(subjects, 0, open_encoder(project.root, project.config, store=store))
+    found = _related(subjects, 0, open_encoder(project.root, project.config, store=store), least=SURE)
     pairs = [(canon.by_id[old.id], new) for new, others in zip(entries, found, strict=True) for old in others]
     return [(old, new) for old, new in pairs if not (_kept_beside(canon, old, new) or _kept_beside(canon, new, old))]
 
@@ -116,14 +119,16 @@ def as_replacement(change: Change, old_id: str) -> Change:
     return change._replace(op="replace" if old_id else "add", text=text, replaces=old_id)
 
 
-def _related(subjects: Sequence[Subject], first: int, encoder: Encoder | None) -> Iterator[list[Subject]]:
+def _related(
+    subjects: Sequence[Subject], first: int, encoder: Encoder | None, least: float = 0
+) -> Iterator[list[Subject]]:
     """Yield, for each subject from `first` on, the earlier ones that are worth showing beside it."""
     relations = Relations([subject.profile for subject in subjects], encoder.encode if encoder else None)
     for number, matches in relations.matches(range(first, len(subjects))).items():
         new = subjects[number]
         shown: list[Subject] = []
         for score, earlier in matches:
-            if score - (SECOND if shown else 0) >= _needed_score(subjects[earlier], new):
+            if score - (SECOND if shown else 0) >= max(least, _needed_score(subjects[earlier], new)):
                 shown.append(subjects[earlier])
         yield shown[:MAX_RELATED]
 
@@ -154,7 +159,7 @@ def _of_memory(memory: Classification) -> Profile:
 
 
 def _of_item(item: PlanItem) -> Subject:
-    memory, row = item.memory, item.answer("proposed")
+    memory, row = item.memory, item.to_ledger_row("proposed")
     file = item.target.file if item.target else ""
     return Subject(item.id, _of_memory(memory), file, memory.origin.scope, row.note, row.heading, memory.origin.date)
 

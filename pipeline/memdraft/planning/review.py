@@ -4,7 +4,7 @@ from memdraft.canon.entry import Entry, entry_from_text, with_comment
 from memdraft.canon.store import Canon
 from memdraft.canon.three_way_merge import Version
 from memdraft.errors import MemdraftError, suggestion
-from memdraft.kinds import KINDS
+from memdraft.kinds import ENTRY_KINDS
 from memdraft.model import Change, Draft, LedgerRow
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import PlanItem
@@ -13,9 +13,6 @@ from memdraft.planning.related import KEPT_BOTH, Relative, as_replacement, one_l
 from memdraft.project import Project
 from memdraft.screen import screen
 from memdraft.similarity import signature, to_sketch
-
-ENTRY_KINDS = [name for name, kind in KINDS.items() if kind.entry_type]
-"""The kinds that a person can give an entry."""
 
 
 class ReviewSession:
@@ -46,7 +43,7 @@ class ReviewSession:
             own, *others = ledger_rows_for(item)
             self.answers += [own._replace(beside="\n".join(change.related)), *others]
         else:
-            self.answers.append(item.answer("shown"))
+            self.answers.append(item.to_ledger_row("shown"))
 
     def reject(self, item: PlanItem) -> None:
         """Record that the person rejected an item.
@@ -57,7 +54,7 @@ class ReviewSession:
         if item.id not in self.rejected:
             self.rejected.append(item.id)
         is_rewording = item.replaces and item.replaces.id == item.id
-        self.answers.append(item.answer("proposed" if is_rewording else "rejected"))
+        self.answers.append(item.to_ledger_row("proposed" if is_rewording else "rejected"))
 
     def accept_instead(self, item: PlanItem, change: Change, other: PlanItem | Entry) -> None:
         """Accept an item in place of an entry, or of another proposal, whatever was answered on that.

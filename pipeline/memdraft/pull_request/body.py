@@ -9,7 +9,7 @@ from memdraft.markdown.escape import for_github, for_terminal
 from memdraft.markdown.inline import counted, unbolded
 from memdraft.model import Change, Classification
 from memdraft.planning.absences import ANSWERS, Absence
-from memdraft.planning.items import PlanItem, tally
+from memdraft.planning.items import PlanItem, count_outcomes
 from memdraft.planning.promotion import Plan
 from memdraft.planning.related import Relative
 from memdraft.pull_request.body_marks import NOTHING, VERBS, Marker, box_line, replacement_box
@@ -93,7 +93,7 @@ class Body:
 
     def _with_proposals(self, head: str) -> str:
         """Return `head` with the decisions, as many entries as fit, and the count of what is not proposed."""
-        rest = tally(self.items)
+        rest = count_outcomes(self.items)
         foot = f"\n---\nNot proposed: {rest}.\n" if rest else ""
         foot = _fitted(list(self._absences()), MAX_ABSENCES, ("entry", "entries")) + foot
         head += _fitted(list(self._decisions()), MAX_DECISIONS, ("point", "points"))

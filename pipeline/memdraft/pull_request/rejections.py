@@ -222,7 +222,7 @@ def _refused_in_body(state: RemoteState, request: PullRequest) -> Iterator[Ledge
         is_rewording = not op and id in state.canon.by_id
         decision = "proposed" if is_rewording else "rejected"
         if id in memories and not op:
-            yield PlanItem(memories[id]).answer(decision)._replace(pr=request.number, bulk="closed")
+            yield PlanItem(memories[id]).to_ledger_row(decision)._replace(pr=request.number, bulk="closed")
         else:
             yield LedgerRow(id, decision, op)._replace(pr=request.number)
 

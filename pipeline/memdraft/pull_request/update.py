@@ -223,7 +223,9 @@ def _propose_plan(state: RemoteState, pending: Pending, canon: Canon, plan: Plan
     already_shown = sum(other.op == SHOW for other in earlier.values())
     room = len(plan.shown) if limit is None else max(0, MAX_SHOWN - already_shown)
     for item in plan.shown[:room]:
-        pending.add([_flag_untracked(propose_rule(item, today), item, state)], [item.answer("shown")], canon.ledger)
+        pending.add(
+            [_flag_untracked(propose_rule(item, today), item, state)], [item.to_ledger_row("shown")], canon.ledger
+        )
     for item in plan.shown[room:]:
         item.close("queued", WAITS["overBudget"])
     for change in retirements_of(plan):

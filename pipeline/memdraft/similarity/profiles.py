@@ -16,6 +16,8 @@ RAREST = 8.0
 MAX_CHARACTERS = 1200
 
 COMPOUND = lazy(r"\b\w+(?:[_./:-]+\w+)+|\b[A-Za-z][a-z]*(?:[A-Z][a-z]+)+")
+FOLDERS = lazy(r"(?<![\w./-])(?:[\w.@-]++/){2,}+(?=[\w-]+\.\w)")
+"""The folders of a file's path, which would count as several shared words for any two files of one package."""
 PIECE = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 TURN = lazy(
     r"\b(?:no longer|any ?more|turn(?:s|ed) out|dropped|abandoned|revert(?:ed|ing)|rolled back|supersede[sd]"
@@ -74,6 +76,7 @@ def read_words(text: str) -> Terms:
 
     if not text:
         return {}
+    text = FOLDERS.sub("", text)
     terms = {term: role for term, role in read_terms(text, "").items() if role & (NAME | EVENT) != NAME | EVENT}
     for piece in PIECE.findall(" ".join(COMPOUND.findall(text) + re.findall(r"`(\w+)`", text))):
         word = prose_word(piece.lower())
