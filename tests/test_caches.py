@@ -151,6 +151,15 @@ def test_a_change_that_only_git_knows_of_is_seen(repo):
     assert "Proposed 1 entry" in repo.run("promote").stdout
 
 
+def test_a_new_note_that_git_ignores_is_seen(repo):
+    repo.write(".gitignore", ".agent-memory/\n")
+    repo.note(f"{CONVENTION}{CLAIMS[0]}\n")
+    repo.note("Left by a tool.\n", "node_modules/readme.md")
+    assert "Proposed 1 entry" in repo.run("promote").stdout
+    repo.note(f"{CONVENTION}{CLAIMS[1]}\n", "new.md")
+    assert "Proposed 2 entries" in repo.run("promote").stdout
+
+
 def test_a_reused_run_still_fails_on_an_unreadable_note(repo, plans):
     repo.note(b"\x00\xff\x00\xfe\x01")
     first, second = repo.run("promote", code=1), repo.run("promote", code=1)
