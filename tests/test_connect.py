@@ -11,7 +11,7 @@ import tomllib
 import pytest
 
 from helpers import Repo
-from memdraft.setup.json_insert import with_value
+from memdraft.setup.json_insert import as_plain_json, with_value
 
 SETTINGS = ".claude/settings.json"
 MINE = {"matcher": "Bash", "hooks": [{"type": "command", "command": "make lint"}]}
@@ -62,6 +62,8 @@ def test_what_is_there_stays_byte_for_byte(repo):
     [
         (SETTINGS, '{\n  "a": 1,\n  oops\n}', ":3: this is not valid JSON"),
         (SETTINGS, '{"hooks": {"PostToolUse": {}}}', ": 'hooks.PostToolUse' must be a list"),
+        (".mcp.json", "{\n// Ours\n}", ":2: this is not valid JSON"),
+        (".cursor/mcp.json", "{\n// Ours\noops}", ":3: this is not valid JSON"),
         (".mcp.json", "[]", ": the file must be an object"),
         (".cursor/mcp.json", '{"mcpServers": null}', ": 'mcpServers' must be an object"),
         (".cursor/mcp.json", "{}".encode("utf-16"), ": this is not UTF-8"),
@@ -73,6 +75,28 @@ def test_a_file_that_cannot_be_merged_stops_everything(repo, path, text, message
     repo.write(path, text)
     assert path + message in repo.run("init", "--connect", code=1).stderr
     assert list(repo.files(".memdraft")) == [path]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '// Ours\n{\n  "servers": {\n    "docs": {"url": "http://docs.test/*a*/"} // keep, }\n  }\n}\n',
+        '{\n  "servers": {\n    "docs": {"url": "http://docs.test/*a*/",}, /* a\n "b" */\n  },\n}',
+        '{ /* "servers": */ "servers": { "docs": {"url": "http://docs.test/*a*/"} /* x */ } } // end',
+        '{\n  "servers": {\n    // "memdraft": {}\n  }\n}\n',
+        "// Nothing yet",
+    ],
+)
+def test_an_editors_settings_keep_their_comments(repo, text, newline):
+    old = text.replace("\n", newline)
+    repo.write(".vscode/mcp.json", old.encode())
+    repo.run("init", "--connect")
+    new = repo.read(".vscode/mcp.json")
+    servers = json.loads(as_plain_json(new))["servers"]
+    assert is_subsequence(old, new) and servers.pop("memdraft")["command"] == "memdraft"
+    assert servers == ({"docs": {"url": "http://docs.test/*a*/"}} if "docs" in text else {})
+    assert repo.json("init", "--connect")["written"] == []
 
 
 def test_a_value_is_added_to_json_of_any_layout():

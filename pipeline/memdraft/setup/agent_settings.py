@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from memdraft.config.load import load_json
 from memdraft.errors import FileError
 from memdraft.model import Json
-from memdraft.setup.json_insert import with_value
+from memdraft.setup.json_insert import as_plain_json, with_value
 from memdraft.tree import MIB, Folders, Tree
 
 SERVER = {"command": "memdraft", "args": ["mcp"]}
 EDITOR_SERVER = {"command": "memdraft", "args": ["mcp", "-C", "${workspaceFolder}"]}
 """An editor may start a server in any folder."""
 CLAUDE_SETTINGS, CODEX_SETTINGS = ".claude/settings.json", ".codex/config.toml"
+STRICT_JSON = (".mcp.json", CLAUDE_SETTINGS)
+"""Claude Code does not read these if they have a comment. The editors and Gemini CLI allow comments in theirs."""
 CODEX_SERVER = '[mcp_servers.memdraft]\ncommand = "memdraft"\nargs = ["mcp"]\n'
 NEXT_STEPS = """\
 Each agent asks once before it trusts a project's server. memdraft must be on its PATH, with the MCP SDK in
@@ -87,14 +89,18 @@ class SettingsFile:
     def __init__(self, tree: Tree, path: str) -> None:
         self.path, self.changed = path, False
         self.mark, text = _read(tree, path)
-        self.text = text if text.strip() else "{}\n"
+        if not as_plain_json(text).strip():
+            text = (f"{text.rstrip()}\n" if text.strip() else "") + "{}\n"
+        self.text = text
 
     def value(self, keys: tuple[str, ...], expected: type) -> Any:
         """Return the object or list under nested keys, or an empty one. Refuse any other value there."""
+        is_strict = self.path in STRICT_JSON
         try:
-            value: Any = load_json(self.path, self.text)
+            value: Any = load_json(self.path, self.text if is_strict else as_plain_json(self.text))
         except FileError as error:
-            raise FileError(self.path, f"{error.message} {BY_HAND}", error.line) from None
+            fault = error.message if is_strict else error.message.partition(" It allows")[0]
+            raise FileError(self.path, f"{fault} {BY_HAND}", error.line) from None
         for depth, key in enumerate(keys):
             self._require(keys[:depth], value, dict)
             if key not in value:
