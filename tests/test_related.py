@@ -7,7 +7,7 @@ from memdraft.similarity import compare, signature
 from memdraft.similarity.profiles import profile
 from memdraft.similarity.related import BY_WORDS, Relations
 from semantic import SEMANTIC, needs_encoder
-from stand_in import hub, note  # noqa: F401
+from stand_in import BOT, hub, note  # noqa: F401
 
 # ruff: noqa: F811
 REDIS = "We decided to use Redis for the cache."
@@ -238,6 +238,21 @@ def test_a_box_ticked_just_before_the_merge_is_followed_up(hub):
     hub.merge()
     assert [change["op"] for change in hub.run()["changes"]] == ["retire"]
     assert "We decided" not in hub.show()
+
+
+@pytest.mark.parametrize("branch", ["kept", "deleted", "lost"])
+def test_a_tick_outlives_a_bots_close(hub, branch):
+    opened(hub)
+    tick(hub, " ", "x")
+    hub.close(by=BOT, delete=branch == "deleted")
+    if branch == "lost":
+        hub.lose_branch()
+    for _ in range(2):
+        hub.run()
+        assert "We decided" not in hub.show() and "We dropped" in hub.show()
+    tick(hub, "x", " ")
+    hub.run()
+    assert "We decided" in hub.show() and "We dropped" in hub.show()
 
 
 def test_two_successors_of_one_entry_leave_one(repo):

@@ -38,8 +38,8 @@ def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
         _refuse_unticked(pending, state, state.open_request)
     if branch:
         _follow_base(pending, branch, state.canon)
-    if state.open_request:
-        follow_replacement_boxes(pending, state.canon, state.open_request.body)
+    if request := state.open_request or state.interrupted:
+        follow_replacement_boxes(pending, state.canon, request.body)
     if state.finished_requests and pending.after < state.finished_requests[0].number:
         _add_finished_requests(pending, state)
     if deleted := state.deleted_branch():

@@ -8,7 +8,7 @@ from memdraft.errors import ConcurrentUpdate, ConfigError, MemdraftError
 from memdraft.forge.hosts import open_forge
 from memdraft.forge.protocol import PullRequest
 from memdraft.project import Project
-from memdraft.pull_request.body_marks import NOTHING, boxes
+from memdraft.pull_request.body_marks import NOTHING, boxes, replacement_boxes
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree
 from memdraft.pull_request.git_only import last_merged_commit, record_ref
@@ -64,6 +64,12 @@ class RemoteState:
     def open_number(self) -> int:
         """Return the open pull request's number, or 0 if none is open."""
         return self.open_request.number if self.open_request else 0
+
+    @property
+    def interrupted(self) -> PullRequest | None:
+        """Return the last request if a bot closed it, so that its review goes on in the next."""
+        last = self.open_request or next(iter(self.finished_requests), None)
+        return last if last and last.state == "CLOSED" and last.closed_by_bot else None
 
     @property
     def locked(self) -> str:
@@ -180,5 +186,6 @@ def _review_states(requests: list[PullRequest]) -> list[object]:
     states: list[object] = []
     for request in requests:
         unticked = [box for box in boxes(request.body) if not box.ticked]
-        states.append((request.number, request.state, request.draft, request.approved, request.base, unticked))
+        ticked = [pair for pair, is_ticked in replacement_boxes(request.body).items() if is_ticked]
+        states.append((request.number, request.state, request.draft, request.approved, request.base, unticked, ticked))
     return states

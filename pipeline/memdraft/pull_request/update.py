@@ -20,7 +20,7 @@ from memdraft.pull_request.exports import with_exports
 from memdraft.pull_request.pending import Pending, replay
 from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose, propose_item, propose_rule, seal_of
 from memdraft.pull_request.rejections import held_back, still_pending
-from memdraft.pull_request.related import describe_related, withdraw_if_said_again
+from memdraft.pull_request.related import describe_related, follow_replacement_boxes, withdraw_if_said_again
 from memdraft.pull_request.remote_state import RemoteState
 from memdraft.pull_request.reviewer_edits import ReviewerEdits
 from memdraft.pull_request.source_notes import LocalNotes, WithUntracked, withdraw_stale
@@ -64,6 +64,8 @@ class Update:
         if options.external:
             self.reading = options.external
         self.items = self._add_memories()
+        if state.interrupted:  # Only now are the entries of a branch that is lost proposed again.
+            follow_replacement_boxes(self.pending, state.canon, state.interrupted.body)
         self._mark_pending()
         describe_related(self.pending, state.canon, self.items)
         self.absences = self._record_absences()
