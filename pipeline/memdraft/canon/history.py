@@ -104,6 +104,15 @@ class History:
         """Return a file as a commit has it, or nothing if it has no such file."""
         return self.ask("cat-file", "blob", f"{commit}:{path}").encode("utf-8", "surrogateescape")
 
+    def is_changed(self, path: str) -> bool:
+        """Tell whether a file differs from the last commit's, in more than its line ends."""
+        return self.read(self.tip, path).splitlines() != (self.tree.read(path) or b"").splitlines()
+
+    def uncommitted_ids(self, ledger: Ledger) -> set[str]:
+        """Return the ids of the entries that drafts have written since the last commit."""
+        committed = _rows(self.read(self.tip, LEDGER).decode("utf-8", "replace"))
+        return {id for id in _offered(committed, ledger.rows) if ledger.rows[id, ""]["state"] == "proposed"}
+
     def drafts(self, ledger: Ledger, count: int) -> list[set[str]]:
         """List the ids of the memories that each of the latest drafts offered, newest first.
 
@@ -126,10 +135,11 @@ class History:
         options = (f"-{MAX_COMMITS}", MESSAGE_LINES, self.tip, "--")
         subjects = self.ask(*PLAIN_LOG, *options, only_lines=REVERT.pattern) if self.exists else ""
         reverts = dict(line.split(" ", 1) for line in subjects.split("\n") if REVERT.search(line))
-        if not reverts:
-            return {}
-        commits = list(reverts)
-        log = self.ask(*PLAIN_LOG, *PLAIN_DIFF, "--no-walk=unsorted", *commits[:MAX_REVERTS], "--", LEDGER)
+        commits = list(reverts)[:MAX_REVERTS]
+        log = self.ask(*PLAIN_LOG, *PLAIN_DIFF, "--no-walk=unsorted", *commits, "--", LEDGER) if commits else ""
+        if self._is_reverting():
+            reverts[""] = 'Revert "'
+            log = "\0\n" + self.ask("diff", "--no-color", *PLAIN_DIFF[:-2], "HEAD", "--", LEDGER) + log
         implied: dict[Key, Json] = {}
         seen: set[Key] = set()
         for diff in _diffs(log):
@@ -142,6 +152,14 @@ class History:
                     implied[rejection["id"], rejection.get("op", "")] = rejection
             seen.update(before, after)
         return {key: row for key, row in implied.items() if key in seen or key not in ledger.rows}
+
+    def _is_reverting(self) -> bool:
+        """Tell whether the working tree holds a `git revert` that is not committed yet."""
+        if not (isinstance(self.tree, WorkTree) and self.exists):
+            return False
+        if self.tree.has(".git/HEAD"):  # Not a linked worktree, so git need not be started.
+            return self.tree.has(".git/REVERT_HEAD")
+        return bool(self.ask("rev-parse", "--quiet", "--verify", "REVERT_HEAD"))
 
 
 def _offered(before: dict[Key, Json], after: dict[Key, Json]) -> set[str]:

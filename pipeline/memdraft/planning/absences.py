@@ -39,6 +39,7 @@ CAUSES = {
     "no document": "{file} is not there",
     "ignored": "git ignores {file} or it lies in a submodule, so this checkout may never have had {them}",
     "lost in a merge": "a merge dropped {them} from {file}, and no commit deleted {them}",
+    "undone": "git put {file} back as it was, but not the ledger, which still lists {them}",
     "unknown": "neither git nor a note says which document had {them}",
 }
 """Why entries are missing."""
@@ -229,7 +230,7 @@ class _Search:
         if not is_safe_path(file.rstrip("/")) or not self._is_there(file.rpartition("/")[0] + "/" if page else file):
             return "no document"
         if not trace:
-            return "deleted"
+            return "undone" if id in self.undone and not page else "deleted"
         if trace.event == "removed with its file" and not page:
             return "no document"
         was_committed = id in self.committed_ids(file)
@@ -246,6 +247,19 @@ class _Search:
         if file not in self._committed:
             self._committed[file] = tracked_ids(self.history.read(self.history.tip, file).decode("utf-8", "replace"))
         return self._committed[file]
+
+    @cached_property
+    def undone(self) -> set[str]:
+        """Return the ids of an uncommitted draft, if `git restore` or the like took back all of it but the ledger.
+
+        A draft of one entry looks the same when a person has deleted that, and so counts as a no.
+        """
+        drafted = self.history.uncommitted_ids(self.canon.ledger)
+        if len(drafted) < 2 or not drafted <= self.rows.keys():
+            return set()
+        files = {self.rows[id].get("file", "") for id in drafted} & self.canon.documents.keys()
+        is_changed = any(self.history.is_changed(file) for file in files)
+        return set() if is_changed else drafted
 
     @cached_property
     def traces(self) -> dict[str, Trace]:
