@@ -258,3 +258,44 @@ def test_a_submodule_that_is_not_checked_out_is_missing(repo, tmp_path):
     repo.git("clone", "-q", ".", str(tmp_path / "other"))
     other = Repo(tmp_path / "other")
     assert outcome(other) == "missing" and "git submodule update --init" in other.run("check").stdout
+
+
+@pytest.mark.parametrize("title", [CENTS, CLOCK])
+@pytest.mark.parametrize(
+    "opening", ["[guideline] ", "  [guideline] ", "-[guideline] ", "• ", "\n", "\n### [guideline] "]
+)
+def test_an_entry_that_lost_its_bullet_is_still_found(repo, opening, title):
+    stock(repo).write(FACTS, repo.read(FACTS).replace(f"- [guideline] **{title}", f"{opening}**{title}"))
+    assert set(repo.outcomes("--all").values()) == {"known"}
+    assert title in repo.run("facts").stdout
+    repo.run("retire", title, "--apply")
+    assert title not in repo.read(FACTS) and repo.read(FACTS).count("decay:active") == 1
+    repo.run("check", "--strict")
+
+
+@pytest.mark.parametrize("left", ["", "  Why: cents do not drift.\n", "\nAsk before you add to this list.\n"])
+def test_a_comment_whose_text_was_deleted_is_still_a_no(repo, left):
+    stock(repo).write(FACTS, re.sub(rf"(?m)^- .*{CENTS}.*\n", left, repo.read(FACTS)))
+    assert outcome(repo) == "rejected"
+
+
+def test_a_revert_is_a_no_before_it_is_committed(repo):
+    stock_notes(repo)
+    repo.commit()
+    repo.merge_all()
+    repo.commit()
+    repo.git("revert", "--no-commit", "HEAD")
+    assert set(repo.outcomes("--all").values()) == {"rejected"}
+    repo.git("revert", "--abort")
+    assert set(repo.outcomes("--all").values()) == {"known"}
+
+
+def test_an_apply_that_git_undid_without_its_new_ledger_is_missing(repo):
+    repo.write(FACTS, "# Facts\n\n## Conventions\n\n- Use tabs.\n")
+    note(repo, "convention", f"{CENTS}.", f"{CLOCK}.")
+    repo.commit()
+    repo.merge_all()
+    repo.git("restore", ".")
+    assert set(repo.outcomes("--all").values()) == {"missing"}
+    run_offered(repo, "restore")
+    assert set(repo.outcomes("--all").values()) == {"proposed"}

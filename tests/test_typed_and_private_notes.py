@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from helpers import FACTS
 from memdraft.screen import screen
+from upkeep import ARCHIVE
 
 PRIVATE = "<private>zebrafish</private>"
 
@@ -98,3 +100,44 @@ def test_search_says_that_an_entry_has_been_corrected(repo):
     assert "replace" not in repo.run("search", "wkhtmltopdf").stdout
     note = repo.json("remember", "Correction: invoices are rendered by WeasyPrint.")
     assert f"would replace this: {note['path']}:{note['line']}" in repo.run("search", "wkhtmltopdf").stdout
+
+
+PRIVATE_CANON = {
+    "in the text": f"- Deploys need a ticket from ops. {PRIVATE}\n",
+    "in the title": f"- [principle] **Deploys {PRIVATE} need a ticket** — see `src/deploy.py`.\n",
+    "as the first words": f"- {PRIVATE} Deploys need a ticket for `src/deploy.py`.\n",
+    "below a tracked entry": f"- [guideline] **Deploys need a ticket**\n  {PRIVATE}\n  <!-- ref:0 | id:deploys -->\n",
+    "as a whole entry": f"- Deploys need a ticket.\n- {PRIVATE}\n- [principle] <private>Deploys: zebrafish</private>\n",
+    "around entries": "- Deploys need a ticket.\n\n<private>\n\n- [principle] Deploys use zebrafish.\n\n</private>\n",
+    "in a heading": f"## Releases {PRIVATE}\n\n- Deploys need a ticket.\n",
+    "with CRLF": "- Deploys need a ticket.\r\n  <PRIVATE>\r\n  zebrafish\r\n  </PRIVATE>\r\n",
+}
+
+
+@pytest.mark.parametrize("place", PRIVATE_CANON)
+def test_private_text_in_the_canon_is_neither_served_nor_exported(repo, place):
+    repo.write("memdraft.yaml", "export:\n  targets: [agents-md, claude, skills]\n")
+    repo.write("src/deploy.py", "")
+    canon = repo.write(FACTS, f"# Facts\n\n## Conventions\n\n{PRIVATE_CANON[place]}".encode()).read_bytes()
+    repo.write("workspace/memory/runbooks/ship.md", f"# Ship {PRIVATE}\n\n1. Deploy.\n\n{PRIVATE}\n")
+    repo.write(
+        "workspace/memory/policies.md", f"| id | trigger | action |\n|-|-|-|\n| GP-1 | deploys | Ask {PRIVATE} |\n"
+    )
+    served = [("search", "deploys"), ("brief", "--task", "deploys"), ("facts",), ("export",)]
+    others = [("why", "src/deploy.py"), ("status",), ("playbook", "pattern", "--out", repo.root / "bundle")]
+    for command in (*served, *others, ("remember", "Deploys need a ticket from ops.")):
+        output = repo.run(*command, "--json").output
+        assert "zebrafish" not in output, command
+        assert "ticket" in output or command not in served[:3]
+    assert any(b"ticket" in data for data in repo.files("workspace", ".memdraft", ".agent-memory").values())
+    assert [path for path, data in repo.files("workspace").items() if b"zebrafish" in data] == []
+    assert repo.read(FACTS).encode() == canon
+
+
+def test_an_entry_keeps_its_private_text_when_it_is_retired_by_the_id_that_search_gives(repo):
+    repo.write(FACTS, f"# Facts\n\n- Deploys {PRIVATE} need a ticket.\n")
+    (fact,) = repo.json("facts")["facts"]
+    assert fact["id"] in repo.run("search", "deploys", "--json").stdout
+    repo.run("retire", fact["id"], "--apply")
+    assert PRIVATE in repo.read(ARCHIVE)
+    assert "zebrafish" not in repo.run("facts", "--history").output + repo.run("why", fact["id"]).output

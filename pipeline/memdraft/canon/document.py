@@ -8,13 +8,14 @@ The Markdown parser says which lines each block takes. This module says which bl
 | a nested item that has a tracking comment | one of its own |
 | hand-typed fields of a record, or a lead-in and its list | one |
 | hand-typed bullets that show the format of an entry | none |
+| text that has lost its bullet, above its tracking comment | one |
 | a page | one: the whole file |
 | the block that `memdraft export` wrote | none |
 """
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.markdown.export_marks import BEGIN, block_lines
 from memdraft.markdown.fences import code_lines, refuse_conflict_markers, with_aligned_fences
 from memdraft.markdown.front_matter import header_length
+from memdraft.markdown.hidden import has_private, without_hidden, without_private
 from memdraft.markdown.spans import SPAN_CACHE, Span
 from memdraft.markdown.wrapping import unescaped
 
@@ -33,6 +35,8 @@ HEADING = re.compile(r"#{1,6}[^\S\n]+(.*)")
 MARKER = re.compile(r"(\s*+)([-*+]|\d{1,9}[.)])(\s+|$)")
 TYPED = re.compile(r"\s*+\S+\s+\\?\[[a-z-]{2,}\\?\](?:\s|$)")
 """An item that opens with a type, as `- [guideline] ...` does."""
+LOST_BULLET = re.compile(r"[\s#•·▪●◦–+-]*+(?:\*(?!\*))?")
+"""What stands before an entry's text in place of its bullet."""
 ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")
 ENDS_ITEM = re.compile(r"<(?!!--)|\||\[[^\]]+\]: ")
 
@@ -117,6 +121,24 @@ class Document:
         """Return the line number and keys of each comment whose entry's text is gone."""
         return [(comment.first, comment.meta) for comment in self._contents.orphans if not comment.before.strip()]
 
+    def public(self, entry: Entry) -> Entry | None:
+        """Return one of its entries without the text in private tags, or None if that leaves nothing."""
+        if not self._public_lines:
+            return entry
+        shown = entry._replace(visible=without_private(entry.visible))
+        return shown if shown.title.strip("*") and not self.is_private(entry.first) else None
+
+    def is_private(self, number: int) -> bool:
+        """Tell whether a line starts inside a private span."""
+        if not self._public_lines or self.is_page:
+            return False
+        return self._public_lines[number - 1].split()[:1] != self.lines[number - 1].split()[:1]
+
+    @cached_property
+    def _public_lines(self) -> list[str]:
+        """Return the lines without their hidden text, or no lines if the file has no private tag."""
+        return without_hidden(self.lines) if has_private("\n".join(self.lines)) else []
+
     def parse(self) -> None:
         """Parse the file at once, so that one that cannot be read is reported here."""
         _ = self._contents
@@ -133,7 +155,34 @@ class Document:
 
     @cached_property
     def _contents(self) -> Contents:
-        return _read_page(self) if self.is_page else _ListReader(self).read()
+        if self.is_page:
+            return _read_page(self)
+        contents = _ListReader(self).read()
+        comment_ends = {0, *(comment.last for comment in self.comments.values())}
+        unlisted = {_unlisted_start(self, orphan, comment_ends) for orphan in contents.orphans} - {0}
+        return _ListReader(self, unlisted).read() if unlisted else contents
+
+
+def _unlisted_start(document: Document, orphan: Comment, comment_ends: set[int]) -> int:
+    """Return the line on which an orphan's entry starts if that has only lost its bullet, or else 0."""
+    for number in range(orphan.first - 1, 0, -1):
+        line = document.lines[number - 1]
+        if document.code[number - 1] or not line.strip():
+            continue
+        if number in comment_ends or (MARKER.match(line) and (_indent(line) < 2 or TYPED.match(line))):
+            break
+        if TYPED.match(_with_bullet(line)):
+            return number
+        opens_block = number - 1 in comment_ends or not document.lines[number - 2].strip()
+        if HEADING.match(line) or (opens_block and _indent(line) < 2):
+            text = " ".join(document.lines[number - 1 : orphan.first - 1])
+            is_its_text = "-" in orphan.meta.get("id", "") and _has_words_of_id(orphan.meta, text)
+            return number if is_its_text and not HEADING.match(line) else 0
+    return 0
+
+
+def _with_bullet(line: str) -> str:
+    return LOST_BULLET.sub("- ", line, 1)
 
 
 def _read_page(document: Document) -> Contents:
@@ -155,8 +204,10 @@ def _read_page(document: Document) -> Contents:
 class _ListReader:
     """Reads a document that is a list of entries under headings."""
 
-    def __init__(self, document: Document) -> None:
-        self.document, self.lines = document, document.lines
+    def __init__(self, document: Document, unlisted: Collection[int] = ()) -> None:
+        self.document, self.unlisted = document, unlisted
+        self.lines = [_with_bullet(line) if n in unlisted else line for n, line in enumerate(document.lines, 1)]
+        """The document's lines, with a bullet put back on each of the `unlisted`."""
         self.comment_starts = list(document.comments)
         self.contents = Contents([], [], [], [])
         self.section = ""
@@ -185,7 +236,7 @@ class _ListReader:
     def _blocks(self) -> list[Span]:
         """Return the top-level blocks, each item stretched over the tracking comments that follow it."""
         blocks: list[Span] = []
-        for span in SPAN_CACHE.spans(self.document.path, _parser_input(self.document)):
+        for span in SPAN_CACHE.spans(self.document.path, _parser_input(self.document, self.lines)):
             comment = self.document.comments.get(span.first)
             if blocks and span.last <= blocks[-1].last:
                 continue
@@ -259,7 +310,8 @@ class _ListReader:
             owner = self._nested_owner(comment, between, top, top.first in assigned)
             if not owner and top.first not in assigned and not orphans:
                 text = "\n".join(self.document.text_lines(range(top.first, start + 1), comment))
-                owner = top if _is_about(comment.meta, _as_bullet(text.split("\n"))) else None
+                is_own = top.first in self.unlisted or _is_about(comment.meta, _as_bullet(text.split("\n")))
+                owner = top if is_own else None
             if owner:
                 assigned[owner.first] = comment
             else:
@@ -292,6 +344,8 @@ class _ListReader:
 
     def _place(self, numbers: list[int], comment: Comment | None, top: Span) -> Place:
         lines = self.document.text_lines(numbers, comment)
+        if numbers[0] in self.unlisted:
+            lines[0] = _with_bullet(lines[0])
         while len(lines) > 1 and not lines[-1].strip():
             lines.pop()
         meta = comment.meta if comment else {}
@@ -358,9 +412,9 @@ def _nested(item: Span) -> Iterator[Span]:
         yield from _nested(inner)
 
 
-def _parser_input(document: Document) -> str:
+def _parser_input(document: Document, text_lines: Sequence[str]) -> str:
     """Return the text with as many lines, mended where Markdown would not read it as its writer meant."""
-    lines = with_aligned_fences([ODD_SPACE.sub(" ", line) for line in document.lines])
+    lines = with_aligned_fences([ODD_SPACE.sub(" ", line) for line in text_lines])
     for index, line in enumerate(lines):
         if document.code[index]:
             continue
@@ -395,7 +449,7 @@ def _atx_heading(line: str) -> str:
     """Return the text of a `#` heading. Its closing hashes go, but not that of `C#`."""
     if not (found := HEADING.match(line)):
         return ""
-    text = found[1].strip()
+    text = without_private(found[1].strip())
     bare = text.rstrip("#")
     if bare.endswith((" ", "\t")):
         text = bare.rstrip()

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from memdraft.canon.comments import format_comment, parse_comment
 from memdraft.markdown.fences import code_lines, outside_fences
-from memdraft.markdown.inline import CODE_SPAN, bold_lead, first_clause, memory_id
+from memdraft.markdown.hidden import without_private
+from memdraft.markdown.inline import CODE_SPAN, bold_lead, digest, first_clause, memory_id
 from memdraft.markdown.wrapping import unescaped, unwrapped
 
 BULLETS = ("- ", "* ", "+ ", "-\t", "*\t", "+\t")
@@ -72,8 +73,8 @@ class Entry(NamedTuple):
 
     @property
     def title(self) -> str:
-        """Return a page's heading, or a bullet's bold lead or first clause."""
-        line = _opening(self.unwrapped)[1]
+        """Return a page's heading, or a bullet's bold lead or first clause, without any private text."""
+        line = _opening(_public(self.visible))[1]
         return line if self.is_page else _title_and_rest(line)[0]
 
     @property
@@ -84,8 +85,8 @@ class Entry(NamedTuple):
 
     @property
     def fact(self) -> str:
-        """Return what it claims, without its type, date, reason and scope."""
-        return _fact(self.unwrapped)
+        """Return what it claims, without its type, date, reason, scope and private text."""
+        return _fact(_public(self.visible))
 
     @property
     def warning(self) -> str:
@@ -164,6 +165,11 @@ def _plain(visible: str) -> str:
     return unescaped(_laid_out(visible))
 
 
+@lru_cache(maxsize=65_536)
+def _public(visible: str) -> str:
+    return _plain(without_private(visible))
+
+
 def _laid_out(visible: str) -> str:
     """Join wrapped lines, and give the date and each field back the line end that a formatter took."""
     visible = visible.replace("\u00a0", " ").replace("\u202f", " ")
@@ -209,10 +215,10 @@ def _end_of_date(paragraph: str, first_line: str) -> int:
 
 @lru_cache(maxsize=65_536)
 def _typed_id(visible: str) -> str:
-    """Make the id of an entry that has none. It goes into the ledger, so any secret is screened out first."""
+    """Make the id of an entry that has none. It goes into the ledger, so secrets and private text are left out."""
     from memdraft.screen import screen
 
-    return memory_id("", screen(_fact(_laid_out(visible))).text)
+    return memory_id("", screen(_fact(_laid_out(without_private(visible))) or digest(visible)).text)
 
 
 def entry_from_text(text: str, file: str = "", section: str = "") -> Entry:

@@ -1,5 +1,6 @@
 """Read the whole canon from a tree: its live entries, archives and ledger."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -99,6 +100,10 @@ class Canon:
     def archived(self) -> list[Entry]:
         """Return the entries of all archives."""
         return self._entries(archived=True)
+
+    def public(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Return entries as an agent may see them: without their private text, and none that is wholly private."""
+        return [shown for entry in entries if (shown := self.documents[entry.file].public(entry))]
 
     @cached_property
     def by_id(self) -> dict[str, Entry]:

@@ -139,7 +139,7 @@ def exportable(canon: Canon, checker: PathChecker, today: str) -> list[Item]:
     lists = layout_files(canon.config, canon.paths)
     entries = [entry for entry in canon.by_id.values() if entry.meta or entry.is_page or entry.file in lists]
     active = [entry for entry in entries if entry.value("decay") in ("", "active") and not entry.is_expired(today)]
-    by_place = sorted(active, key=lambda entry: (entry.file, entry.first))
+    by_place = sorted(canon.public(active), key=lambda entry: (entry.file, entry.first))
     return [Item(entry, canon, checker) for entry in sorted(by_place, key=_strength, reverse=True)]
 
 

@@ -36,7 +36,12 @@ def without_hidden(lines: list[str]) -> list[str]:
 
 def without_private(text: str) -> str:
     """Return a value, such as one of the front matter, without private tags and all that they hold."""
-    return "\n".join(without_hidden(text.split("\n"))).strip() if TAG.search(text) else text
+    return "\n".join(without_hidden(text.split("\n"))).strip() if has_private(text) else text
+
+
+def has_private(text: str) -> bool:
+    """Tell whether a text has a private tag."""
+    return ("<" in text.replace("<!--", "") or "&lt;" in text) and bool(TAG.search(text))
 
 
 def _tidied(line: str) -> str:

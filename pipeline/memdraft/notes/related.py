@@ -34,9 +34,8 @@ class Earlier(NamedTuple):
 
 def related_to(project: Project, canon: Canon, plan: Plan, item: PlanItem) -> list[Json]:
     """Return the entries and waiting notes that a memory repeats, contradicts or resembles, the closest first."""
-    earlier = [
-        Earlier(entry.id, entry.title, entry.fact, entry.file, entry.first, True) for entry in canon.by_id.values()
-    ]
+    entries = canon.public(canon.by_id.values())
+    earlier = [Earlier(entry.id, entry.title, entry.fact, entry.file, entry.first, True) for entry in entries]
     waiting = [other for other in plan.items if other.outcome in ("proposed", "queued") and other is not item]
     waiting.sort(key=lambda other: (other in item.rivals, other.memory.origin.date))
     earlier += map(_of_note, waiting[-MAX_NOTES:])

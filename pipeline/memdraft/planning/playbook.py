@@ -25,9 +25,9 @@ def merged_playbook(canon: Canon) -> list[tuple[Entry, str, bool]]:
 
     Where an id has several versions, the latest is listed.
     """
-    oldest_first = reversed(latest_first(canon.archived))
+    oldest_first = reversed(latest_first(canon.public(canon.archived)))
     retired = {copy.id: unarchived(copy) for copy in oldest_first if not was_moved(copy)}
-    entries = [(entry, False) for entry in canon.entries]
+    entries = [(entry, False) for entry in canon.public(canon.entries)]
     entries += [(retired[id], True) for id in sorted(retired) if id not in canon.by_id]
     labelled = [(entry, _category(canon, entry), is_retired) for entry, is_retired in entries]
     return [(entry, category, is_retired) for entry, category, is_retired in labelled if category]

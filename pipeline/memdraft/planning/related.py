@@ -10,6 +10,7 @@ from memdraft.canon.archive import unarchived
 from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.encoder import Encoder, open_encoder
+from memdraft.markdown.hidden import without_private
 from memdraft.model import Change, Classification
 from memdraft.planning.items import PlanItem
 from memdraft.planning.matching import same_project
@@ -56,7 +57,7 @@ def relate(
     position = {item: number for number, item in enumerate(items)}
     new.sort(key=lambda item: (item.memory.origin.date or project.today, position[item]))
     leaving = {item.replaces.id for item in proposed if item.replaces}
-    earlier = [*_rejected(canon, items), *(_of_entry(canon, entry) for entry in canon.by_id.values())]
+    earlier = [*_rejected(canon, items), *(_of_entry(canon, entry) for entry in canon.public(canon.by_id.values()))]
     subjects = [subject for subject in earlier if subject.id not in leaving]
     subjects += [_of_item(item) for item in (*(item for item in proposed if item.replaces), *new)]
     first = len(subjects) - len(new)
@@ -73,7 +74,7 @@ def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list
 
     People have merged both, so it takes a higher score than in a draft.
     """
-    entries = sorted(canon.by_id.values(), key=_age_order)
+    entries = sorted(canon.public(canon.by_id.values()), key=_age_order)
     if len(entries) < 2:
         return []
     subjects = [_of_entry(canon, entry) for entry in entries]
@@ -256,5 +257,5 @@ def one_line(canon: Canon, entry: Entry) -> str:
     """Return an entry's date and words on one line. They are screened, since a person may have typed a secret."""
     from memdraft.screen import screen
 
-    words = screen(" — ".join(filter(None, [entry.title, entry.body])), canon.config.allow).text
+    words = screen(" — ".join(filter(None, [entry.title, without_private(entry.body)])), canon.config.allow).text
     return " ".join(f"({entry.date}) {words}".split() if entry.date else words.split())

@@ -13,6 +13,7 @@ from memdraft.ingest.cleanup import cleaned
 from memdraft.ingest.find_notes import is_note
 from memdraft.kinds import KINDS
 from memdraft.markdown.front_matter import header_length
+from memdraft.markdown.hidden import without_private
 from memdraft.notes.bullets import safe_document
 from memdraft.recall.rows import PINNED, Row, tags_of
 from memdraft.repository.cited_paths import references_beside_scope
@@ -27,7 +28,7 @@ def canon_rows(canon: Canon, path: str) -> list[Row]:
     layer = _layer(path, page)
     among_notes = canon.holds_notes(path)
     entries = [entry for entry in document.entries if entry.meta or not among_notes]
-    rows = [_entry_row(entry, layer) for entry in entries]
+    rows = [_entry_row(shown, layer) for entry in entries if (shown := document.public(entry))]
     if path == config.in_canon(POLICIES):
         rows += _policy_rows(document)
     elif not page and not is_note(config, path):
@@ -82,7 +83,9 @@ def _strength(entry: Entry, kind: str) -> float:
 def _policy_rows(document: Document) -> Iterator[Row]:
     for policy in read_policies(document):
         place = document.path, policy.line, policy.line
-        yield Row(*place, "canon", "policy", policy.action, policy.id, policy.entry, context=policy.trigger)
+        action, trigger = without_private(policy.action), without_private(policy.trigger)
+        if not document.is_private(policy.line):
+            yield Row(*place, "canon", "policy", action, policy.id, policy.entry, context=trigger)
 
 
 def tools_rows(canon: Canon, path: str) -> list[Row]:

@@ -61,9 +61,9 @@ def _from_canon(canon: Canon, today: str) -> list[Fact]:
 
     Archived entries are read newest first, so that each finds the version that followed it.
     """
-    facts = [_ended(_fact(entry, entry, True), entry, today) for entry in canon.entries]
+    facts = [_ended(_fact(entry, entry, True), entry, today) for entry in canon.public(canon.entries)]
     following = {fact.id: fact for fact in reversed(facts)}
-    stored = [copy for copy in canon.archived if not was_moved(copy)]
+    stored = [copy for copy in canon.public(canon.archived) if not was_moved(copy)]
     stored.sort(key=lambda copy: (copy.value("retired"), not copy.value("replaced-by")), reverse=True)
     for copy in stored:
         successor = following.get(copy.value("replaced-by"))

@@ -62,12 +62,13 @@ class WhyQuery:
     def entries(self) -> Iterable[Json]:
         """Yield the canon entries that are the target or relate to it."""
         gone = [entry for entry in self.canon.archived if entry.id == self.target not in self.canon.by_id]
-        for entry in (*self.canon.entries, *gone[:1]):
+        for entry in self.canon.public([*self.canon.entries, *gone[:1]]):
             is_target = entry.id == self.target or (entry.is_page and entry.file == self.path)
             via = "id" if is_target else self._relation(entry.visible, citations(self.checker, entry), entry.scope)
             if via and (is_target or not entry.is_expired(self.project.today)):
                 memories = [*self.support.get(entry.id, ()), *self._linked(entry.id, entry.file)]
-                yield entry_row(self.project, entry, via, memories, predecessors(entry, self.canon.archived))
+                earlier = predecessors(entry, self.canon.archived)
+                yield entry_row(self.project, entry, via, memories, self.canon.public(earlier))
 
     def records(self) -> Iterable[Json]:
         """Yield the related entities that are not entries, such as decision records."""
