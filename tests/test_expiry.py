@@ -38,6 +38,17 @@ FREEZE = "Do not deploy the billing service"
         ("Do not rotate certificates until 3/15/2026.", "", "2026-03-15"),
         ("Do not rotate certificates until 3.4.2026.", "", "2026-04-03"),
         ("Do not run backfills until after the 2026-04-02 release.", "", "2026-04-02"),
+        ("Do not deploy before 5 March.", MONDAY, "2026-03-05"),
+        ("Do not deploy before 2026-03-05.", "", "2026-03-05"),
+        ("The webhooks must be migrated before April 1, 2026.", MONDAY, "2026-04-01"),
+        ("Renew the signing certificate by 2026-03-20.", MONDAY, "2026-03-20"),
+        ("No schema changes this week, because the replica is rebuilding.", MONDAY, "2026-03-08"),
+        ("This week, use the backup registry.", MONDAY, "2026-03-08"),
+        ("Staging is locked for the rest of this month.", MONDAY, "2026-03-31"),
+        ("The audit report is due 3/27.", MONDAY, "2026-03-27"),
+        ("Audit report (due: 27/3)", MONDAY, "2026-03-27"),
+        ("The deadline is 27 March.", MONDAY, "2026-03-27"),
+        ("Do not merge until 3/27.", MONDAY, "2026-03-27"),
     ],
 )
 def test_wording_gives_an_end(fact, written, end):
@@ -64,6 +75,20 @@ def test_wording_gives_an_end(fact, written, end):
         "Do not close the socket until may_close is set.",
         "Do not deploy until 2026-02-30.",
         "Round once, on the sum. Lines drift otherwise. The old path stays until 5 March.",
+        "Do not trust rows written before 2026-06-01.",
+        "Use the old rate for invoices before 2026-06-01.",
+        "Accounts before 1 June keep their price.",
+        "Do not accept dates before 2026-06-01.",
+        "Taxes are due 15 April.",
+        "Timesheets must be in by Friday.",
+        "This week we learned that the cache ignores headers.",
+        "The filter must default to this week.",
+        "Do not cache the totals for this month.",
+        "Always run the export before the end of this month.",
+        "Keep filling the batch until 3/4.",
+        "Do not sort by May.",
+        "The queue is frozen until 5 March. Never purge it by hand: the offsets go with it.",
+        "**Always drain a node before you patch it** — Patching is paused until 5 March.",
     ],
 )
 @pytest.mark.parametrize("written", ["", MONDAY])
@@ -101,6 +126,20 @@ def test_an_entry_keeps_its_end_and_is_retired_the_day_after(repo, text):
     (change,) = repo.json("decay", "--apply", today="2026-04-02")["changes"]
     assert (change["op"], change["reason"]) == ("retire", "It held only until 2026-04-01.")
     assert FREEZE in repo.read(ARCHIVE) and FREEZE not in repo.read(FACTS)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "**Root cause:** The index was built inside the transaction.\n**Fix:** Build indexes concurrently.",
+        "The index was built inside the transaction. Always build indexes concurrently.",
+    ],
+)
+def test_a_passed_deadline_in_a_record_does_not_end_its_lesson(repo, rest):
+    repo.note(f"## {MONDAY} - The migration locked orders\n\n**Problem:** Deploys are frozen until 5 March.\n{rest}\n")
+    repo.merge_all()
+    assert "concurrently" in repo.run("search", "index").stdout
+    assert repo.json("promote")["changes"] == []
 
 
 def test_never_overrules_the_wording(repo):

@@ -21,6 +21,8 @@ DAYS_AHEAD_UNDATED = 120
 DAYS_AHEAD_DATED = 300
 """A date with no year is the coming one if that is at most this far off, and else the one that has passed."""
 MAX_CLAIM = 600
+REMEDIES = frozenset(("root cause", "cause", "fix", "solution", "prevention", "lesson", "learning", "takeaway"))
+"""A record with such a field teaches something, whatever day its story names."""
 
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
@@ -29,14 +31,18 @@ MONTH = (
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 DAY = r"\d\d?(?:st|nd|rd|th)?\b"
+SHORT_DATE = r"(?![123]/[234]\b|24/7)\d\d?/\d\d?(?!/)"
+"""As in "3/27". A common fraction is none."""
 CALENDAR_DATE = (
-    rf"(?:{WEEKDAY},? )?(?:20\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[/.]\d\d?[/.]20\d\d|q[1-4],? 20\d\d"
+    rf"(?:{WEEKDAY},? )?(?:20\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[/.]\d\d?[/.]20\d\d|q[1-4],? 20\d\d|{SHORT_DATE}"
     rf"|(?:{DAY} (?:of )?{MONTH}|{MONTH}\.? {DAY}|{MONTH})(?:,? 20\d\d)?)"
 )
 RELATIVE_DATE = rf"tomorrow|tonight|(?:next |this )?{WEEKDAY}|(?:next|this) (?:week|month|year)"
 END = lazy(
-    r"(?i)(?:\b(?:until|till|(?:valid|frozen|paused|freeze|only) (?:through|thru))|\bexpires:)"
-    r" (?:after |at least )?(?:the )?(?:end of )?"
+    r"(?i)\b(?:(?:until|till|(?:valid|frozen|paused|freeze|only) (?:through|thru)|expires:) "
+    r"|(?P<deadline>before|by|no later than|due(?::| on| by)?|deadline(?::| is)) "
+    r"|(?P<period>(?:for the rest of )?)(?=this (?:week|month)))"
+    r"(?:after |at least )?(?:the )?(?:end of )?"
     rf"(?:(?P<calendar>{CALENDAR_DATE})|(?P<relative>{RELATIVE_DATE}))(?![\w'’-])"
 )
 CLAUSE_END = lazy(
@@ -62,6 +68,20 @@ RANGE_OF_DATA = lazy(r"(?i)\b(?:covers?|contains?|includes?|spans?|rows|records|
 RECURRING = lazy(rf"(?i)\b(?:if|when(?:ever)?|once|every|each|always|annually|yearly|weekends?|{WEEKDAY}s)\b")
 SEQUEL = lazy(r"(?i)\b(?:then|after (?:that|which)|afterwards?|thereafter|now|since then)\b")
 INSTRUCTION = lazy(r"(?i)\b(?:do not|don['’]t|no|hold|wait|avoid|frozen|freeze|paused|blocked|down|away)\b")
+DEMAND = lazy(
+    r"(?i)\b(?:do not|don['’]t|must|should|needs? to|ha(?:ve|s) to|please|remember to|make sure)\b"
+    r"|^\W*(?:no|avoid|use|keep|skip|finish|send|ship|merge|migrate|move|renew|rotate|submit|upgrade|update|remove)\b"
+)
+DATED_THINGS = lazy(
+    r"(?i)(?:(?<!\bbe )\b(?:[a-z]+[a-df-z]ed|made|sent|built|written|sold|paid|born)"
+    r"|\b(?:for|from|in|on|with|of|to) (?:\S+ ){0,2}[a-z]+s|\b(?:dates?|timestamps?|to|for|of|as|is|by)) $"
+)
+"""What stands before a date that picks out things, as in "rows written before 5 March"."""
+LASTING = lazy(
+    r"(?i)\b(?:always|never|whenever|every time|from now on|going forward|in future|in general|as a rule|next time"
+    r"|lessons?|root cause|rule of thumb|takeaway)\b|(?:^|[.*] )\W*(?:fix|solution|prevention|learning|rule)\W*:"
+)
+CUES = ("til", "thr", "expires:", "before ", "by ", "later than", "due", "deadline", "this week", "this month")
 
 
 def memory_end(memory: Memory | Classification, today: str) -> str:
@@ -71,7 +91,9 @@ def memory_end(memory: Memory | Classification, today: str) -> str:
     if declared == NEVER:
         return ""
     end = declared and declared_end(declared, origin.date, today)
-    return end or worded_end(memory.candidate.fact, origin.date, today)
+    if end or REMEDIES.intersection(map(str.lower, origin.labels)):
+        return end
+    return worded_end(memory.candidate.fact, origin.date, today, f"{memory.candidate.why} {memory.candidate.how}")
 
 
 def stored_end(memory: Memory | Classification, today: str) -> str:
@@ -98,29 +120,42 @@ def declared_end(value: str, written: str, today: str) -> str:
 def may_have_end(text: str) -> bool:
     """Tell quickly whether a text opens with words that could give it an end."""
     lowered = text[:MAX_CLAIM].lower()
-    has_cue = "til" in lowered or "thr" in lowered or "expires:" in lowered
-    return has_cue and bool(END.search(" ".join(lowered.split())))
+    return any(cue in lowered for cue in CUES) and bool(END.search(" ".join(lowered.split())))
 
 
-def worded_end(fact: str, written: str, today: str) -> str:
-    """Return the end that a fact's words give it, or "". `written` is the note's date, if it has one."""
+def worded_end(fact: str, written: str, today: str, fields: str = "") -> str:
+    """Return the end that a fact's words give it, or "".
+
+    `written` is the note's date, if it has one, and `fields` are the memory's reason and how-to.
+    """
     if not may_have_end(fact):
         return ""
-    sentences = _claim(fact)
-    for number, sentence in enumerate(sentences):
-        found = END.search(sentence)
-        if found and _limits_claim(found, " ".join(sentences[number + 1 :])):
-            return _resolved(found, written, today)
+    sentences = _sentences(fact)
+    claim = sentences if len(sentences) <= 3 else sentences[:2]  # A title and the first sentence, or both of two.
+    others = (sentence for sentence in (*sentences, *_sentences(fields)) if not END.search(sentence))
+    if any(map(LASTING.search, others)):
+        return ""
+    for number, sentence in enumerate(claim):
+        for found in END.finditer(sentence):
+            end = _resolved(found, written, today)
+            if _limits_claim(found, " ".join(claim[number + 1 :])) and _is_ahead(found, written, end):
+                return end
     return ""
 
 
-def _claim(fact: str) -> list[str]:
-    """Return the sentences that state a fact's claim: a title, and the first, or both of two."""
+def _is_ahead(found: re.Match[str], written: str, end: str) -> bool:
+    """Tell whether words that may also speak of the past, as "before" and "this week" do, look ahead from the note."""
+    if found["deadline"] is None and found["period"] is None:
+        return True
+    return written <= end if written else bool(re.search(r"20\d\d", found[0]) and INSTRUCTION.search(found.string))
+
+
+def _sentences(fact: str) -> list[str]:
+    """Return a fact's title, which may be empty, and its sentences, without code and quotations."""
     text = " ".join(fact.split())
     title, text = bold_lead(text) or ("", text)
     text = QUOTED.sub("X", CODE_SPAN.sub("X", text)).replace("**", "")
-    sentences = SENTENCE_BREAK.split(text)
-    return [title, *(sentences if len(sentences) <= 2 else sentences[:1])]
+    return [title, *SENTENCE_BREAK.split(text)]
 
 
 def _limits_claim(found: re.Match[str], following: str) -> bool:
@@ -135,11 +170,24 @@ def _limits_claim(found: re.Match[str], following: str) -> bool:
         return False
     if _is_past(clause) or SEQUEL.search(f"{after} {following}"):
         return False
+    if (found["deadline"] or found["period"] is not None) and not _is_demand(found, clause):
+        return False
     has_year = bool(re.search(r"20\d\d", found[0]))
     if not has_year and RECURRING.search(before):
         return False
     is_bare_weekday = (found["relative"] or "").lower() in WEEKDAYS
     return not is_bare_weekday or bool(INSTRUCTION.search(clause))
+
+
+def _is_demand(found: re.Match[str], clause: str) -> bool:
+    """Tell whether a deadline or "this week" says when to act, and not which things are meant."""
+    if (found["deadline"] or "").lower().startswith("d"):  # "Due" and "deadline" say so themselves.
+        return not re.search(r"(?i)\bare\b", clause) or bool(re.search(r"20\d\d", found[0]))
+    if (found["deadline"] or "").lower() == "by" and INSTRUCTION.search(clause):  # As in "do not group by this week".
+        return False
+    if ON_HOLD.search(clause):
+        return bool(PRESENT.search(clause))
+    return bool(DEMAND.search(clause) or INSTRUCTION.search(clause)) and not DATED_THINGS.search(clause)
 
 
 def _is_past(clause: str) -> bool:
@@ -171,6 +219,9 @@ def _calendar_day(text: str, start: datetime.date, ahead: int) -> str:
         month = 3 * numbers.pop(0)
     elif numbers[0] >= 100:
         return first_date(text)
+    elif len(numbers) == 2:
+        readings = (pair for pair in (numbers, numbers[::-1]) if 0 < pair[0] <= 12)
+        return max(_calendar_day(f"{day} {MONTHS[month - 1]}", start, ahead) for month, day in readings)
     else:  # "3/4/2026" is read both ways, and the later day counts.
         one, other, year = numbers
         month, day = max((pair for pair in ((one, other), (other, one)) if pair[0] <= 12), default=(0, 0))

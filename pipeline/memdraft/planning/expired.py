@@ -20,9 +20,14 @@ def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> st
         own = [memory for memory in memories if memory.candidate.id == entry.id and memory.origin.says("expires")]
         if own:
             end = memory_end(own[0], today)
-        elif may_have_end(entry.visible):
-            end = worded_end(entry.fact, as_day(entry.date), today)
+        elif may_have_end(entry.visible) and not _has_remedy(entry):
+            end = worded_end(entry.fact, as_day(entry.date), today, entry.body)
     return end if UNKNOWN < end < today else ""
+
+
+def _has_remedy(entry: Entry) -> bool:
+    """Tell whether an entry is a failure with its fix, which lasts whatever day its story names."""
+    return entry.type == "pitfall" and "How:" in entry.body
 
 
 def expiry_reason(end: str) -> str:
