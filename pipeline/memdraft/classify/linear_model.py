@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdraft.classify.features import Features
+from memdraft.files.weights import weight_rows
 from memdraft.kinds import KINDS
 
 WEIGHTS = Path(__file__).with_name("weights.txt")
@@ -66,7 +67,7 @@ class Model:
     """Holds the weights, and sums them for a memory's features."""
 
     def __init__(self, text: str) -> None:
-        self.rows = dict(line.split("\t") for line in text.split("\n") if "\t" in line)
+        self.rows = weight_rows(text)
         self.packed = Memo(self._packed)
         self.pull = {kind: Memo(partial(self._pull, kind)) for kind in KINDS}
 

@@ -4,13 +4,14 @@ A linear model gives the odds, from `weights.txt`: a feature, a tab, and its wei
 What the note or the ledger makes certain overrules it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import filterfalse, pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import NamedTuple
 
+from memdraft.files.weights import weight_rows
 from memdraft.ingest.headings import plain_heading
 from memdraft.ingest.labels import label_of
 from memdraft.ingest.splitting.features import Gap
@@ -50,25 +51,30 @@ class Run(NamedTuple):
 
 
 class GapModel:
-    """Scores gaps. A name's weights in a gap's settings are added up once, when the pair is first met."""
+    """Scores gaps, from the weights of each setting."""
 
     def __init__(self, weights: Weights) -> None:
-        self.weights = weights
-        self._sums: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+        self._settings: dict[str, dict[str, int]] = defaultdict(dict)
+        for feature, weight in weights.items():
+            setting, _, name = feature.partition("/")
+            self._settings[setting][name] = weight
+        self._weights_in = cache(self._added_up)
 
     def score(self, gap: Gap) -> int:
         """Return the sum of the weights of a gap's features."""
-        sums = self._sums[gap.settings]
-        for name in filterfalse(sums.__contains__, gap.names):
-            sums[name] = sum(self.weights.get(feature, 0) for feature in Gap(gap.settings, [name]).features)
-        return sum(map(sums.__getitem__, gap.names))
+        return sum(map(self._weights_in(gap.settings).get, gap.names, repeat(0)))
+
+    def _added_up(self, settings: tuple[str, ...]) -> dict[str, int]:
+        sums: Counter[str] = Counter()
+        for setting in settings:
+            sums.update(self._settings[setting])
+        return sums
 
 
 @cache
 def shipped_model() -> GapModel:
     """Load the weights that come with memdraft."""
-    rows = (line.split("\t") for line in WEIGHTS.read_text("utf-8").splitlines() if "\t" in line)
-    return GapModel({name: int(weight) for name, weight in rows})
+    return GapModel({name: int(weight) for name, weight in weight_rows(WEIGHTS.read_text("utf-8")).items()})
 
 
 def join_odds(passages: Sequence[Passage], gaps: Sequence[Gap], by_rules: Sequence[bool], model: GapModel) -> list[int]:
