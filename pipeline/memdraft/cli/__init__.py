@@ -3,6 +3,8 @@
 A command's module is imported only when it runs, which keeps start-up short.
 """
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -75,13 +77,25 @@ EXAMPLES = {
 }
 
 
+def _set_up_interpreter() -> None:
+    """Restart Python in UTF-8 mode if need be, so that file names mean what they mean to git, and calm the collector.
+
+    A run builds many small objects and few cycles. Looking for cycles would take a third of its time, and at the
+    exit it would free nothing that is still wanted.
+    """
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    gc.set_threshold(500_000, 50, 100)
+    atexit.register(gc.freeze)
+
+
 class Commands(click.Group):
     """The group of all commands."""
 
     def main(self, args: Any = None, *rest: Any, **options: Any) -> Any:
-        """Restart Python in UTF-8 mode if need be, so that file names mean what they mean to git."""
-        if args is None and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
-            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+        """Run a command line. Without `args` it is the process's own, and the interpreter is set up for it."""
+        if args is None:
+            _set_up_interpreter()
         return super().main(args, *rest, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Parse what the commands share: `-C`, `--json`, `--from` and the paths that a person types."""
 
 import functools
-import gc
 import inspect
 import os
 from collections.abc import Callable
@@ -39,8 +38,6 @@ def project_command(name: str, *examples: str) -> Callable[[Handler], click.Comm
     def decorate(handler: Handler) -> click.Command:
         @functools.wraps(handler)
         def run(folder: str | None, **options: Any) -> None:
-            # A run builds many small objects and few cycles; looking for cycles would take a third of its time.
-            gc.set_threshold(500_000, 50, 100)
             project = open_project(start_folder())
             if options.pop("auto_memory", False):
                 project = project.with_auto_memory()
