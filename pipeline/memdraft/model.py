@@ -38,6 +38,8 @@ class Candidate(NamedTuple):
     @property
     def text(self) -> str:
         """Join the fact, its reason and its how-to into one text."""
+        if not (self.why or self.how):
+            return self.fact
         return "\n\n".join(filter(None, (self.fact, self.why, self.how)))
 
     def to_json(self) -> Json:
@@ -84,7 +86,10 @@ class Origin(NamedTuple):
 
     def says(self, key: str) -> str:
         """Return the value that the note declares for a key, or ""."""
-        return next((value for name, value in self.declared if name == key), "")
+        for name, value in self.declared:
+            if name == key:
+                return value
+        return ""
 
 
 class Memory(NamedTuple):
@@ -106,6 +111,8 @@ class Classification(NamedTuple):
     """The chance that it is worth keeping."""
     merit: float
     """The chance that a maintainer would merge it as it stands, with a little extra for a hard-won lesson."""
+    turns: bool = False
+    """Whether its wording takes something back, as "no longer" does."""
 
     @property
     def signature(self) -> "Signature":

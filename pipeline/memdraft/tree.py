@@ -60,7 +60,7 @@ class WorkTree:
                 raise FileError(path, "this is not a regular file. Remove it, or put a text file in its place.")
             if status.st_size > limit:
                 raise too_large(path, limit)
-            with open(real, "rb") as file:
+            with open(real, "rb", buffering=0) as file:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
             if os.path.islink(os.path.join(self.root, path)):

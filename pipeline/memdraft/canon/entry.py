@@ -170,6 +170,7 @@ def _public(visible: str) -> str:
     return _plain(without_private(visible))
 
 
+@lru_cache(maxsize=65_536)
 def _laid_out(visible: str) -> str:
     """Join wrapped lines, and give the date and each field back the line end that a formatter took."""
     visible = visible.replace("\u00a0", " ").replace("\u202f", " ")

@@ -11,6 +11,7 @@ from memdraft.classify.rules import Rule, load_rules
 from memdraft.config import Config
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import Classification, Memory
+from memdraft.similarity.profiles import takes_back
 
 KEEP_FROM = 0.45
 RULE_WORTH = 0.9
@@ -53,7 +54,7 @@ class Classifier:
         verdict = self._declared(memory) or self._by_rule(memory) or self._by_model(memory)
         if not origin.says("confidence"):
             candidate = candidate._replace(confidence=verdict.worth)
-        return Classification(candidate, origin, *verdict)
+        return Classification(candidate, origin, *verdict, takes_back(candidate.text))
 
     def _declared(self, memory: Memory) -> Verdict | None:
         origin = memory.origin

@@ -30,6 +30,7 @@ WAITS = {
     "doubtful": "it is doubtful, and waits for --all",
 }
 """The remarks of queued memories, by the key under which they are counted."""
+WAIT_OF_REMARK = {remark: key for key, remark in WAITS.items()}
 FINER_LABELS = {
     "queued": {"overBudget": "waiting over the budget", "doubtful": "waiting as doubtful"},
     "known": {"docs": "already in the docs"},
@@ -91,7 +92,7 @@ class PlanItem:
     @property
     def waits_as(self) -> str:
         """Return the key of `WAITS` for which this memory is queued, or ""."""
-        return next((key for key, remark in WAITS.items() if remark == self.remark), "")
+        return WAIT_OF_REMARK.get(self.remark, "")
 
     @property
     def reason(self) -> str:

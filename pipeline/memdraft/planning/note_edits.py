@@ -5,6 +5,7 @@ import re
 from memdraft.canon.entry import Entry
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import digest
+from memdraft.memo import memoized
 from memdraft.model import Classification, LedgerRow
 from memdraft.similarity import SketchError, compare, from_sketch, overlap
 from memdraft.similarity.signatures import unpack
@@ -33,7 +34,12 @@ def _plain_code(code: str) -> str:
 def gist_hash(memory: Classification) -> str:
     """Hash all that a memory says, in a way that formatting its note does not change."""
     origin = memory.origin
-    return digest(origin.says("project"), origin.context, unformatted(memory.candidate.text), *sorted(origin.scope))
+    return _gist_hash(origin.says("project"), origin.context, memory.candidate.text, sorted(origin.scope))
+
+
+@memoized
+def _gist_hash(project: str, context: str, text: str, scope: list[str]) -> str:
+    return digest(project, context, unformatted(text), *scope)
 
 
 def entry_hash(entry: Entry) -> str:

@@ -11,7 +11,7 @@ from memdraft.canon.store import Canon
 from memdraft.ingest.expiry import memory_end, why_over
 from memdraft.kinds import ENTRY_KINDS, KINDS
 from memdraft.markdown.inline import counted
-from memdraft.memo import open_memo
+from memdraft.memo import memoized, open_memo
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
 from memdraft.planning.absences import Absence, find_absences, mark_missing, noticed_rows
 from memdraft.planning.destinations import Destinations
@@ -25,7 +25,6 @@ from memdraft.planning.team import learn_from_team
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 from memdraft.screen import screen
-from memdraft.similarity.profiles import takes_back
 
 MAX_SHOWN = 10
 COMPARED_BEYOND_BUDGET = 2000
@@ -141,9 +140,8 @@ def _settle(project: Project, prior: PriorDecisions, items: Sequence[PlanItem], 
         if not item.outcome and (over := why_over(item.memory, project.today)):
             item.close("discarded", over)
     undecided = [item for item in _still_open(items) if item.target and not item.replaces]
-    unseen = (item for item in passing if item.id not in prior.decisions and takes_back(item.memory.candidate.text))
-    undecided += [item for item in unseen if not why_over(item.memory, project.today)]
-    for item, entry in overturning(canon, undecided):
+    undecided += [item for item in passing if item.id not in prior.decisions]
+    for item, entry in overturning(canon, undecided, project.today):
         if item.outcome:
             _reopen_like(entry, item, destinations)
         item.overturns = entry.id
@@ -184,11 +182,19 @@ def _safe_as_entries(project: Project, items: Iterable[PlanItem]) -> Iterator[Pl
         assert item.target
         section = item.replaces.section if item.replaces else item.target.section
         text = entry_text(_with_settled_kind(item), item.duplicates, project.today, page=item.target.section == PAGE)
-        if hits := screen(f"## {section}\n\n{text}", project.config.allow).hits:
-            cure = f"if it is harmless add '{hits[0].fingerprint}' to screen.allow"
-            item.close("withheld", f"its entry would be unsafe ({hits[0].rule}); {cure}")
+        if objection := _objection(f"## {section}\n\n{text}", project.config.allow):
+            item.close("withheld", objection)
         else:
             yield item
+
+
+@memoized
+def _objection(entry: str, allow: Sequence[str]) -> str:
+    """Say why the screen would refuse an entry, with the cure, or return ""."""
+    hits = screen(entry, allow).hits
+    if not hits:
+        return ""
+    return f"its entry would be unsafe ({hits[0].rule}); if it is harmless add '{hits[0].fingerprint}' to screen.allow"
 
 
 def _close_first(items: Iterable[PlanItem], limit: int | None, outcome: str) -> list[PlanItem]:

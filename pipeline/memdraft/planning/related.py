@@ -10,9 +10,10 @@ from memdraft.canon.archive import unarchived
 from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.encoder import Encoder, open_encoder
+from memdraft.ingest.expiry import why_over
 from memdraft.markdown.hidden import without_private
 from memdraft.model import Change, Classification
-from memdraft.planning.items import PlanItem
+from memdraft.planning.items import PlanItem, heading_hash
 from memdraft.planning.matching import same_project
 from memdraft.project import Project
 from memdraft.similarity import SketchError, from_sketch
@@ -89,10 +90,10 @@ def seems_passing(memory: Classification) -> bool:
     return is_guess and memory.route == "discard" and memory.kind != "scaffold"
 
 
-def overturning(canon: Canon, items: Sequence[PlanItem]) -> Iterator[tuple[PlanItem, Entry]]:
+def overturning(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator[tuple[PlanItem, Entry]]:
     """Yield each item that, by its words alone, very probably takes back an entry, with that entry."""
-    turning = [item for item in items if takes_back(item.memory.candidate.text)] if canon.by_id else []
-    if not turning:
+    turning = [item for item in items if item.memory.turns and not why_over(item.memory, today)]
+    if not (turning and canon.by_id):
         return
     turning = sorted(turning, key=lambda item: item.memory.origin.date or "undated")[-MAX_TURNING:]
     entries = [_of_entry(canon, entry) for entry in canon.by_id.values()]
@@ -160,9 +161,9 @@ def _of_memory(memory: Classification) -> Profile:
 
 
 def _of_item(item: PlanItem) -> Subject:
-    memory, row = item.memory, item.to_ledger_row("proposed")
+    memory, origin = item.memory, item.memory.origin
     file = item.target.file if item.target else ""
-    return Subject(item.id, _of_memory(memory), file, memory.origin.scope, row.note, row.heading, memory.origin.date)
+    return Subject(item.id, _of_memory(memory), file, origin.scope, item.note_hash, heading_hash(memory), origin.date)
 
 
 def _of_entry(canon: Canon, entry: Entry) -> Subject:

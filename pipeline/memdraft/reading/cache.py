@@ -38,8 +38,8 @@ def unpack(data: bytes) -> Result:
     memories, findings, problem = marshal.loads(data)
     new = tuple.__new__  # Three times as fast as the constructors, which counts at 100,000 memories.
     classified = [
-        new(Classification, (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, merit))
-        for candidate, origin, kind, reason, worth, merit in memories
+        new(Classification, (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, merit, turns))
+        for candidate, origin, kind, reason, worth, merit, turns in memories
     ]
     return Result(
         classified,
@@ -69,8 +69,9 @@ class Cache:
     def get(self, note: Note) -> bytes | None:
         """Return a note's packed result, or None if it is absent, stale or damaged."""
         if (name := _name(note)) in self.names:
-            with suppress(OSError), open(os.path.join(self.folder, name), "rb") as file:
-                checksum, data = file.read(CHECKSUM_BYTES), file.read()
+            with suppress(OSError), open(os.path.join(self.folder, name), "rb", buffering=0) as file:
+                content = file.read()
+                checksum, data = content[:CHECKSUM_BYTES], content[CHECKSUM_BYTES:]
                 return data if checksum == self._checksum(note, data) else None
         return None
 
@@ -84,8 +85,9 @@ class Cache:
                 ignored_folder(self.root, CACHE)
                 writable(self.root, FOLDER).mkdir(exist_ok=True)
                 self.ready = True
-            path = Path(self.folder, _name(note))
-            path.unlink(missing_ok=True)
+            path = os.path.join(self.folder, _name(note))
+            with suppress(FileNotFoundError):
+                os.unlink(path)
             with open(path, "xb") as file:
                 file.write(self._checksum(note, data) + data)
 

@@ -52,16 +52,16 @@ class Index(Generic[T]):
 
     def _candidates(self, sig: Signature) -> list[int]:
         buckets, masks, mask = self._buckets, self._masks, sig.mask
-        near = buckets.get(sig.keys[0], ())
+        near = set(buckets.get(sig.keys[0], ()))
         if len(near) == _BUCKET and sig in self._numbers:
-            near += (self._numbers[sig],)
-        for key in self._keys(sig):
-            bucket = buckets.get(key)
+            near.add(self._numbers[sig])
+        for bucket in map(buckets.get, self._keys(sig)):
             if bucket and len(bucket) < _BUCKET:
-                near += bucket
+                near.update(bucket)
+        least_shared = (mask.bit_count() - 2) / 2  # With fewer, its own other bits already set it too far apart.
         ranked = []
-        for number in set(near):
-            apart = (mask ^ masks[number]).bit_count()
-            if apart <= (mask & masks[number]).bit_count() + 2:
+        for number in near:
+            shared = (mask & masks[number]).bit_count()
+            if shared >= least_shared and (apart := (mask ^ masks[number]).bit_count()) <= shared + 2:
                 ranked.append((apart, number))
         return [number for _, number in sorted(ranked)[:_COMPARED]]

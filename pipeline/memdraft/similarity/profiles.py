@@ -62,7 +62,6 @@ def sketch_profile(sketch: Signature) -> Profile:
     return Profile(unpack(sketch))
 
 
-@memoized
 def takes_back(text: str) -> bool:
     """Tell whether a text has wording that overturns something earlier."""
     return bool(TURN.search(text.lower()))  # Several times as fast as a pattern that ignores case.

@@ -4,6 +4,7 @@ A sketch is `1:`, then base64 of a seal and of each term with its role. The form
 """
 
 import binascii
+from functools import lru_cache
 
 from memdraft.similarity.signatures import Signature, pack, unpack
 from memdraft.similarity.v1.terms import SAMPLE_SIZE, sample, seal
@@ -33,6 +34,7 @@ def to_sketch(sig: Signature) -> str:
     return _PREFIX + binascii.b2a_base64(sealed.to_bytes(_SEAL) + entries, newline=False).decode()
 
 
+@lru_cache(maxsize=65_536)
 def from_sketch(sketch: str) -> Signature:
     """Rebuild a signature from its sketch, or raise SketchError."""
     if not sketch.startswith(_PREFIX):
