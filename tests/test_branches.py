@@ -65,6 +65,32 @@ def test_two_drafts_merge_cleanly_or_with_one_command(repo, canon_exists, driver
     assert_whole(repo)
 
 
+@pytest.mark.parametrize("driver", [True, False])
+@pytest.mark.parametrize("canon_exists", [True, False])
+def test_the_same_command_settles_the_exports(repo, canon_exists, driver):
+    repo.write("CLAUDE.md", "# Shop\n")
+    targets = "export:\n  targets: [agents-md, claude, skills]\n"
+    repo.write("memdraft.yaml", targets + ("" if driver else NO_DRIVER))
+    if canon_exists:
+        stock(repo)
+    assert not on_branches(repo, draft("ash"), draft("elm"))
+    assert "AGENTS.md" in repo.json("resolve")["resolved"]
+    assert repo.git("diff", "--name-only") == ""
+    assert "ash_part" in repo.read("AGENTS.md") and "elm_part" in repo.read("AGENTS.md")
+    repo.run("check", "--strict")
+
+
+def test_a_conflict_in_peoples_text_beside_an_export_is_left_to_them(repo):
+    def change(name):
+        return lambda repo: (repo.write("AGENTS.md", repo.read("AGENTS.md").replace("Ours", name)), draft(name)(repo))
+
+    repo.write("memdraft.yaml", "export:\n  targets: [agents-md]\n")
+    repo.write("AGENTS.md", "# Ours\n\nOne.\n\nTwo.\n\nThree.\n")
+    assert not on_branches(stock(repo), change("ash"), change("elm"))
+    assert "around the export" in repo.run("resolve", code=1).stderr
+    assert "UU AGENTS.md" in repo.git("status", "--short")
+
+
 def test_one_note_drafted_on_two_days_is_one_entry(repo):
     on_branches(repo, draft("ash", "2026-03-22"), draft("ash", "2026-03-21"))
     repo.run("resolve")

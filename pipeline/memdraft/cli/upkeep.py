@@ -153,7 +153,7 @@ def resolve(project: Project, prefer: Any, driver: tuple[str, str, str, str] | N
     elif document["resolved"]:
         say("\n- ".join(["Resolved and staged:", *document["resolved"]]))
     elif document["ok"]:
-        say("git has no conflict in the canon or the ledger.")
+        say("git has no conflict in the canon, the ledger or the exports.")
     report_problems(document)
 
 

@@ -1,4 +1,4 @@
-"""Settle git's conflicts in the canon and the ledger: on request, or as this clone's merge driver."""
+"""Settle git's conflicts in the canon, the ledger and the exports: on request, or as this clone's merge driver."""
 
 import shlex
 import sys
@@ -15,8 +15,10 @@ from memdraft.canon.policies import POLICIES
 from memdraft.canon.three_way_merge import Conflict
 from memdraft.config import Config
 from memdraft.errors import FileError
+from memdraft.export.agents import Readers
+from memdraft.export.sync import exported_paths, plan_exports
 from memdraft.files.writing import locked, write_files
-from memdraft.git import ask_git, open_repository
+from memdraft.git import Git, ask_git, open_repository
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.tree import MARKDOWN, MAX_STORED
@@ -33,15 +35,17 @@ class Resolution(NamedTuple):
 
 
 def resolve_conflicts(project: Project, prefer: Side | None) -> Resolution:
-    """Merge by entry id each file of the canon in which git left conflict markers, and stage it."""
+    """Merge by entry id each file of the canon in which git left conflict markers, export anew, and stage both."""
     result = Resolution([], [])
     if not (project.root / ".git").exists():
         return result
     with locked(project.root), open_repository(project.root, project.config.timeout) as git:
         stages: dict[str, list[bytes | None]] = {}
+        unmerged = set()
         for row in filter(None, git.output("ls-files", "--unmerged", "-z").split("\0")):
             details, _, path = row.partition("\t")
             _, blob, stage = details.split()
+            unmerged.add(path)
             if _is_ours(project.config, path):
                 stages.setdefault(path, [None, None, None])[int(stage) - 1] = git.read_blob(blob, MAX_STORED)
         for path, (old, ours, theirs) in stages.items():
@@ -56,7 +60,24 @@ def resolve_conflicts(project: Project, prefer: Side | None) -> Resolution:
             else:
                 git.output("add", "--", f":(literal){path}")
                 result.resolved.append(path)
+        if unmerged and not result.left:
+            _export_anew(project, git, unmerged - stages.keys(), result)
     return result
+
+
+def _export_anew(project: Project, git: Git, unmerged: set[str], result: Resolution) -> None:
+    """Write the exports from the merged canon, and stage each in which that leaves no conflict."""
+    conflicted = unmerged.intersection(map(Readers(project.tree).real, exported_paths(project.tree)))
+    if not (conflicted or result.resolved):
+        return
+    exports = plan_exports(project)
+    write_files(project.root, exports.edits)
+    result.left.extend(exports.blocked)
+    for path in sorted({*conflicted, *exports.edits} - {problem.path for problem in exports.blocked}):
+        if b"<<<<<<< " in (project.tree.read(path) or b""):
+            result.left.append(Problem(path, None, f"both branches changed the text around the export. {BY_HAND}"))
+        elif not git.run("add", "--", f":(literal){path}").code and path not in result.resolved:
+            result.resolved.append(path)
 
 
 def merged_file(project: Project, path: str, sides: Sides, prefer: Side | None = None) -> bytes:
