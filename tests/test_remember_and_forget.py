@@ -141,6 +141,15 @@ def test_a_correction_stands(repo, correction):
     assert len(titles) == 2 and "5433" in titles[1] and "orrection" not in titles[1]
 
 
+@pytest.mark.parametrize("correction", ["Correction: they come from Consul.", "Actually, it's Consul."])
+def test_a_correction_that_names_no_subject_is_about_the_last_note(repo, correction):
+    lesson(repo, CENTS)
+    lesson(repo, "Feature flags are read from Redis at boot", kind="reference")
+    assert 'It replaces "Feature flags' in repo.run("remember", correction).stdout
+    assert "Consul" in repo.json("search", "feature flags")["hits"][0]["text"]
+    assert CENTS in [change["title"] for change in drafted(repo)]
+
+
 def test_a_correction_of_something_else_replaces_nothing(repo):
     lesson(repo, "The staging database listens on port 5432", kind="reference")
     assert "archived" not in repo.json("remember", "Correction: run the linter before each commit, not after")

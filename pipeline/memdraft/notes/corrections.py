@@ -14,6 +14,8 @@ CUE = re.compile(
     r" ?[:—–-]|actually[,:]|(?:(?:oops|sorry|wait)[,!] )?(?:scratch that|my mistake"
     r"|(?:i|that|(?:my|the) (?:earlier|last|previous) note) (?:was|is) (?:wrong|mistaken))[,:.;!—– -]+)[*_]{0,2}\s*"
 )
+LEANS_BACK = re.compile(r"(?i)(?:no, )?(?:it|they|that|those)(?:['’](?:s|re))? (?!is (?:not )?\w+ to\b)")
+"""A correction that does not name its subject is about what was written last. "It is safe to" is none."""
 SAME_SUBJECT = 0.4
 JUST_WRITTEN = 0.2
 """The shares of words that a correction must have in common with a note, and with the day's latest note."""
@@ -32,7 +34,8 @@ def find_corrected(project: Project, reading: NotesRead, text: str) -> Found:
     notes = [note for note in working_notes(project, reading.memories) if note.state_on(project.today) == LIVE]
     notes.sort(key=lambda note: note.age_order, reverse=True)
     scored = [(overlap(wanted, signature(note.bullet.text.partition("\n")[0])), Found([note])) for note in notes]
-    latest = [pair for pair in scored[:1] if notes[0].date == project.today and pair[0] >= JUST_WRITTEN]
+    least = 0 if LEANS_BACK.match(text) else JUST_WRITTEN
+    latest = [pair for pair in scored[:1] if notes[0].date == project.today and pair[0] >= least]
     for entry in Canon(project.tree, project.config).entries:
         scored.append((overlap(wanted, signature(entry.fact)), Found(entry=entry)))
     close = [pair for pair in scored if pair[0] >= SAME_SUBJECT]

@@ -15,7 +15,7 @@ from memdraft.kinds import KINDS
 from memdraft.model import MAX_FIELD, Json, present
 from memdraft.notes.bullets import Bullet, bullet_text, read_bullets, readable_bullets
 from memdraft.notes.capture import store_result
-from memdraft.notes.corrections import find_corrected, without_cue
+from memdraft.notes.corrections import LEANS_BACK, find_corrected, without_cue
 from memdraft.notes.edits import NoteEdits
 from memdraft.notes.forget import Found, archive_notes, find_named
 from memdraft.notes.keyed import KeyedValue, all_entries, next_number, parent_for
@@ -206,6 +206,9 @@ class _Writer:
             found = find_corrected(self.project, reading, correction)
         if found == Found():
             return
+        if LEANS_BACK.match(correction) and found.notes and not request.why:  # Or nothing would name its subject.
+            corrected = found.notes[-1].bullet.text.partition("\n")[0]
+            request = request._replace(why=f'This corrects "{corrected}"')
         self.request = _inheriting(request._replace(text=correction or request.text), found)
         self.marks["replaces"] = _replaced_id(found)
         self.changes |= present(archived=archive_notes(self.edits, reading, found.notes, "overturned"))
