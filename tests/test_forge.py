@@ -85,6 +85,8 @@ def test_a_second_forge_opens_updates_and_closes(remote, monkeypatch):
         ("git@forge.example:acme/shop.git", "shop"),
         ("https://forge.example/acme/shop/", "shop"),
         ("forge.example:shop", "shop"),
+        ("/srv/shop/.", "shop"),
+        ("/srv/shop/.git", "shop"),
     ],
 )
 def test_a_linked_worktree_has_the_name_of_its_repository(tmp_path, url, name):

@@ -124,7 +124,7 @@ def repository_name(root: Path, remote: str, timeout: int) -> str:
     own, shared = git_folders(root)
     # Naming the file makes git read it even in a checkout that belongs to another user, as in a container.
     urls = ask_git(root, timeout, "config", "--file", str(shared / "config"), "--get-all", f"remote.{remote}.url")
-    first_url = (urls or "").partition("\n")[0].rstrip("/")
+    first_url = (urls or "").partition("\n")[0].rstrip("/").removesuffix("/.").removesuffix("/.git")
     if name := re.split(r"[/:\\]", first_url)[-1].removesuffix(".git"):
         return name
     if own == shared:
