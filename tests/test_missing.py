@@ -262,7 +262,7 @@ def test_a_submodule_that_is_not_checked_out_is_missing(repo, tmp_path):
 
 @pytest.mark.parametrize("title", [CENTS, CLOCK])
 @pytest.mark.parametrize(
-    "opening", ["[guideline] ", "  [guideline] ", "-[guideline] ", "• ", "\n", "\n### [guideline] "]
+    "opening", ["[guideline] ", "  [guideline] ", "-[guideline] ", "• ", "\t- [guideline] ", "\n", "\n### [guideline] "]
 )
 def test_an_entry_that_lost_its_bullet_is_still_found(repo, opening, title):
     stock(repo).write(FACTS, repo.read(FACTS).replace(f"- [guideline] **{title}", f"{opening}**{title}"))

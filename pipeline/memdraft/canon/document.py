@@ -169,7 +169,7 @@ def _unlisted_start(document: Document, orphan: Comment, comment_ends: set[int])
         line = document.lines[number - 1]
         if document.code[number - 1] or not line.strip():
             continue
-        if number in comment_ends or (MARKER.match(line) and (_indent(line) < 2 or TYPED.match(line))):
+        if number in comment_ends or (MARKER.match(line) and _indent(line.expandtabs(4)) < 2):
             break
         if TYPED.match(_with_bullet(line)):
             return number
