@@ -58,6 +58,7 @@ def test_deadlines_pass_and_status_goes_stale(repo):
         ("The draft is due next Friday", "2026-03-27"),
         ("Timesheets are due by Friday every week", ""),
         ("I promised support a fix", ""),
+        ("Promised: a demo on 3/27", "2026-03-27"),
         ("The fix is due by the end of the sprint", ""),
     ],
 )

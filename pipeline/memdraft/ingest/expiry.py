@@ -38,17 +38,18 @@ CALENDAR_DATE = (
     rf"|(?:{DAY} (?:of )?{MONTH}|{MONTH}\.? {DAY}|{MONTH})(?:,? 20\d\d)?)"
 )
 RELATIVE_DATE = rf"tomorrow|tonight|(?:next |this )?{WEEKDAY}|(?:next|this) (?:week|month|year)"
+EVENT = "release|launch|cutover|deadline|audit|demo|freeze"
 END = lazy(
-    r"(?i)\b(?:(?:until|till|(?:valid|frozen|paused|freeze|only) (?:through|thru)|expires:) "
-    r"|(?P<deadline>before|by|no later than|due(?::| on| by)?|deadline(?::| is)) "
+    r"(?i)\b(?:(?:untill?|till?|(?:valid|frozen|paused|freeze|only) (?:through|thru)|expires:|(?<=\()expires) "
+    r"|(?P<deadline>before|by|through|thru|no later than|due(?::| on| by)?|deadline(?::| is)) "
     r"|(?P<period>(?:for the rest of )?)(?=this (?:week|month)))"
-    r"(?:after |at least )?(?:the )?(?:end of )?"
-    rf"(?:(?P<calendar>{CALENDAR_DATE})|(?P<relative>{RELATIVE_DATE}))(?![\w'’-])"
+    r"(?:after |at least )?(?:the )?(?:end of |eod )?"
+    rf"(?:(?P<calendar>{CALENDAR_DATE})|(?P<relative>{RELATIVE_DATE})(?:['’]s(?= (?:{EVENT})))?)(?![\w'’-])"
 )
 CLAUSE_END = lazy(
     r"(?i)\s*(?:$|[.,;:!()—–-]|\d\d?(?::\d\d| ?[ap]m)"
     r"|(?:at|because|since|as|so|and|or|when|while|due|for|unless|without|inclusive|eod|to|per|by)\b"
-    r"|(?:release|launch|cutover|deadline|audit|demo)\b)"
+    rf"|(?:{EVENT})\b)"
 )
 CLAUSE_BREAK = lazy(r"(?i)[;:(—–]|,? \b(?:so|but)\b|, and\b")
 SENTENCE_BREAK = lazy(r"(?<=[.!?])\s+(?=[A-Z`*])")
@@ -81,7 +82,8 @@ LASTING = lazy(
     r"(?i)\b(?:always|never|whenever|every time|from now on|going forward|in future|in general|as a rule|next time"
     r"|lessons?|root cause|rule of thumb|takeaway)\b|(?:^|[.*] )\W*(?:fix|solution|prevention|learning|rule)\W*:"
 )
-CUES = ("til", "thr", "expires:", "before ", "by ", "later than", "due", "deadline", "this week", "this month")
+MEANWHILE = lazy(r"(?i)\b(?:(?:until|till|before) then|meanwhile|meantime|during|for now)\b")
+CUES = ("til", "thr", "expires", "before ", "by ", "later than", "due", "deadline", "this week", "this month")
 
 
 def memory_end(memory: Memory | Classification, today: str) -> str:
@@ -93,7 +95,7 @@ def memory_end(memory: Memory | Classification, today: str) -> str:
     end = declared and declared_end(declared, origin.date, today)
     if end or REMEDIES.intersection(map(str.lower, origin.labels)):
         return end
-    return worded_end(memory.candidate.fact, origin.date, today, f"{memory.candidate.why} {memory.candidate.how}")
+    return worded_end(memory.candidate.fact, origin.date, today)
 
 
 def stored_end(memory: Memory | Classification, today: str) -> str:
@@ -123,16 +125,13 @@ def may_have_end(text: str) -> bool:
     return any(cue in lowered for cue in CUES) and bool(END.search(" ".join(lowered.split())))
 
 
-def worded_end(fact: str, written: str, today: str, fields: str = "") -> str:
-    """Return the end that a fact's words give it, or "".
-
-    `written` is the note's date, if it has one, and `fields` are the memory's reason and how-to.
-    """
+def worded_end(fact: str, written: str, today: str) -> str:
+    """Return the end that a fact's words give it, or "". `written` is the note's date, if it has one."""
     if not may_have_end(fact):
         return ""
     sentences = _sentences(fact)
     claim = sentences if len(sentences) <= 3 else sentences[:2]  # A title and the first sentence, or both of two.
-    others = (sentence for sentence in (*sentences, *_sentences(fields)) if not END.search(sentence))
+    others = (sentence for sentence in sentences if not (END.search(sentence) or MEANWHILE.search(sentence)))
     if any(map(LASTING.search, others)):
         return ""
     for number, sentence in enumerate(claim):
@@ -161,7 +160,7 @@ def _sentences(fact: str) -> list[str]:
 def _limits_claim(found: re.Match[str], following: str) -> bool:
     """Tell whether an end limits its sentence, and is not history, a range of data or a rule that recurs."""
     before, after = found.string[: found.start()], found.string[found.end() :]
-    if found[0].lower().startswith("expires:"):
+    if found[0].lower().startswith("expires"):
         return True
     clause = CLAUSE_BREAK.split(before)[-1]
     if not clause.strip():  # As in "Until 5 March, use the old registry."

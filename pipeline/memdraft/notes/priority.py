@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterable
 
-from memdraft.ingest.expiry import UNKNOWN, declared_end
+from memdraft.ingest.expiry import SHORT_DATE, UNKNOWN, declared_end
 from memdraft.kinds import KINDS
 
 PRIORITIES = ("P0", "P1", "P2", "P3")
@@ -12,7 +12,8 @@ IN_ACTIVE_CONTEXT = ("P0", "P1")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DAY = (
     r"(?:(?:next |this )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|eod|next (?:week|month)"
-    rf"|(?:the )?end of (?:the )?(?:day|week|month|sprint|quarter)|\d{{4}}-\d\d-\d\d|{MONTH} \d\d?|\d\d?\w* {MONTH})\b"
+    rf"|(?:the )?end of (?:the )?(?:day|week|month|sprint|quarter)|\d{{4}}-\d\d-\d\d|{MONTH} \d\d?|\d\d?\w* {MONTH}"
+    rf"|{SHORT_DATE})\b"
 )
 COMMITMENT = re.compile(
     rf"(?i)\b(?:by|due|due on|no later than) {DAY}|\b(?:is|are) due\b(?! to)|\bdeadline(?::|\b.{{0,60}}\b{DAY})"

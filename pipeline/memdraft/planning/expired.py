@@ -21,7 +21,7 @@ def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> st
         if own:
             end = memory_end(own[0], today)
         elif may_have_end(entry.visible) and not _has_remedy(entry):
-            end = worded_end(entry.fact, as_day(entry.date), today, entry.body)
+            end = worded_end(entry.fact, as_day(entry.date), today)
     return end if UNKNOWN < end < today else ""
 
 
