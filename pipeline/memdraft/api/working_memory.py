@@ -1,7 +1,7 @@
 """Write and tidy what agents keep between tasks: `remember`, `forget`, `handoff` and `consolidate`.
 
-Each function returns the document that its command prints with `--json`. Each imports its own code, because the hook
-runs after every tool call and must not load the classifier.
+Each function returns the document that its command prints with `--json`. Those that need the classifier import
+their code when called, because the hook runs after every tool call and must start quickly.
 """
 
 import os
@@ -12,11 +12,22 @@ from memdraft.ingest.find_notes import MAX_RUN
 from memdraft.markdown.front_matter import split_commas
 from memdraft.model import Json
 from memdraft.notes.capture import STDIN, capture
+from memdraft.notes.handoff import HandoffInput, hand_off
 from memdraft.notes.priority import PRIORITIES
 from memdraft.project import Project
 from memdraft.recall.changed_files import under_root
 
-__all__ = ["MAX_RUN", "PRIORITIES", "STDIN", "capture_event", "consolidate", "forget", "handoff", "remember"]
+__all__ = [
+    "MAX_RUN",
+    "PRIORITIES",
+    "STDIN",
+    "HandoffInput",
+    "capture_event",
+    "consolidate",
+    "forget",
+    "handoff",
+    "remember",
+]
 
 
 def remember(project: Project, text: str, *, files: Sequence[str] = (), **options: str) -> Json:
@@ -59,19 +70,9 @@ def capture_event(project: Project, event: bytes) -> Json:
     return capture(project, event)
 
 
-def handoff(
-    project: Project,
-    goal: str,
-    threads: Sequence[str],
-    constraints: Sequence[str],
-    next_step: str,
-    reflection: str,
-    done: Sequence[str] = (),
-) -> Json:
+def handoff(project: Project, given: HandoffInput) -> Json:
     """Leave the state of the work for the next brief."""
-    from memdraft.notes.handoff import hand_off
-
-    return hand_off(project, goal, threads, constraints, next_step, reflection, done)
+    return hand_off(project, given)
 
 
 def consolidate(project: Project, *, apply: bool = False) -> Json:

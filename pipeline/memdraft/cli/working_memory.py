@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from typing import Any
 
 import click
 
@@ -60,9 +61,9 @@ def remember(
     else:
         # The words after the first path of --files arrive with the text, which is the one that has spaces.
         text = max(words, key=lambda word: (word == "-", word.count(" ")), default="")
-        paths = [_typed(project, path) for path in (*files, *words) if path != text]
+        paths = [_path_or_name(project, path) for path in (*files, *words) if path != text]
         options = {name: value or "" for name, value in given.items()}
-        options["replaces"] = _typed(project, options["replaces"])
+        options["replaces"] = _path_or_name(project, options["replaces"])
         text = decode(api.STDIN, _standard_input()) if text == "-" else text
         document = api.remember(project, text, files=paths, **options)
     if as_json:
@@ -71,11 +72,13 @@ def remember(
         say(_receipt(document))
 
 
-def _typed(project: Project, name: str) -> str:
+def _path_or_name(project: Project, name: str) -> str:
     """Return a path or `FILE:LINE` from the root if it names a file in the start folder, and else as typed."""
     file = re.sub(r":[\d-]+$", "", name)
-    is_here = file and os.path.exists(typed_path(file)) and ("/" in name or "." in name)
-    return (is_here and from_root(project, typed_path(name))) or name
+    looks_like_path = "/" in name or "." in name
+    if file and looks_like_path and os.path.exists(typed_path(file)):
+        return from_root(project, typed_path(name)) or name
+    return name
 
 
 def _standard_input() -> bytes:
@@ -109,7 +112,7 @@ def _moved_line(moved: Json) -> str:
 @json_option
 def forget(project: Project, name: str, as_json: bool) -> None:
     """Move a note to the archive, by its key, its id or FILE:LINE. For an entry of the canon, use retire."""
-    document = api.forget(project, _typed(project, name))
+    document = api.forget(project, _path_or_name(project, name))
     if as_json:
         print_json(document)
     else:
@@ -127,18 +130,9 @@ def forget(project: Project, name: str, as_json: bool) -> None:
 @click.option("--next", "next_step", default="", metavar="TEXT", help="The next step.")
 @click.option("--reflection", default="", metavar="TEXT", help="What to do differently.")
 @json_option
-def handoff(
-    project: Project,
-    goal: str,
-    threads: tuple[str, ...],
-    done: tuple[str, ...],
-    constraints: tuple[str, ...],
-    next_step: str,
-    reflection: str,
-    as_json: bool,
-) -> None:
+def handoff(project: Project, as_json: bool, **given: Any) -> None:
     """Leave the state of the work for the next brief. It stays on this machine, and is never promoted."""
-    document = api.handoff(project, goal, threads, constraints, next_step, reflection, done)
+    document = api.handoff(project, api.HandoffInput(**given))
     if as_json:
         print_json(document)
     else:

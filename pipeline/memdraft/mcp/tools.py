@@ -156,7 +156,8 @@ class Tools:
     ) -> Json:
         """Call this at the end of work: the goal, new open threads, constraints, next step and a reflection, which
         the next brief shows. Earlier threads stay open until `done` gives a few of their words."""
-        document = working_memory.handoff(self.project, goal, open, constraints, next, reflection, done)
+        given = working_memory.HandoffInput(goal, open, constraints, next, reflection, done)
+        document = working_memory.handoff(self.project, given)
         return one_page(document, 1, "", has_pages=False)
 
 

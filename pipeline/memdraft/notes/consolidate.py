@@ -56,14 +56,14 @@ def consolidate(project: Project, apply: bool) -> Json:
 def _patch(project: Project, path: str, target: str, new: bytes | None) -> str:
     """Return one file's diff, made from screened text, since a line of context may hold a secret."""
     sides = (project.tree.read(path), new)
-    patch = file_patch(path, *(data and _fit_to_show(project, path, data) for data in sides)).decode()
+    patch = file_patch(path, *(data and _screened(project, path, data) for data in sides)).decode()
     if target == path:
         return patch
     header = f"diff --git a/{path} b/{target}\nrename from {path}\nrename to {target}\n"
     return header + (f"--- a/{path}\n+++ b/{target}\n" + patch.split("\n", 3)[3] if patch else "")
 
 
-def _fit_to_show(project: Project, path: str, data: bytes) -> bytes:
+def _screened(project: Project, path: str, data: bytes) -> bytes:
     """Return a note without its secrets and its private text."""
     text = screen(decode(path, data), project.config.allow).text
     public = without_private(text)
@@ -88,17 +88,18 @@ class _Tidying:
         notes = [note for note in notes if note.bullet.path not in self.broken]
         oldest = days_after(self.project.today, -self.project.config.daily_days)
         old = [path for path in self.paths if "" < date_of(path) < oldest]
-        obstacles = self._obstacles(notes) if old else {}
-        leaving = {path for path in old if path not in obstacles}
-        actions = [*self._raise(notes), *self._clear([note for note in notes if note.bullet.path not in leaving])]
-        actions += [self._archive(path) for path in old if path in leaving]
-        actions += [{"action": "keep", "path": path, "reason": obstacles[path]} for path in old if path in obstacles]
+        kept_for = self._reasons_to_keep(notes) if old else {}
+        leaving = {path for path in old if path not in kept_for}
+        staying = [note for note in notes if note.bullet.path not in leaving]
+        actions = [*self._move_up_commitments(notes), *self._archive_ended(staying)]
+        actions += [self._archive_day(path) for path in old if path in leaving]
+        actions += [{"action": "keep", "path": path, "reason": kept_for[path]} for path in old if path in kept_for]
         return [*actions, *self._remove_empty_contexts()]
 
     def _is_active(self, note: WorkingNote) -> bool:
         return role_of(self.project.config, note.bullet.path) == "active"
 
-    def _raise(self, notes: Sequence[WorkingNote]) -> Iterator[Json]:
+    def _move_up_commitments(self, notes: Sequence[WorkingNote]) -> Iterator[Json]:
         """Move the live commitments and P0 items of daily notes to the active context, unless it has them."""
         live = [note for note in notes if note.state_on(self.project.today) == LIVE]
         seen = {text_key(note.bullet) for note in live if self._is_active(note)}
@@ -111,7 +112,7 @@ class _Tidying:
                 self.edits.move(bullet, self.active)
                 yield _action("raise", note, self.active)
 
-    def _clear(self, notes: Sequence[WorkingNote]) -> Iterator[Json]:
+    def _archive_ended(self, notes: Sequence[WorkingNote]) -> Iterator[Json]:
         """Archive each note that is not live.
 
         A finished item may hold a lesson that nobody has seen. That stays among the daily notes, from
@@ -132,7 +133,7 @@ class _Tidying:
             elif state not in (LIVE, "finished"):
                 yield _action("clear", note, self.edits.archive(note.bullet, state)) | {"reason": state}
 
-    def _obstacles(self, notes: Sequence[WorkingNote]) -> dict[str, str]:
+    def _reasons_to_keep(self, notes: Sequence[WorkingNote]) -> dict[str, str]:
         """Map each daily note that cannot be archived whole to the reason."""
         project = self.project
         plan = plan_promotion(project, Canon(project.tree, project.config), self.reading.memories, None)
@@ -149,18 +150,18 @@ class _Tidying:
         unsafe = {found.path: f"line {found.line} is unsafe; remove that text" for found in self.reading.findings}
         return reasons | unsafe
 
-    def _archive(self, path: str) -> Json:
+    def _archive_day(self, path: str) -> Json:
         """Move a whole daily note to the archive, under a name that no different note has there."""
         data = _as_archive(path, self.edits.edited(path))
         branch = branch_of(path)
         suffixes = (f"{branch}-{number}".lstrip("-") if number > 1 else branch for number in count(1))
         names = (archived_path(self.project.config, date_of(path), suffix) for suffix in suffixes)
         target = next(name for name in names if self._is_free(name, data))
-        self.edits.whole |= {target: data, path: None}
+        self.edits.whole_files |= {target: data, path: None}
         return {"action": "archive", "path": path, "to": target}
 
     def _is_free(self, path: str, data: bytes) -> bool:
-        return path not in self.edits.whole and self.project.tree.read(path) in (None, data)
+        return path not in self.edits.whole_files and self.project.tree.read(path) in (None, data)
 
     def _remove_empty_contexts(self) -> Iterator[Json]:
         """Delete the emptied active context of each branch that is gone."""
@@ -169,7 +170,7 @@ class _Tidying:
         living = _living_branches(self.project) if empty else set()
         for path in empty:
             if branch_of(path) not in living:
-                self.edits.whole[path] = None
+                self.edits.whole_files[path] = None
                 yield {"action": "remove", "path": path}
 
 

@@ -38,7 +38,7 @@ class NoteEdits:
         self.documents: dict[str, Document] = {}
         self.added: dict[str, list[Addition]] = defaultdict(list)
         self.removed: dict[str, set[int]] = defaultdict(set)
-        self.whole: Edits = {}
+        self.whole_files: Edits = {}
         """Files that are written whole, or with None deleted, whatever else was done to them."""
 
     def append(self, path: str, text: str, heading: str = "") -> None:
@@ -70,7 +70,7 @@ class NoteEdits:
     def result(self) -> Edits:
         """Return the new bytes of each edited file, without writing them."""
         paths = dict.fromkeys([*self.added, *self.removed])
-        return {path: self.edited(path) for path in paths if path not in self.whole} | self.whole
+        return {path: self.edited(path) for path in paths if path not in self.whole_files} | self.whole_files
 
     def write(self) -> Edits:
         """Write the edits, and return them. The caller holds the lock.
@@ -80,7 +80,7 @@ class NoteEdits:
         """
         final = self.result()
         grown: Edits = {path: self._spliced(path, set()) for path in self.added}
-        grown |= {path: data for path, data in self.whole.items() if data is not None}
+        grown |= {path: data for path, data in self.whole_files.items() if data is not None}
         rules = in_notes(self.project.config, ".gitattributes")
         if grown and not os.path.lexists(self.project.root / rules):
             grown = {rules: MERGE_RULES.encode()} | grown

@@ -24,18 +24,25 @@ LABELS = {"goal": "Goal", "next": "Next step", "constraints": "Constraint", "ope
 MAX_OTHER_BRANCHES = 3
 
 
-def hand_off(
-    project: Project,
-    goal: str,
-    threads: Sequence[str],
-    constraints: Sequence[str],
-    next_step: str,
-    reflection: str,
-    done: Sequence[str] = (),
-) -> Json:
+class HandoffInput(NamedTuple):
+    """The arguments of `handoff`."""
+
+    goal: str = ""
+    threads: Sequence[str] = ()
+    """The threads that this handoff opens."""
+    constraints: Sequence[str] = ()
+    next_step: str = ""
+    reflection: str = ""
+    done: Sequence[str] = ()
+    """A few words of each earlier thread that it closes."""
+
+
+def hand_off(project: Project, given: HandoffInput) -> Json:
     """Store a handoff, and return it as JSON with the earlier threads that are still open."""
-    goal, next_step, reflection = validate_texts(project, [goal, next_step, reflection], MAX_FIELD)
-    threads, constraints, done = (_given(project, texts) for texts in (threads, constraints, done))
+    goal, next_step, reflection = validate_texts(project, [given.goal, given.next_step, given.reflection], MAX_FIELD)
+    threads, constraints, done = (
+        _validated(project, texts) for texts in (given.threads, given.constraints, given.done)
+    )
     fields = present(goal=goal, open=threads, constraints=constraints, next=next_step, reflection=reflection)
     if not fields and not done:
         raise ConfigError("a handoff needs something to say. Give at least its goal or its next step.")
@@ -47,13 +54,17 @@ def hand_off(
         stored = record | {"utc": in_utc(now()), "n": number}
         still_open = open_threads(project, [*earlier, stored])
         wanted = set(map(digest, still_open))
-        add_record(project, HANDOFF, stored, lambda old: not wanted.isdisjoint(map(digest, _texts(old, "open"))))
+
+        def has_open_thread(old: Json) -> bool:
+            return any(digest(thread) in wanted for thread in _texts(old, "open"))
+
+        add_record(project, HANDOFF, stored, is_needed=has_open_thread)
         share_handoff(project, stored)
     carried = [thread for thread in _screened(project, still_open) if digest(thread) not in map(digest, threads)]
     return {"ok": True, "path": records_path(HANDOFF), "handoff": record, **present(carried=carried)}
 
 
-def _given(project: Project, texts: Sequence[str]) -> list[str]:
+def _validated(project: Project, texts: Sequence[str]) -> list[str]:
     return [text for text in validate_texts(project, texts, MAX_FIELD) if text] if texts else []
 
 
@@ -103,15 +114,22 @@ def last_handoff(project: Project) -> tuple[str, list[str]]:
     state: Json = {}
     for record in records:
         if _branch(record) == branch:
-            is_same_goal = record.get("goal", state.get("goal")) == state.get("goal")
-            lasting = ("goal", "constraints") if set(record) & set(LABELS) else LABELS
-            state = {name: state[name] for name in lasting if name in state and is_same_goal} | record
+            state = _carried_over(state, record) | record
     state["open"] = open_threads(project, records)
     at, *lines = _screened(project, [state["at"], *_lines(state), *_other_branches(project, records, branch)])
     return at[:16], lines
 
 
-class Said(NamedTuple):
+def _carried_over(state: Json, record: Json) -> Json:
+    """Return the fields of earlier handoffs that outlast a new one. One that only closes threads keeps them all."""
+    if "goal" in record and record["goal"] != state.get("goal"):
+        return {}
+    only_closes = LABELS.keys().isdisjoint(record)
+    lasting = LABELS if only_closes else ("goal", "constraints")
+    return {name: state[name] for name in lasting if name in state}
+
+
+class HandoffLine(NamedTuple):
     """Holds one screened line of a handoff."""
 
     text: str
@@ -121,16 +139,16 @@ class Said(NamedTuple):
     is_closed: bool
 
 
-def every_line(project: Project) -> list[Said]:
-    """Return each thing that a handoff of any worktree has said, as of the last time that it was said."""
+def every_line(project: Project) -> list[HandoffLine]:
+    """List the distinct lines of all worktrees' handoffs, each from the latest handoff that has it."""
     stored_at = {ascii(record): line for line, record in read_records(project, HANDOFF)}
-    said: dict[str, Said] = {}
+    said: dict[str, HandoffLine] = {}
     for record in all_handoffs(project):
         for key in (digest(f"{LABELS['open']}: {thread}") for thread in _texts(record, "done")):
             if key in said:
                 said[key] = said[key]._replace(is_closed=True)
         at, *lines = _screened(project, [record["at"], *_lines(record)])
-        said |= {digest(text): Said(text, at[:16], stored_at.get(ascii(record), 1), False) for text in lines}
+        said |= {digest(text): HandoffLine(text, at[:16], stored_at.get(ascii(record), 1), False) for text in lines}
     return list(said.values())
 
 

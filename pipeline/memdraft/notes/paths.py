@@ -77,9 +77,10 @@ def history_path(config: Config, reason: str, date: str, branch: str = "") -> st
 
 def role_of(config: Config, path: str) -> str:
     """Return a file's role: "active", "daily", "archived", "history", or "" for any other file."""
-    folder = in_notes(config, "x")[:-1]
-    found = ROLES.fullmatch(path[len(folder) :]) if path.startswith(folder) else None
-    return found.lastgroup or "" if found else ""
+    folder = in_notes(config, "")
+    prefix = f"{folder}/" if folder else ""
+    found = path.startswith(prefix) and ROLES.fullmatch(path.removeprefix(prefix))
+    return (found and found.lastgroup) or ""
 
 
 def working_files(project: Project) -> list[str]:

@@ -1,15 +1,24 @@
-"""Say what a default `promote` will do with a memory that was just written, by planning that very draft."""
+"""Tell the writer of a new memory what `promote` will do with it, and what it may repeat or overturn.
+
+The answer comes from planning that very draft.
+"""
+
+from typing import NamedTuple
 
 from memdraft.canon.layout import PAGE, is_page
 from memdraft.canon.store import Canon
-from memdraft.errors import FileError
+from memdraft.encoder import open_encoder
+from memdraft.errors import FileError, MemdraftError
 from memdraft.ingest.find_notes import note_places
 from memdraft.model import Classification, Json, Target, present
-from memdraft.notes.related import related_to
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.project import Project
 from memdraft.reading import NotesRead
+from memdraft.screen import screen
+from memdraft.similarity.profiles import Profile, profile
+from memdraft.similarity.related import Match, Relations
+from memdraft.similarity.v1.terms import WEAK
 
 DISCARD_REASONS = {
     "status": "it is true only for now",
@@ -18,6 +27,22 @@ DISCARD_REASONS = {
     "trivia": "it would change nothing that a developer does: say what is particular to this project",
     "scaffold": "it makes no claim: write a whole sentence",
 }
+MAX_RELATED = 2
+MAX_NOTES = 500
+"""How many of the waiting notes are compared, the newest first."""
+SURE_SCORE = 2.0
+QUOTE_WIDTH = 160
+
+
+class Earlier(NamedTuple):
+    """An entry or a waiting note that the new memory is compared with."""
+
+    id: str
+    title: str
+    text: str
+    path: str
+    line: int
+    reviewed: bool
 
 
 def preview_promotion(project: Project, reading: NotesRead, path: str, first: int, last: int) -> Json:
@@ -27,7 +52,7 @@ def preview_promotion(project: Project, reading: NotesRead, path: str, first: in
     for problem in reading.problems:
         if problem.path == path:
             return _blocked(str(problem))
-    written = [memory for memory in reading.memories if _is_on(memory, path, first, last)]
+    written = [memory for memory in reading.memories if _overlaps_lines(memory, path, first, last)]
     if not written:
         return not_proposed("discarded", DISCARD_REASONS["scaffold"])
     memory = max(written, key=lambda memory: memory.worth)
@@ -44,16 +69,16 @@ def preview_promotion(project: Project, reading: NotesRead, path: str, first: in
         return _blocked(str(error)) | about
     item = next(item for item in plan.items if item.memory.candidate is memory.candidate)
     if memory.route != "discard":
-        about |= _describe(project, plan, item)
-    related = [] if item.replaces else related_to(project, canon, plan, item)
+        about |= _outcome_of(project, plan, item)
+    related = [] if item.replaces else _related_to(project, canon, plan, item)
     if related:
         about["related"] = related
         if item.outcome not in ("known", "duplicate"):
-            about["answer"] += _advice(related, item)
+            about["answer"] += _replacement_advice(related, item)
     return about
 
 
-def _advice(related: list[Json], item: PlanItem) -> str:
+def _replacement_advice(related: list[Json], item: PlanItem) -> str:
     """Name what is related, and say how to replace it or to take the new memory back."""
     lines = [""]
     for other in related:
@@ -62,7 +87,7 @@ def _advice(related: list[Json], item: PlanItem) -> str:
     return "\n".join([*lines, f"If it adds nothing, forget {item.id}."])
 
 
-def _is_on(memory: Classification, path: str, first: int, last: int) -> bool:
+def _overlaps_lines(memory: Classification, path: str, first: int, last: int) -> bool:
     lines = memory.origin.lines
     return memory.candidate.raw_path == path and lines is not None and lines[0] <= last and first <= lines[1]
 
@@ -77,7 +102,7 @@ def _blocked(problem: str) -> Json:
     return {"outcome": "queued", "answer": f"It cannot be proposed until this is mended: {problem}"}
 
 
-def _describe(project: Project, plan: Plan, item: PlanItem) -> Json:
+def _outcome_of(project: Project, plan: Plan, item: PlanItem) -> Json:
     if item.outcome in ("proposed", "queued") and item.target:
         place = _place(project, item.target)
         instead = f', in place of "{item.replaces.title}"' if item.replaces else ""
@@ -101,3 +126,48 @@ def _place(project: Project, target: Target) -> str:
     if is_page(project.config, target.file):
         return target.file
     return f"{target.file}/" if target.section == PAGE else f"{target.file} § {target.section}"
+
+
+def _related_to(project: Project, canon: Canon, plan: Plan, item: PlanItem) -> list[Json]:
+    """Return the entries and waiting notes that a memory repeats, contradicts or resembles, the closest first."""
+    entries = canon.public(canon.by_id.values())
+    earlier = [Earlier(entry.id, entry.title, entry.fact, entry.file, entry.first, True) for entry in entries]
+    waiting = [other for other in plan.items if other.outcome in ("proposed", "queued") and other is not item]
+    waiting.sort(key=lambda other: (other in item.rivals, other.memory.origin.date))
+    earlier += map(_as_earlier, waiting[-MAX_NOTES:])
+    certain = {item.id, item.duplicate_of, *(rival.id for rival in item.rivals)}
+    found = [other for other in earlier if other.id in certain]
+    if earlier and not found:
+        profiles = [profile(other.text, other.title) for other in (*earlier, _as_earlier(item))]
+        matches = [match for match in _matches_of_last(project, profiles) if _is_worth_naming(match, profiles)]
+        found = [earlier[match.earlier] for match in matches]
+    return [_as_json(project, other) for other in found[:MAX_RELATED]]
+
+
+def _as_earlier(item: PlanItem) -> Earlier:
+    candidate, origin = item.memory.candidate, item.memory.origin
+    line = origin.lines[0] if origin.lines else 1
+    return Earlier(item.id, origin.title, candidate.fact, candidate.raw_path, line, False)
+
+
+def _matches_of_last(project: Project, profiles: list[Profile]) -> list[Match]:
+    """Compare the last text with the others. The note is stored already, so a missing encoder is no error here."""
+    last = len(profiles) - 1
+    try:
+        encoder = open_encoder(project.root, project.config, store=True)
+        return Relations(profiles, encoder.encode if encoder else None).matches([last])[last]
+    except MemdraftError:
+        return Relations(profiles).matches([last])[last]
+
+
+def _is_worth_naming(match: Match, profiles: list[Profile]) -> bool:
+    """Tell whether a match rests on more than one word. An agent may replace whatever it is shown."""
+    new, old = profiles[-1].terms, profiles[match.earlier].terms
+    shared = [term for term, role in new.items() if term in old and not role & WEAK]
+    return match.score >= SURE_SCORE or len(shared) > 1
+
+
+def _as_json(project: Project, other: Earlier) -> Json:
+    text = " ".join(screen(other.text, project.config.allow).text.split())
+    text = text if len(text) <= QUOTE_WIDTH else f"{text[:QUOTE_WIDTH].rsplit(' ', 1)[0]} …"
+    return {"id": other.id, "text": text, "path": other.path, "line": other.line, "reviewed": other.reviewed}

@@ -15,9 +15,9 @@ from memdraft.kinds import KINDS
 from memdraft.model import MAX_FIELD, Json, present
 from memdraft.notes.bullets import Bullet, bullet_text, read_bullets, readable_bullets
 from memdraft.notes.capture import store_result
-from memdraft.notes.corrections import LEANS_BACK, find_corrected, without_cue
 from memdraft.notes.edits import NoteEdits
-from memdraft.notes.forget import Found, archive_notes, find_named
+from memdraft.notes.find_note import OPENS_WITH_PRONOUN, Found, find_corrected, find_named, without_cue
+from memdraft.notes.forget import archive_notes
 from memdraft.notes.keyed import KeyedValue, all_entries, next_number, parent_for
 from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.local_records import TOOL_RESULT, records_path
@@ -64,7 +64,7 @@ def remember(project: Project, given: MemoryInput) -> Json:
     if request.priority == "P3":
         return summary | {"stored": False} | not_proposed("discarded", "P3 is kept nowhere")
     if request.type == TOOL_RESULT:
-        line = store_result(project, rules, request.key, " ".join(request[:3]))
+        line = store_result(project, rules, request.key, f"{request.text} {request.why} {request.how}")
         stored = {"stored": True, "path": records_path(TOOL_RESULT), "line": line}
         return summary | stored | not_proposed("skipped", "a tool's result stays local")
     with locked(project.root):
@@ -78,7 +78,7 @@ def remember(project: Project, given: MemoryInput) -> Json:
 
 
 def _validated(project: Project, given: MemoryInput) -> MemoryInput:
-    text, why, how, title = validate_texts(project, [*given[:3], given.title], MAX_FIELD)
+    text, why, how, title = validate_texts(project, [given.text, given.why, given.how, given.title], MAX_FIELD)
     key, type = validate_texts(project, [given.key, given.type], MAX_FIELD)
     if key:
         validate_texts(project, [f"{key} = {text}"], 2 * MAX_FIELD)  # The key may name a password.
@@ -122,6 +122,7 @@ def _last_day(expires: str, today: str) -> str:
 
 
 def _priority(project: Project, request: MemoryInput) -> str:
+    """Choose a priority from the memory's kind, which is classified first if the writer gave none."""
     if request.kind:
         return priority_of(request.text, request.kind, is_declared=True)
     bullet = bullet_text(request.text, request.why, request.how, {"source": "manual"})
@@ -145,7 +146,7 @@ class _Writer:
 
     def write(self) -> tuple[int, int]:
         """Write the memory unless the note has it already, and return its first and last line."""
-        self._restate()
+        self._merge_with_todays_note()
         self._replace_note()
         request = self.request
         if request.key:
@@ -170,15 +171,16 @@ class _Writer:
                 return old
         return None
 
-    def _restate(self) -> None:
-        """If the memory says more about a text that was remembered today, take that note's place and its details."""
+    def _merge_with_todays_note(self) -> None:
+        """Take over the details of a note with the same text from today, and archive it if this one says more."""
         request, project, branch = self.request, self.project, self.edits.branch
         if request.key:
             return
-        fact = _fact(read_bullets(self.path, bullet_text(request.text, "", "", self.marks).encode(), ()))
+        new_bullet = bullet_text(request.text, "", "", self.marks)
+        facts = [_fact(new) for new in read_bullets(self.path, new_bullet.encode(), ())]
         paths = active_path(project.config, branch), daily_path(project.config, project.today, branch)
         todays = [old for path in paths for old in readable_bullets(project, path) if old.stamp[:10] == project.today]
-        same = [old for old in todays if old.marks and "key" not in old.marks and _fact([old]) == fact]
+        same = [old for old in todays if old.marks and "key" not in old.marks and [_fact(old)] == facts]
         if not same:
             return
         reading = read_notes(project)
@@ -187,9 +189,10 @@ class _Writer:
         for memory in note.memories:
             details |= {"why": memory.candidate.why, "how": memory.candidate.how, "files": memory.origin.scope}
         given = present(**{name: getattr(request, name) for name in details})
-        says_more = request.replaces or details | given != details
+        combined = details | given
+        says_more = request.replaces or combined != details
         if says_more or note.bullet.path == self.path:
-            self.request = request._replace(**details | given)
+            self.request = request._replace(**combined)
             self.marks |= present(replaces=note.bullet.marks.get("replaces"))
         if says_more:
             self.edits.archive(note.bullet, "overturned")
@@ -206,10 +209,12 @@ class _Writer:
             found = find_corrected(self.project, reading, correction)
         if found == Found():
             return
-        if LEANS_BACK.match(correction) and found.notes and not request.why:  # Or nothing would name its subject.
+        if (
+            OPENS_WITH_PRONOUN.match(correction) and found.notes and not request.why
+        ):  # Or nothing would name its subject.
             corrected = found.notes[-1].bullet.text.partition("\n")[0]
             request = request._replace(why=f'This corrects "{corrected}"')
-        self.request = _inheriting(request._replace(text=correction or request.text), found)
+        self.request = _with_inherited_fields(request._replace(text=correction or request.text), found)
         self.marks["replaces"] = _replaced_id(found)
         self.changes |= present(archived=archive_notes(self.edits, reading, found.notes, "overturned"))
 
@@ -220,9 +225,7 @@ class _Writer:
         self.marks |= {"key": request.key, "type": request.type, "parent": parent, "n": str(next_number(entries))}
         live = [entry for entry in entries if entry.in_notes]
         replaced = [entry for entry in live if entry.key.lower() == request.key.lower()]
-        low_signal = [entry for entry in live if entry.type in self.rules.low_signal and entry not in replaced]
-        excess = len(low_signal) + (request.type in self.rules.low_signal) - self.project.config.low_signal_limit
-        pruned = [entry for entry in low_signal if entry.priority != "P0" and self._is_own(entry)][: max(excess, 0)]
+        pruned = self._over_limit([entry for entry in live if entry not in replaced])
         if replaced and not self.rules.is_work_state(request.type) and "replaces" not in self.marks:
             self.marks["replaces"] = _replaced_id(find_named(self.project, read_notes(self.project), request.key))
         # A branch leaves old working state in the files that it shares: the newer value outranks it anyway.
@@ -232,7 +235,15 @@ class _Writer:
             parent=parent, replaced=replaced and replaced[-1].value, pruned=[entry.key for entry in pruned]
         )
 
+    def _over_limit(self, staying: Sequence[KeyedValue]) -> list[KeyedValue]:
+        """Return the oldest low-signal entries that must go to keep within `working.lowSignalLimit`."""
+        low_signal = [entry for entry in staying if entry.type in self.rules.low_signal]
+        count = len(low_signal) + (self.request.type in self.rules.low_signal)
+        excess = max(count - self.project.config.low_signal_limit, 0)
+        return [entry for entry in low_signal if entry.priority != "P0" and self._is_own(entry)][:excess]
+
     def _is_own(self, entry: KeyedValue) -> bool:
+        """Tell whether an entry is in a file that this branch may edit."""
         return self.edits.branch in ("", branch_of(entry.path))
 
     def _archive_values(self, entries: Sequence[KeyedValue]) -> None:
@@ -240,12 +251,12 @@ class _Writer:
             self.edits.archive(Bullet(entry.path, entry.line, entry.last_line, "Notes", "", "", {}), "keyed")
 
 
-def _fact(bullets: Sequence[Bullet]) -> list[str]:
-    """Return the text of each bullet without its reason and how-to."""
-    return [re.split(r"\n- (?:Why|How to apply):", bullet.text)[0].strip() for bullet in bullets]
+def _fact(bullet: Bullet) -> str:
+    """Return a bullet's text without its reason and how-to."""
+    return re.split(r"\n- (?:Why|How to apply):", bullet.text)[0].strip()
 
 
-def _inheriting(request: MemoryInput, found: Found) -> MemoryInput:
+def _with_inherited_fields(request: MemoryInput, found: Found) -> MemoryInput:
     """Give a memory the kind and the files of the lesson that it replaces, unless it has its own."""
     lessons = [memory for note in found.notes for memory in note.memories if memory.route != "discard"]
     kind, files = (lessons[-1].kind, lessons[-1].origin.scope) if lessons else ("", ())
@@ -259,4 +270,4 @@ def _replaced_id(found: Found) -> str:
     if found.entry:
         return found.entry.id
     note = found.notes[-1]
-    return note.bullet.marks.get("replaces") or "".join(note.ids[:1])
+    return note.bullet.marks.get("replaces") or note.first_id

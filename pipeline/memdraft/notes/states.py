@@ -14,7 +14,7 @@ states depend on the day, so a note carries the day on which it lapses, and can 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdraft.canon.store import Canon
@@ -66,15 +66,25 @@ class WorkingNote(NamedTuple):
         return [memory.candidate.id for memory in self.memories]
 
     @property
+    def first_id(self) -> str:
+        """Return the id of its first memory, or "" if it has none."""
+        return next(iter(self.ids), "")
+
+    @property
     def date(self) -> str:
         """Return the day on which it was written, or "" if nothing says so."""
         dates = (memory.origin.date for memory in self.memories)
         return self.bullet.stamp[:10] or date_of(self.bullet.path) or next(dates, "")
 
     @property
+    def written_at(self) -> str:
+        """Return its time in UTC, or else its day, or ""."""
+        return self.bullet.moment or self.date
+
+    @property
     def age_order(self) -> tuple[str, str, int]:
         """Return a key that sorts notes from oldest to newest."""
-        return self.bullet.moment or self.date, self.bullet.path, self.bullet.first
+        return self.written_at, self.bullet.path, self.bullet.first
 
     @property
     def is_pinned(self) -> bool:
@@ -98,8 +108,8 @@ def working_notes(project: Project, memories: Sequence[Classification] | None = 
         memories = read_notes(project, store=False).memories
     by_path = memories_by_path(memories)
     notes = [note for path in working_files(project) for note in notes_in(project, path, by_path[path])]
-    judge = _Judge(project, notes)
-    return [judge.judged(note) for note in notes]
+    finder = _StateFinder(project, notes)
+    return [finder.with_state(note) for note in notes]
 
 
 def memories_by_path(memories: Sequence[Classification]) -> dict[str, list[Classification]]:
@@ -122,7 +132,8 @@ def notes_in(project: Project, path: str, memories: Sequence[Classification]) ->
         if first in holder and holder[first] == holder.get(last):
             inside[holder[first]].append(memory)
         elif not memory.origin.unsafe and own_standing.isdisjoint(range(first, last + 1)):
-            section = "".join([name for name in memory.origin.headings if name != memory.origin.title][-1:])
+            headings = [name for name in memory.origin.headings if name != memory.origin.title]
+            section = headings[-1] if headings else ""
             place = Bullet(path, first, last, section, "", memory.candidate.text, {})
             notes.append(WorkingNote(place, (memory,), is_bullet=False, typed="\n".join(lines[first - 1 : last])))
     kept = [bullet for bullet in bullets if bullet.first in inside or bullet.first in own_standing]
@@ -142,7 +153,7 @@ def _stands_alone(bullet: Bullet) -> bool:
     return bool(bullet.marks or bullet.stamp or CHECKED.match(bullet.text) or bullet.text.startswith("[ ] "))
 
 
-class _Judge:
+class _StateFinder:
     """Gives each note its state, from the canon, the ledger and the other notes."""
 
     def __init__(self, project: Project, notes: Sequence[WorkingNote]) -> None:
@@ -155,18 +166,18 @@ class _Judge:
         oldest_first = sorted(notes, key=lambda note: note.age_order)
         self.ticked = {text_key(note.bullet): note.date for note in oldest_first if CHECKED.match(note.bullet.text)}
         self.line_days: dict[str, list[str]] = {}
-        self.replaced = {note.bullet.marks.get("replaces"): note.age_order[0] for note in oldest_first}
+        self.replaced = {note.bullet.marks.get("replaces"): note.written_at for note in oldest_first}
 
-    def judged(self, note: WorkingNote) -> WorkingNote:
+    def with_state(self, note: WorkingNote) -> WorkingNote:
         """Return a note with its state and the day on which it lapses."""
         last_day, lapses_as = self._lapse(note)
         return note._replace(state=self._state(note), last_day=last_day, lapses_as=lapses_as)
 
     def _state(self, note: WorkingNote) -> str:
         items = [self.items[id(memory.candidate)] for memory in note.memories if id(memory.candidate) in self.items]
-        answers = [_answer(item) for item in items]
-        if answers and all(answers):
-            return answers[0]
+        decisions = [_decision(item) for item in items]
+        if decisions and all(decisions):
+            return decisions[0]
         if self._is_overturned(note, items):
             return "overturned"
         return "finished" if self._is_finished(note) else LIVE
@@ -175,18 +186,15 @@ class _Judge:
         if (note.bullet.path, note.bullet.first) in self.old_values:
             return True
         others = [name for name in note.ids if name != note.bullet.marks.get("replaces")]
-        if any(self.replaced.get(name, "") > note.age_order[0] for name in others):
+        if any(self.replaced.get(name, "") > note.written_at for name in others):
             return True
-        return bool(items and note.date) and all(any(self._later_rivals(note, item)) for item in items)
+        return bool(items and note.date) and all(self._is_contradicted_later(note, item) for item in items)
 
-    def _later_rivals(self, note: WorkingNote, item: PlanItem) -> Iterator[bool]:
-        """Yield for each memory that contradicts this one whether it is known to be newer than all its repeats."""
+    def _is_contradicted_later(self, note: WorkingNote, item: PlanItem) -> bool:
+        """Tell whether a memory that contradicts this one is known to be newer than it and all its repeats."""
         repeats = [self.note_of[id(memory.candidate)] for memory in item.duplicates]
         newest = max([note, *repeats], key=lambda repeat: repeat.age_order)
-        for rival in item.rivals:
-            other = self.note_of[id(rival.memory.candidate)]
-            in_order = bool(newest.bullet.stamp) and other.bullet.path == newest.bullet.path
-            yield other.age_order > newest.age_order if in_order else other.age_order[0] > newest.age_order[0]
+        return any(_is_newer(self.note_of[id(rival.memory.candidate)], newest) for rival in item.rivals)
 
     def _is_finished(self, note: WorkingNote) -> bool:
         text = note.bullet.text
@@ -238,6 +246,13 @@ class _Judge:
         return max(days) if days and all(days) else ""
 
 
+def _is_newer(note: WorkingNote, other: WorkingNote) -> bool:
+    """Tell whether a note is known to be newer than another. Lines show that only among one file's stamped notes."""
+    if other.bullet.stamp and note.bullet.path == other.bullet.path:
+        return note.age_order > other.age_order
+    return note.written_at > other.written_at
+
+
 def _line_days(project: Project, path: str) -> list[str]:
     """Return the day of the commit that last changed each line of a file; "" for a line that is not committed."""
     blame = ask_git(project.root, project.config.timeout, "blame", "-l", "--root", "--date=short", "--", path) or ""
@@ -254,7 +269,7 @@ def _planned(project: Project, notes: Sequence[WorkingNote]) -> list[PlanItem]:
         return []
 
 
-def _answer(item: PlanItem) -> str:
+def _decision(item: PlanItem) -> str:
     """Return "merged", "retired" or "rejected" if a person has decided on a memory, and else ""."""
     if item.outcome == "rejected":
         return "retired" if "retired" in item.remark else "rejected"
