@@ -192,7 +192,9 @@ def test_a_bullet_that_only_keeps_a_place_is_no_entry(repo, blank):
     assert [fact["text"] for fact in repo.json("facts")["facts"]] == ["TODO comments must name an owner."]
 
 
-@pytest.mark.parametrize("heading", ["Don't", "Anti-patterns", "Things to avoid", "What not to do"])
+@pytest.mark.parametrize(
+    "heading", ["Don't", "Anti-patterns", "Things to avoid", "What not to do", "Things we don't do"]
+)
 def test_a_bullet_under_a_warning_heading_is_not_served_as_a_rule(repo, heading):
     repo.write(FACTS, f"## {heading}\n\n- Blame people in reviews\n- Never merge on red\n")
     blame = f"{heading}: Blame people in reviews"

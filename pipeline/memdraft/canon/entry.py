@@ -24,7 +24,9 @@ DATE = r"\(\d{4}-\d\d-\d\d\)"
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 WARNING_HEADING = re.compile(
     r"(?i)\W*((?:(?:things|what|patterns|mistakes) (?:to |we )?)?(?:avoid|never(?: do)?|don['’]?ts?|do not|not to do)"
-    r"|anti-?patterns?|forbidden|banned)\W*"
+    r"|(?:things|what) (?:we |you )?(?:never|do not|don['’]t|must not|should not|shouldn['’]t) do|(?:must|should) not"
+    r"|(?:common |known )?(?:anti-?patterns?|bad practices?)(?: to avoid)?"
+    r"|forbidden|banned|prohibited|not allowed)\W*"
 )
 OWN_BAN = re.compile(r"(?i)\W*(?:never|avoid|no|do not|don['’]t)\b")
 NOTHING = re.compile(r"(?!)")
