@@ -68,14 +68,17 @@ PUT_OFF = lazy(r"(?i)\b(?:postponed|deferred|extended)\s*$")
 RANGE_OF_DATA = lazy(r"(?i)\b(?:covers?|contains?|includes?|spans?|rows|records|data|history|up)\s+(?:\S+\s+){0,2}$")
 RECURRING = lazy(rf"(?i)\b(?:if|when(?:ever)?|once|every|each|always|annually|yearly|weekends?|{WEEKDAY}s)\b")
 SEQUEL = lazy(r"(?i)\b(?:then|after (?:that|which)|afterwards?|thereafter|now|since then)\b")
-INSTRUCTION = lazy(r"(?i)\b(?:do not|don['’]t|no|hold|wait|avoid|frozen|freeze|paused|blocked|down|away)\b")
+INSTRUCTION = lazy(
+    r"(?i)\b(?:do not|don['’]t|no|hold|wait|avoid|frozen|freeze|paused|blocked|skip|down|offline|away|on leave)\b"
+)
 DEMAND = lazy(
     r"(?i)\b(?:do not|don['’]t|must|should|needs? to|ha(?:ve|s) to|please|remember to|make sure)\b"
     r"|^\W*(?:no|avoid|use|keep|skip|finish|send|ship|merge|migrate|move|renew|rotate|submit|upgrade|update|remove)\b"
 )
 DATED_THINGS = lazy(
     r"(?i)(?:(?<!\bbe )\b(?:[a-z]+[a-df-z]ed|made|sent|built|written|sold|paid|born)"
-    r"|\b(?:for|from|in|on|with|of|to) (?:\S+ ){0,2}[a-z]+s|\b(?:dates?|timestamps?|to|for|of|as|is|by)) $"
+    r"|\b(?:for|from|in|on|with|of|to) (?:\S+ ){0,2}[a-z]+s|\b(?:dates?|timestamps?|to|for|of|as|is|by)"
+    r"|\b(?:with|whose|having)(?: \S+){1,3}) $"
 )
 """What stands before a date that picks out things, as in "rows written before 5 March"."""
 LASTING = lazy(
@@ -180,12 +183,15 @@ def _limits_claim(found: re.Match[str], following: str) -> bool:
 
 def _is_demand(found: re.Match[str], clause: str) -> bool:
     """Tell whether a deadline or "this week" says when to act, and not which things are meant."""
-    if (found["deadline"] or "").lower().startswith("d"):  # "Due" and "deadline" say so themselves.
+    cue = (found["deadline"] or "").lower()
+    if cue.startswith(("due", "deadline")):  # But "taxes are due 15 April" holds every year.
         return not re.search(r"(?i)\bare\b", clause) or bool(re.search(r"20\d\d", found[0]))
-    if (found["deadline"] or "").lower() == "by" and INSTRUCTION.search(clause):  # As in "do not group by this week".
+    if cue == "by" and INSTRUCTION.search(clause):  # As in "do not group by this week".
         return False
     if ON_HOLD.search(clause):
         return bool(PRESENT.search(clause))
+    if found["period"] is not None and found.start() and (PAST.search(clause) or not INSTRUCTION.search(clause)):
+        return False  # As in "The calendar should highlight this week."
     return bool(DEMAND.search(clause) or INSTRUCTION.search(clause)) and not DATED_THINGS.search(clause)
 
 
