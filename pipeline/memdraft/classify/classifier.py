@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdraft.classify.features import features
 from memdraft.classify.linear_model import SCALE, Model, Scores, shipped_model
-from memdraft.classify.rules import Rule, load_rules
+from memdraft.classify.rules import Rule, first_match, load_rules
 from memdraft.config import Config
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import Classification, Memory
@@ -69,12 +69,9 @@ class Classifier:
         return None
 
     def _by_rule(self, memory: Memory) -> Verdict | None:
-        text = memory.candidate.text
-        for rule in self._possible(memory.origin.shape, min(text.count(" "), self.longest) + 1):
-            evidence = rule.match(memory, text)
-            if evidence is not None:
-                return self._rule_verdict(memory, rule, evidence)
-        return None
+        words = min(memory.candidate.text.count(" "), self.longest) + 1
+        found = first_match(self._possible(memory.origin.shape, words), memory)
+        return self._rule_verdict(memory, *found) if found else None
 
     def _rule_verdict(self, memory: Memory, rule: Rule, evidence: str) -> Verdict:
         """A project's own rule is believed. A built-in rule knows the kind, and only in a brief note the merit."""

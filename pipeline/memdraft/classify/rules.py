@@ -1,7 +1,7 @@
 """Load the ordered, named rules: the built-in ones from `rules.yaml`, and a project's own in front of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +25,8 @@ class Rule(NamedTuple):
     kind: str
     shapes: frozenset[str]
     max_words: int
-    searches: dict[str, Search]
+    searches: list[tuple[str, Search]]
+    """Each condition with the search for its pattern."""
     own: bool
     """Whether the project wrote it."""
 
@@ -33,21 +34,25 @@ class Rule(NamedTuple):
         """Tell whether the rule can apply to a memory of this shape and length."""
         return (not self.shapes or shape in self.shapes) and not 0 < self.max_words < words
 
-    def match(self, memory: Memory, text: str) -> str | None:
-        """Return the words that its patterns hold on, or None. `text` is all that the memory says."""
-        candidate, origin = memory
+
+def first_match(rules: Iterable[Rule], memory: Memory) -> tuple[Rule, str] | None:
+    """Return the first rule whose patterns all hold, with the words that they hold on."""
+    candidate, origin = memory
+    text = candidate.text
+    subjects = {"fields": ", ".join(origin.labels), "path": candidate.raw_path, "text": text, "unless": text}
+    for rule in rules:
         evidence = origin.shape
-        for condition, search in self.searches.items():
+        for condition, search in rule.searches:
             if condition == "heading":
                 found = next(filter(None, map(search, reversed(origin.headings))), None)
-            elif condition == "fields":
-                found = search(", ".join(origin.labels))
             else:
-                found = search(candidate.raw_path if condition == "path" else text)
+                found = search(subjects[condition])
             if bool(found) == (condition == "unless"):
-                return None
+                break
             evidence = found[0] if found else evidence
-        return evidence
+        else:
+            return rule, evidence
+    return None
 
 
 @cache
@@ -70,7 +75,7 @@ def load_rules(config: Config) -> list[Rule]:
 
 
 def _rule(data: Json, searcher: Callable[[str], Search], own: bool) -> Rule:
-    searches = {key: searcher(data[key]) for key in PATTERNS if key in data}
+    searches = [(key, searcher(data[key])) for key in PATTERNS if key in data]
     shapes = frozenset(filter(None, data.get("shape", "").split("|")))
     return Rule(data["name"], data["kind"], shapes, data.get("maxWords", 0), searches, own)
 

@@ -29,8 +29,8 @@ LEADING_DATE = lazy(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)
 def references(text: str) -> tuple[str, ...]:
     """Return the paths, addresses and decision records that a text names, in order."""
     prose = "\n".join(prose_lines(text)) if "```" in text else text
-    found = [span[2] for span in CODE_SPAN.finditer(prose) if _is_path(span[2])]
-    plain = CODE_SPAN.sub(" ", prose)
+    parts = CODE_SPAN.split(prose)
+    found, plain = list(filter(_is_path, parts[2::3])), " ".join(parts[::3])
     if "/" in plain or "ADR-" in plain or "RFC-" in plain:
         found += [match.rstrip(".,;:") for match in BARE.findall(plain)]
     return tuple(dict.fromkeys(item for item in found if len(item) <= MAX_REFERENCE))[:MAX_REFERENCES]

@@ -28,7 +28,8 @@ ITEM_MARK = lazy(r"[\s>]*(?:[-*+]|\d{1,9}[.)])\s+")
 def without_hidden(lines: list[str]) -> list[str]:
     """Return the lines without HTML comments, Obsidian's `%%` comments and private tags with all that they hold."""
     text = "\n".join(lines)
-    if not OPENER.search(text):
+    could_hide = "<" in text or "%%" in text or "&" in text
+    if not (could_hide and OPENER.search(text)):
         return lines
     kept = _Scanner(lines).visible().split("\n")
     return [old if new == old else _tidied(new) for old, new in zip(lines, kept, strict=True)]

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Callable
+from itertools import islice
 
 from memdraft.lazy_regex import lazy
 
@@ -92,7 +93,8 @@ def slug(text: str, words: int = 6, width: int = 48) -> str:
     text = text[:300].lower().replace("'", "").replace("’", "")
     if not text.isascii():
         text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
-    found = [word for word in WORD.findall(text) if word not in STOP_WORDS][:words]
+    telling = (match[0] for match in WORD.finditer(text) if match[0] not in STOP_WORDS)
+    found = list(islice(telling, words))
     while len(found) > 1 and len("-".join(found)) > width:
         found.pop()
     return "-".join(found)[:width]
@@ -106,7 +108,8 @@ def digest(*texts: str) -> str:
     normal = "\n".join("".join(unbolded(text).casefold().split()).rstrip(".。") for text in texts)
     normal += "".join(CAPITAL_FLAG.findall(" ".join(texts)))
     if not normal.isascii():
-        normal = unicodedata.normalize("NFKC", normal).translate(str.maketrans("‘’“”", "''\"\""))
+        normal = unicodedata.normalize("NFKC", normal)
+        normal = normal.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
     return hashlib.sha256(normal.encode("utf-8", "replace")).hexdigest()[:8]
 
 

@@ -17,45 +17,41 @@ class Passage(NamedTuple):
     """The sections that it stands in, outermost first. The first is the note itself."""
     containers: tuple[Block, ...]
     """The lists, items and tables that it stands in, outermost first."""
-
-    @property
-    def opens_item(self) -> bool:
-        """Tell whether it is the first text of a list item."""
-        inner = self.containers[-1] if self.containers else None
-        return inner is not None and inner.kind == "item" and inner.children[0] is self.block
-
-    @property
-    def listing(self) -> Block | None:
-        """Return the list of which it opens an item, or the table of which it is a row."""
-        if self.block.kind == "row":
-            return self.containers[-1]
-        return self.containers[-2] if self.opens_item else None
-
-    @property
-    def kind(self) -> str:
-        """Return bullet, step, row, paragraph, code or quote."""
-        if self.block.kind == "paragraph" and self.opens_item:
-            return "step" if self.containers[-2].kind == "steps" else "bullet"
-        return self.block.kind
+    opens_item: bool
+    """Whether it is the first text of a list item."""
+    listing: Block | None
+    """The list of which it opens an item, or the table of which it is a row."""
+    kind: str
+    """bullet, step, row, paragraph, code or quote."""
+    text: str
+    """That of a row is its cells, joined by bars."""
 
     @property
     def depth(self) -> int:
         """Count the list items that it stands in."""
         return len(self.containers) // 2
 
-    @property
-    def text(self) -> str:
-        """Return its text. That of a row is its cells, joined by bars."""
-        return self.block.text or " | ".join(child.text for child in self.block.children)
-
 
 def passages_of(section: Section, outer: tuple[Section, ...] = ()) -> Iterator[Passage]:
     """Yield the passages of a section and of its subsections, in the order of the note."""
     sections = (*outer, section)
     for block, containers in _leaves(section.blocks, ()):
-        yield Passage(block, sections, containers)
+        yield _passage(block, sections, containers)
     for subsection in section.subsections:
         yield from passages_of(subsection, sections)
+
+
+def _passage(block: Block, sections: tuple[Section, ...], containers: tuple[Block, ...]) -> Passage:
+    opens_item = bool(containers) and containers[-1].kind == "item" and containers[-1].children[0] is block
+    kind, listing = block.kind, None
+    if kind == "row":
+        listing = containers[-1]
+    elif opens_item:
+        listing = containers[-2]
+        if kind == "paragraph":
+            kind = "step" if listing.kind == "steps" else "bullet"
+    text = block.text or " | ".join(child.text for child in block.children)
+    return Passage(block, sections, containers, opens_item, listing, kind, text)
 
 
 def _leaves(blocks: Iterable[Block], containers: tuple[Block, ...]) -> Iterator[tuple[Block, tuple[Block, ...]]]:
