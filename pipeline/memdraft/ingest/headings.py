@@ -36,15 +36,6 @@ def plain_heading(text: str) -> str:
     return text[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", text) else text
 
 
-def topic(heading: str) -> str:
-    """Trim the words that name no subject from a heading's ends: "Testing Best Practices" gives "Testing"."""
-    words = heading.split()
-    named = [position for position, word in enumerate(words) if topic_words(word)]
-    if not named or "(" in heading or heading.lower().startswith("memory "):
-        return heading
-    return " ".join(words[named[0] : named[-1] + 1]).strip(":,")
-
-
 @lru_cache(maxsize=512)
 def topic_words(heading: str) -> tuple[str, ...]:
     """Return a heading's words that name a subject, in lower case."""

@@ -4,10 +4,12 @@ import re
 from functools import lru_cache
 
 from memdraft.ingest.citations import WORDED, first_date
+from memdraft.ingest.headings import lacks_subject
+from memdraft.ingest.labels import field_name, role_of
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.fences import code_lines
-from memdraft.markdown.inline import outside_code, unbolded, without_code
-from memdraft.planning.wording.phrases import capitalized
+from memdraft.markdown.inline import bold_lead, outside_code, unbolded, without_code
+from memdraft.planning.wording.phrases import DIARY_WORDS, capitalized, is_label, word_count
 
 TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?"
 DAY = (
@@ -27,13 +29,16 @@ BRACKETED_STAMP = lazy(
     r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
 )
 LEADING_STAMP = lazy(
-    rf"^(?:\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*(?!:\d)[,:：|—–]\s*| +- +"
+    rf"^(?:`{DAY}`:? +|\[{DAY}[^\]]{{0,24}}\](?!\() *|(?:UTC|GMT|[ECMP][SD]?T) [—–-] "
+    rf"|\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*(?!:\d)[,:：|—–]\s*| +- +"
     rf"| +(?=[A-Z`\u2e80-\uffff]))"
     rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *|20\d\d-\d\d-\d\dT{TIME} +(?=\w)|{STAMP_TAIL}(?:\s*[:—–-])? +)"
 )
 HEADING_STAMP = lazy(
-    rf"^\W*{DAY}\]?|(?:[\s:,—–-]+(?:on )?){DAY}$|^{STAMP_TAIL}(?!\w)|^{TIME}\s*(?:[—–|-]|: |$)"
+    rf"^\[{DAY}[^\]]{{0,24}}\]|^\W*{DAY}(?:[\]`]|Z?(?= & ) & {DAY})?|^\d\d?/\d\d?/20\d\d [—–-] "
+    rf"|(?:[\s:,—–-]+(?:on )?){DAY}$|^{STAMP_TAIL}(?!\w)|^{TIME}\s*(?:[—–|-]|: |$)"
     rf"|[(（]~?{TIME}[^()（）]{{0,12}}[)）]| [—–-] {TIME}$|^(?:{MONTH}) 20\d\d [—–-] "
+    rf"| [—–-] {DAY}(?= [—–-] )| ?\((?!{LIMITING})(?:\w+ )?{DAY}, [^()]*\)$"
 )
 DATED_EVENT = lazy(rf"(\b[A-Za-z]+ed\b[^.;:]{{0,60}}?) on {DAY}(?=[\s,.;:]|$)")
 EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\u23e9-\u23fa\u2139\U0001f000-\U0001faff\ufe0f\u200d\u20e3]"
@@ -45,19 +50,21 @@ COUNTER = lazy(
     r"|high|medium|low|bug|lesson|"
     r"decision|fix|rule|new|important|resolved|fixed))\](?!\()|\[[A-Z]+(?:-[\dA-Z-]+|\d{3,})\](?!\()|[①-⑳]"
     r"|\[[^\[\]`]{2,24}\](?= (?:\*\*)?[A-Z`])|[a-z]+(?:-[a-z]+){3,}:(?= )|\([\w ]{2,30}\):(?= )"
-    rf"|{NOT_AN_ID}(?:[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?-\d[\d-]*[a-z]?|[LDRGPQFB]{{1,2}}\d{{1,4}}[a-z]?|#\d+)"
+    r"|\((?i:wave|phase|round|session|sprint|day) \d+\)|\d\d?\.\d\d?\.(?= [A-Z])|[A-E]\)(?= )|(?:RESOLVED|FIXED):"
+    r"|\[[ xX]\](?= )"
+    rf"|{NOT_AN_ID}(?:[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?-\d[\d-]*(?:\.\d+)?[a-z]?|[LDRGPQFB]{{1,2}}\d{{1,4}}[a-z]?|#\d+)"
     r"(?:\s*[:：.·|—–]| +-)(?!\d)"
     r"|(?:(?i:pattern|lesson|learning|rule|decision|gotcha|tip|issue|bug|mistake|pitfall|problem|finding|session|trap"
-    r"|insight|fix|error|failure|entry|adr|pr|le[cç]on|lecci[oó]n)|坑|教训|教訓|问题|問題|规则"
-    r"|经验) ?#?\d{1,4}[a-z]?(?:\s*[:：.—–]| +-)(?!\d))\s*"
+    r"|insight|fix|error|failure|entry|adr|pr|le[cç]on|lecci[oó]n)|踩?坑|教训|教訓|问题|問題|规则"
+    r"|经验|决策|決策|修复问题) ?#?\d{1,4}[a-z]?(?:\s*[:：.—–]| +-)(?!\d))\s*"
 )
 NUMBERING = lazy(
     r"^(?:\d{1,3}(?:\.\d{1,2})*[a-z]?(?:[.)、](?!\d)| [—–-] )|\d{1,2}\.\d{1,2} (?=[A-Z])"
     r"|[一二三四五六七八九十]+、)\s*"
 )
 CLOSING_MARK = lazy(
-    r"(?: [—–-] ✅? ?| ?[(\[（]✅? ?| ?✅ ?)"
-    r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|APPLIED|SOLVED|Resolved|Fixed|Done|Completed?|已?完成|已修复?"
+    r"(?: [—–-] ✅? ?| ?[(\[（]✅? ?| ?[✅⚠]\ufe0f? ?)"
+    r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|APPLIED|SOLVED|APPROVED|COMPLETED?|Resolved|Fixed|Done|Completed?|已?完成|已修复?"
     r"|已解决)[)\]）]?$"
 )
 TRACKING_ASIDE = lazy(
@@ -98,6 +105,9 @@ BOOKKEEPING = lazy(
 ROW_BOOKKEEPING = lazy(r"(?:;| —) (?:ID|Tags|Date|Added|Author|Severity): [^;]*(?=;|$)")
 WIKI_LINK = lazy(r"(?<![#!])\[\[(?=\w)(?:[^\[\]|]+\|([^\[\]]+)|([^\[\]|]*[-_ ][^\[\]|]*\w))\]\]")
 CLOSING_LINKS = lazy(r"(?<=[.。)]) +(?:See(?: also)?|Related|Links?):? (?:\[\[[^\]]+\]\][\s,;.]*(?:and )?)+$")
+ANY_LABEL = lazy(r"([^\W\d][\w' /&-]{0,40}?(?: \([^()]{0,40}\))?)(?:: +| [—–] |：)")
+WARNS_OFF = lazy(r"(?i)\b(?:bad|wrong|incorrect|avoid|never|don'?t|do not|anti-?patterns?|forbidden|before|old)\b|禁止")
+"""A label with one of these words turns the meaning of what follows, so it stays."""
 
 
 @lru_cache(maxsize=1024)
@@ -112,6 +122,11 @@ def plain_title(text: str) -> str:
         text = re.sub(r"^(?:[\s:：,—–|·]|-(?![\w-]))+|[\s:：,—–|·。-]+$|(?<!\.)\.$", "", text)
         text = re.sub(r"^\[([^\[\]]+)\]$|^[*_]([^*_]+)[*_]$", r"\1\2", text)
     return text
+
+
+def heading_words(heading: str) -> str:
+    """Return what a heading says, without its stamps and its bare labels."""
+    return without_labels(plain_title(heading))[0]
 
 
 def without_tracking(title: str) -> str:
@@ -137,7 +152,7 @@ def tidied_opening(line: str) -> tuple[str, str]:
     date = first_date(*(stamp[0] for stamp in _stamps(without_code(line)))) if "20" in line else ""
     bold = "**" if line.startswith("**") and not LEADING_STAMP.match(line) else ""
     text = outside_code(line.removeprefix(bold), lambda part: DATED_EVENT.sub(r"\1", BRACKETED_STAMP.sub("", part)))
-    shorter = FRAMING.sub("", COUNTER.sub("", LEADING_STAMP.sub("", text.lstrip())))
+    shorter = FRAMING.sub("", COUNTER.sub("", COUNTER.sub("", LEADING_STAMP.sub("", text.lstrip()))))
     shorter = OPENING_CREDIT.sub("", shorter)
     tidy = bold + (shorter if shorter == text and line.startswith(bold + text[:8]) else capitalized(shorter))
     tidy = re.sub(r"^\*\*[:.]?\*\*[\s:—–-]*", "", tidy).strip()
@@ -181,3 +196,24 @@ def _with_plain_wiki_links(line: str) -> str:
     """Write a link to another note as that note's name, since it leads nowhere from the canon."""
     line = CLOSING_LINKS.sub("", line)
     return outside_code(line, lambda part: WIKI_LINK.sub(lambda link: link[1] or f"`{link[2]}`", part))
+
+
+def without_labels(text: str) -> tuple[str, str]:
+    """Remove labels such as "CRITICAL:" and "Problem:" from the start of a text, and return the last one too."""
+    label = ""
+    while True:
+        plain = ANY_LABEL.match(without_emoji(text))
+        lead = bold_lead(text) or (plain and (plain[1], plain.string[plain.end() :]))
+        if not lead or not is_label(plain_title(lead[0])) or _turns_meaning(lead[0]):
+            return text, label
+        if 0 < word_count(lead[1]) < 2:  # A lone value, as in "Scope: global", needs its label.
+            return text, label
+        if lead[0].lower() in DIARY_WORDS and lacks_subject(lead[1]):  # "Reviewer: must not be the author"
+            return text, label
+        text, label = capitalized(tidied_opening(lead[1])[0]), lead[0]
+
+
+def _turns_meaning(label: str) -> bool:
+    is_field = role_of(label) in ("main", "why", "how")
+    sets_condition = field_name(label) in ("when", "exception", "after", "next", "expected", "actual", "option")
+    return sets_condition or (not is_field and bool(WARNS_OFF.search(label) or CROSS.search(label)))

@@ -23,16 +23,20 @@ LATER_STEP = lazy(r"(?!1\.)\d+\. ")
 ANNOUNCES = lazy(r"(?i)[:：][*_]*$|\b(?:as follows|(?:see|listed|shown|described) below)\W*$")
 CHANGE = lazy(
     r"(?:Added|Implemented|Created|Updated|Merged|Reviewed|Verified|Completed|Expanded|Refactored|Built|Wrote"
-    r"|Shipped|Finished|Improved|Enhanced) "
+    r"|Shipped|Finished|Improved|Enhanced|Fixed|Removed|Changed|Modified) "
 )
-GIVES_REASON = lazy(r"(?i)\b(?:because|since|so|instead|rather|must|never|always|cause[ds]?|why|avoid|prevent)\b")
-TO_DO = lazy(r"(?i)(?:todo|to-do|next steps?|open questions?|follow-ups?|action items?)(?:[:,]| [—–-] |$)")
+GIVES_REASON = lazy(r"(?i)\b(?:because|since|so|instead|rather|must|never|always|caus\w+|why|avoid|prevent)\b")
+TO_DO = lazy(r"(?i)(?:todos?|to-dos?|next steps?|open questions?|follow-ups?|action items?)(?:[:,]| [—–-] |$)")
 ABOUT_THE_NOTE = lazy(
     r"(?i)\[template\]|\b(?:example|sample) (?:lesson|entry)\b|\b(?:format|template) (?:of|for) (?:\w+ ){0,2}entr"
     r"|\b(?:entry|lesson|decision) (?:format|template)$"
     r"|\bthis (?:file|log|journal) (?:is|holds|records|tracks|contains)|\brunning log\b"
+    r"|\b(?:goes|go|recorded|logged) here\b"
 )
 BLANK_ENTRY = lazy(r"(?m)^\s*#+ .*YYYY-MM-DD|^\s*#+ \[[^\]]*(?i:title)\]")
+PLACEHOLDER = lazy(r"(?m)(?:^- |^|: |\*\* )\[[A-Z][\w ,'/-]{5,}\]$")
+TURN = lazy(r"(?m)(?:^|[^\w\s,(] |\| )(?:user|assistant): \S|\[message_id: ")
+"""Where a speaker's turn starts in a saved conversation."""
 
 
 @memoized
@@ -48,10 +52,20 @@ def wording_fault(memory: Classification) -> str:
     is_all = not (wording.below or candidate.why or candidate.how)
     if is_all and ANNOUNCES.search(candidate.fact):
         return "it announces something that does not follow"
-    if ABOUT_THE_NOTE.search(wording.title) or BLANK_ENTRY.search(wording.below):
+    is_blank = BLANK_ENTRY.search(wording.below) or len(PLACEHOLDER.findall(candidate.text)) > 1
+    if is_blank or any(map(ABOUT_THE_NOTE.search, (wording.title, memory.origin.title))):
         return "it describes the note, or is a template"
-    only_reports = CHANGE.match(wording.title) and not VERB.search(wording.title)
+    if "Conversation Summary" in memory.origin.headings or TURN.search(candidate.fact.partition("```")[0]):
+        return "it is a piece of a conversation"
+    only_reports = (CHANGE.match(wording.title) and not VERB.search(wording.title)) or _lists_changes(wording.below)
     has_lesson = candidate.why or candidate.how or GIVES_REASON.search(candidate.fact)
-    if TO_DO.match(unbolded(candidate.fact[:80])) or (only_reports and not has_lesson):
+    is_open_task = candidate.fact.startswith("[ ] ") and any(map(TO_DO.match, memory.origin.headings))
+    if is_open_task or TO_DO.match(unbolded(candidate.fact[:80])) or (only_reports and not has_lesson):
         return "it reports work that was done or is to do"
     return ""
+
+
+def _lists_changes(text: str) -> bool:
+    """Tell whether most items of a list report an edit, as those of a changelog do."""
+    items = [unbolded(line[2:40]) for line in text.split("\n") if line.startswith("- ")]
+    return 2 * sum(bool(CHANGE.match(item)) for item in items) > len(items) > 1

@@ -12,6 +12,7 @@ from memdraft.markdown.inline import without_code
 
 GOOD_WIDTH = 110
 """A sentence up to this wide is a title as it stands."""
+LONG_TITLE = GOOD_WIDTH + 20
 MAX_WIDTH = 180
 """No title is wider. The canon reads a bold lead of up to 200 characters."""
 WIDE = "\u2e80"
@@ -33,7 +34,7 @@ LABEL_WORDS = frozenset(
     this tip tl trap two update updated updates usage use verified very warning way went when where which who why
     with workaround worked workflow works wrong
     already architectural broke choice chosen discrepancy established full happens realization remembering reusable
-    strategic tech working worth""".split()
+    strategic tech working worth identified logged particular potential""".split()
 )
 """With `word_lists.GENERIC`, the words that say what sort of text follows, and not what it is about."""
 DIARY_WORDS = frozenset(
@@ -51,10 +52,12 @@ FOREIGN_LABEL = lazy(
     r"|根本|背景|结论|結論|教训|教訓|"
     r"经验|經驗|总结|總結|注意|事项|事項|要点|说明|說明|备注|方案|解决|解決|修复|修復|修正|发现|發現|进展"
     r"|实践|记录|記錄|踩坑|坑|"
+    r"已知|风险|提示|本次|情境|bug|"
     r"事实|实现|描述|使用|方式|方法|内容|示例|方針|概要|対策|対応|課題|補足|学び|ルール|メモ|ポイント|点|문제|원인"
     r"|해결|교훈|주의|중요|핵심|규칙|결정|사항)+"
     r"|(?:context|probl[eè]m|erreur|erro|decisi|décisi|decis|le[cç]on|lecci|liç|lezion|regl|règl|regol|regr|regel|not"
     r"|important|soluci|soluç|soluzion|caus|aprendizaj|aprendizad|clav|hinweis|wichtig|entscheidung|kontext|fehler"
+    r"|sympt|observ|connu|recomm?[ae]nda[ct]|descoberta|técnica|çözüm|sorun|инцидент"
     r"|проблем|решени|правил|важн|урок|ошибк|контекст|вывод)\w{0,4}|de|del|des|du|les?|la|el|y|et|und"
 )
 PLAIN_ASIDE = lazy(r"\((?![^()]*[a-z][A-Z])[^()`]*\)|（[^（）`]*）|'s\b")
