@@ -146,6 +146,9 @@ def test_a_title_leaves_out_what_only_served_the_note(repo, note):
         "Reviewer: must not be the author of the change",
         "Tokens are signed on the standard curve (P-256)",
         "Requests are validated in the gateway (ADR-012)",
+        "GLM-5.2: tool calls arrive in pieces",
+        "Notion: pages must be shared with the integration",
+        "Observer: listeners must not block",
         f"{LONG}, leaving the tables free for it",
     ],
 )
@@ -180,6 +183,75 @@ def test_one_heading_stands_in_front_and_the_other_limits_below(repo):
     [change] = changes(repo, "# Anti-patterns\n\n## Python\n\n### When testing\n\n- Mock the clock in each test.")
     assert change["title"] == "Anti-patterns: Mock the clock in each test"
     assert "Context: When testing; Python" in change["text"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        f"- (wave 2) Issue #14 — {RULE}.",
+        f"4.2. {RULE}.",
+        f"- [2026-03-09/mobile] RESOLVED: {RULE}.",
+        f"- `2026-03-09`: {RULE}.",
+        f"- [x] {RULE}.",
+        f"- Also, {RULE.lower()}.",
+        f"&#x20; {RULE}.",
+        f"**IMPORTANT: {RULE}.**",
+        f"- Root cause identified: {RULE}.",
+        *(
+            f"## {heading}\n\nThe buffer is lost otherwise."
+            for heading in (
+                f"踩坑3：{RULE}（BUG-1/2）",
+                f"Bug C【严重-已修复】：{RULE}",
+                f"D-010.3 — {RULE} ⚠️ CRITICAL",
+                f"3/9/2026 - {RULE}",
+                f"{RULE} (found 2026-03-09, in the review of the nightly `export` job)",
+            )
+        ),
+    ],
+)
+def test_a_title_leaves_out_a_journals_marks(repo, note):
+    [change] = changes(repo, note)
+    assert change["title"] == RULE
+
+
+@pytest.mark.parametrize(
+    ("heading", "context"),
+    [("2026-03-09: Holiday calendar import", True), ("2026-03-09 session notes", False), ("2026-03-09", False)],
+)
+def test_a_piece_of_a_story_names_the_story(repo, heading, context):
+    rule = "- A missing row means that the shop is closed on that day, and is no error of the supplier's file."
+    [change] = changes(repo, f"# Log\n\n## {heading}\n\n### Trade-offs\n\n{rule}")
+    assert ("Context:" in change["text"], "Context: Holiday calendar import" in change["text"]) == (context, context)
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        ("Key surfaces", "Key surfaces: Needs a restart"),
+        ("Path-scoped rules", "Path-scoped rules: Needs a restart"),
+        ("Scheduler rules", "Scheduler: Needs a restart"),
+    ],
+)
+def test_a_heading_in_front_is_a_whole_phrase(repo, heading, title):
+    [change] = changes(repo, f"# Shop\n\n## {heading}\n\n- Needs a restart.")
+    assert change["title"] == title
+
+
+def test_a_heading_that_would_make_a_title_long_goes_below(repo):
+    rule = f"{LONG} of the page"
+    [change] = changes(repo, f"## Supplier ledger checkout\n\n- {rule}.")
+    assert change["title"] == rule and "Context: Supplier ledger checkout" in change["text"]
+
+
+def test_a_short_aside_stays_in_its_claim(repo):
+    [change] = changes(repo, f"- {LONG} (Leeds).")
+    assert change["title"] == f"{LONG} (Leeds)"
+
+
+def test_a_lead_in_stands_above_its_list_and_below_the_date(repo):
+    note = f"## 2026-03-09: {RULE}\n\nExit skips the buffers. Flush these:\n\n- `audit`\n- `access`"
+    [change] = changes(repo, note)
+    assert f"**{RULE}** — Exit skips the buffers. (2026-03-09)\n  Flush these:\n  - `audit`" in change["text"]
 
 
 def test_a_sentence_that_cannot_be_cut_stands_whole_below_its_heading(repo):
@@ -223,6 +295,16 @@ def test_a_date_that_limits_a_rule_stays_in_it(repo):
         ("Added a retry to the upload, because the proxy drops idle connections.", "proposed"),
         ("Open question: can the importer use the new queue?", "queued"),
         ("Round once.", "proposed"),
+        ("Workers must flush logs before exit. user: and on a crash? assistant: then too.", "queued"),
+        ("Handlers take the caller as `user`:\n```ts\nfunction save(\nuser: User) {}\n```", "proposed"),
+        ("## Slow start of the shop\n\n**Problem:** [What went wrong]\n\n**Fix:** [How to mend it]", "queued"),
+        ("# Errors\n\n## Format\n\nEach failure gets a heading, its cause and its cure.", "queued"),
+        ("# Commits\n\n## Format\n\nEach commit gets a subject and a body with its cause.", "proposed"),
+        ("# Errors\n\n_Log each mistake so that it is not made twice._", "queued"),
+        ("Upload dialog rework in `web/`:\n- Added a retry button\n- Removed the old spinner", "queued"),
+        ("No promotions were made this cycle.", "queued"),
+        ("## Backlog\n\n- Move the importer to the new queue.", "queued"),
+        ("In that case, workers must flush their logs before exit.", "queued"),
     ],
 )
 def test_an_entry_that_cannot_be_read_alone_waits(repo, note, outcome):

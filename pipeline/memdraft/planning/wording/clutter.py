@@ -29,16 +29,16 @@ BRACKETED_STAMP = lazy(
     r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
 )
 LEADING_STAMP = lazy(
-    rf"^(?:`{DAY}`:? +|\[{DAY}[^\]]{{0,24}}\](?!\() *|(?:UTC|GMT|[ECMP][SD]?T) [—–-] "
+    rf"^(?:`{DAY}`:? +|\[{DAY}/[\w-]+\] +"
     rf"|\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*(?!:\d)[,:：|—–]\s*| +- +"
     rf"| +(?=[A-Z`\u2e80-\uffff]))"
     rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *|20\d\d-\d\d-\d\dT{TIME} +(?=\w)|{STAMP_TAIL}(?:\s*[:—–-])? +)"
 )
 HEADING_STAMP = lazy(
-    rf"^\[{DAY}[^\]]{{0,24}}\]|^\W*{DAY}(?:[\]`]|Z?(?= & ) & {DAY})?|^\d\d?/\d\d?/20\d\d [—–-] "
+    rf"^\W*{DAY}(?:/[\w-]+\]|[\]`])?|^\d\d?/\d\d?/20\d\d [—–-] "
     rf"|(?:[\s:,—–-]+(?:on )?){DAY}$|^{STAMP_TAIL}(?!\w)|^{TIME}\s*(?:[—–|-]|: |$)"
     rf"|[(（]~?{TIME}[^()（）]{{0,12}}[)）]| [—–-] {TIME}$|^(?:{MONTH}) 20\d\d [—–-] "
-    rf"| [—–-] {DAY}(?= [—–-] )| ?\((?!{LIMITING})(?:\w+ )?{DAY}, [^()]*\)$"
+    rf"| [—–-] {DAY}(?= [—–-] )| ?\((?:(?:found|added) {DAY},|{DAY}, (?:user-)?confirmed) [^()]*\)$"
 )
 DATED_EVENT = lazy(rf"(\b[A-Za-z]+ed\b[^.;:]{{0,60}}?) on {DAY}(?=[\s,.;:]|$)")
 EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\u23e9-\u23fa\u2139\U0001f000-\U0001faff\ufe0f\u200d\u20e3]"
@@ -52,7 +52,8 @@ COUNTER = lazy(
     r"|\[[^\[\]`]{2,24}\](?= (?:\*\*)?[A-Z`])|[a-z]+(?:-[a-z]+){3,}:(?= )|\([\w ]{2,30}\):(?= )"
     r"|\((?i:wave|phase|round|session|sprint|day) \d+\)|\d\d?\.\d\d?\.(?= [A-Z])|[A-E]\)(?= )|(?:RESOLVED|FIXED):"
     r"|\[[ xX]\](?= )"
-    rf"|{NOT_AN_ID}(?:[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?-\d[\d-]*(?:\.\d+)?[a-z]?|[LDRGPQFB]{{1,2}}\d{{1,4}}[a-z]?|#\d+)"
+    rf"|{NOT_AN_ID}(?:[A-Z]{{1,8}}(?:-[A-Z]{{1,8}})?-\d[\d-]*(?:(?<=-0\d\d)\.\d+)?[a-z]?(?: Task \d+)?"
+    r"|Bug [A-Z]|[LDRGPQFB]{1,2}\d{1,4}[a-z]?|#\d+)"
     r"(?:\s*[:：.·|—–]| +-)(?!\d)"
     r"|(?:(?i:pattern|lesson|learning|rule|decision|gotcha|tip|issue|bug|mistake|pitfall|problem|finding|session|trap"
     r"|insight|fix|error|failure|entry|adr|pr|le[cç]on|lecci[oó]n)|踩?坑|教训|教訓|问题|問題|规则"
@@ -64,20 +65,23 @@ NUMBERING = lazy(
 )
 CLOSING_MARK = lazy(
     r"(?: [—–-] ✅? ?| ?[(\[（]✅? ?| ?[✅⚠]\ufe0f? ?)"
-    r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|APPLIED|SOLVED|APPROVED|COMPLETED?|Resolved|Fixed|Done|Completed?|已?完成|已修复?"
-    r"|已解决)[)\]）]?$"
+    r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|APPLIED|SOLVED|APPROVED|COMPLETED?"
+    r"|Resolved|Fixed|Done|Completed?|已?完成|已修复?|已解决)[)\]）]?$"
+    r"| · 已完成$|[【（](?:重要|严重|轻微|已修复|已完成|[-！])+[】）]"
 )
 TRACKING_ASIDE = lazy(
-    r" \((?:(?:(?i:(?:issue|pr|ticket|bug|session|phase|round|sprint|plan|iter|attempt|lesson)s? ?[#-]?\d+[a-z]?"
+    r"(?: \(|（)(?:(?:(?i:(?:issue|pr|ticket|bug|session|phase|round|sprint|plan|iter|attempt|lesson)s?"
+    r" ?[#-]?\d+(?:/\d+)*[a-z]?"
     r"|\d+(?:st|nd|rd|th) (?:attempt|try|time|occurrence)|(?:hit|seen) (?:twice|again|\d+ ?(?:x|times))"
     r"|critical|important|done|fixed|resolved|solved|corrected|confirmed|verified|high(?:est)? priority)"
     r"|#\d+|(?!ADR)[A-Z]{1,8}-0\d+|(?:L|LL|NEW)-\d+|(?:commit )?(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,10})"
-    r"\b[\s,;/!]*+)++\)(?=$|:| [—–] )"
+    r"\b[\s,;/!]*+)++[)）](?=$|:| [—–] )"
 )
 """Brackets that hold only ids, counts and marks of progress, such as "(L-007)" and "(Phase 4 DONE)"."""
 SELF_LINK = lazy(r"\[(https?://[^\]\s]+)\]\(\1\)")
 FRAMING = lazy(
-    r"(?i)^(?:the )?user (?:told|asked|reminded|wants) (?:me|us) to (?=always|never)"
+    r"(?i)^(?:also|additionally|separately), +(?=\S+ \S+ \S)|^(?:另外|此外)，"
+    r"|^(?:the )?user (?:told|asked|reminded|wants) (?:me|us) to (?=always|never)"
     r"|^(?:(?:(?:the )?user|I|we)(?: has| have)?(?: explicitly| also| just)? (?:said|says|noted|stated|clarified"
     r"|confirmed|explained|pointed out|mentioned|corrected(?: [\w ]{2,24}(?=:))?|told me|reminded me"
     r"|learn(?:ed|t)|found(?: out)?"
@@ -113,9 +117,9 @@ WARNS_OFF = lazy(r"(?i)\b(?:bad|wrong|incorrect|avoid|never|don'?t|do not|anti-?
 @lru_cache(maxsize=1024)
 def plain_title(text: str) -> str:
     """Return a heading or a bold lead without its date, number, id, emphasis and emoji."""
-    text, before = without_emoji(unbolded(text)).strip(), ""
+    text, before = unbolded(text).strip(), ""
     while text != before:
-        before = text
+        before, text = text, without_emoji(text)
         text = outside_code(HEADING_STAMP.sub("", text), lambda part: BRACKETED_STAMP.sub("", part))
         text = without_tracking(text)
         text = CLOSING_MARK.sub("", COUNTER.sub("", NUMBERING.sub("", text)))
@@ -127,6 +131,11 @@ def plain_title(text: str) -> str:
 def heading_words(heading: str) -> str:
     """Return what a heading says, without its stamps and its bare labels."""
     return without_labels(plain_title(heading))[0]
+
+
+def is_stamped(heading: str) -> bool:
+    """Tell whether a heading has a date or an id, as that of one entry in a journal does."""
+    return bool(first_date(heading) or COUNTER.match(without_emoji(heading)))
 
 
 def without_tracking(title: str) -> str:
@@ -148,7 +157,7 @@ def without_emoji(text: str) -> str:
 
 def tidied_opening(line: str) -> tuple[str, str]:
     """Return a paragraph without stamps, counters and diary framing, and the date of its first stamp."""
-    line = SELF_LINK.sub(r"\1", _with_bold_reopened(line))
+    line = SELF_LINK.sub(r"\1", _with_bold_reopened(re.sub(r"^(?:&#x20;|&nbsp;)\s*", "", line)))
     date = first_date(*(stamp[0] for stamp in _stamps(without_code(line)))) if "20" in line else ""
     bold = "**" if line.startswith("**") and not LEADING_STAMP.match(line) else ""
     text = outside_code(line.removeprefix(bold), lambda part: DATED_EVENT.sub(r"\1", BRACKETED_STAMP.sub("", part)))

@@ -55,10 +55,11 @@ FOREIGN_LABEL = lazy(
     r"已知|风险|提示|本次|情境|bug|"
     r"事实|实现|描述|使用|方式|方法|内容|示例|方針|概要|対策|対応|課題|補足|学び|ルール|メモ|ポイント|点|문제|원인"
     r"|해결|교훈|주의|중요|핵심|규칙|결정|사항)+"
-    r"|(?:context|probl[eè]m|erreur|erro|decisi|décisi|decis|le[cç]on|lecci|liç|lezion|regl|règl|regol|regr|regel|not"
+    r"|(?:context|probl[eè]m|erreur|erro|decisi|décisi|decis|le[cç]on|lecci|liç|lezion|regl|règl|regol|regr|regel"
     r"|important|soluci|soluç|soluzion|caus|aprendizaj|aprendizad|clav|hinweis|wichtig|entscheidung|kontext|fehler"
-    r"|sympt|observ|connu|recomm?[ae]nda[ct]|descoberta|técnica|çözüm|sorun|инцидент"
+    r"|sympt|connu|recomm?[ae]nda[ct]|descoberta|técnica|çözüm|sorun|инцидент"
     r"|проблем|решени|правил|важн|урок|ошибк|контекст|вывод)\w{0,4}|de|del|des|du|les?|la|el|y|et|und"
+    r"|not(?:as?|iz|izen)|observée?s?|was|passiert|ist|(?:fehler)?ursache|lösung|qu[eé]|pasó|aconteceu|что|случилось|произошло|причина"
 )
 PLAIN_ASIDE = lazy(r"\((?![^()]*[a-z][A-Z])[^()`]*\)|（[^（）`]*）|'s\b")
 SLUG = lazy(r"[a-z\d]+(?:-[a-z\d]+){2,}|best_practice|knowledge_gap|[\w./-]+\.mdc?")
@@ -77,7 +78,7 @@ OPEN_END = lazy(
     r"(?i)\b(?:a|an|the|that|are|is|be|was|were|with|for|of|to|by|in|on|as|at|from|into|via|and|or|like"
     r"|following|these"
     r"|this|includes?|contains?|should|must|has|have|uses?|needs?|requires?|means|defines|because|when|if|not|always"
-    r"|never|follows?|below|e\.g)\W*$|(?:如下|以下|包括|包含|は|が|を)$"
+    r"|never|follows?|below|e\.g)\W*$|(?:如下|以下|包括|包含|发现|は|が|を)$"
 )
 SENTENCE_END = lazy(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\bcf)(?<!\bincl)(?<!\bapprox)"
@@ -196,12 +197,14 @@ def _has_verb(text: str) -> bool:
 
 
 def _before_aside(text: str, sentence: str) -> tuple[str, str] | None:
-    """Cut a sentence before the brackets that end it."""
+    """Cut a sentence before the brackets that end it, unless they hold too little to follow a dash."""
     start = _masked(sentence, "\0").rstrip("\0").rfind(" ") + 1
     head, aside = sentence[:start].rstrip(), sentence[start:]
     if aside[:1] + aside[-1:] != "()" or width(head) > MAX_WIDTH or not is_claim(head) or is_open_ended(head):
         return None
-    return head, aside[1:-1] + text[len(sentence) :]
+    if word_count(aside) < 3 and width(sentence) <= MAX_WIDTH:
+        return None
+    return head, aside[1:-1].rstrip(".") + text[len(sentence) :]
 
 
 def without_asides(sentence: str) -> str:

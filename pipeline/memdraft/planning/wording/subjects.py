@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from memdraft.ingest.citations import first_date
 from memdraft.ingest.headings import INVERTING, TURNING, is_name, lacks_subject, plain_heading, topic_words
-from memdraft.ingest.labels import field_name, label_in
+from memdraft.ingest.labels import label_in
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import without_code
 from memdraft.model import Origin
@@ -19,6 +19,7 @@ from memdraft.planning.wording.phrases import (
     LONG_TITLE,
     MAX_WIDTH,
     WIDE,
+    first_sentence,
     is_label,
     subject_words,
     width,
@@ -44,48 +45,41 @@ MAX_PREFIX = 48
 GLUE = lazy(r": | [—–|-]+ |：")
 BROKEN_PHRASE = lazy(r"^[a-z]+(?: |$)|^\w+'s |(?:ed|n't|[Aa]lready)$")
 """What is left of "Key surfaces", "Path-scoped rules" or "Patterns That Don't Work" without its general words."""
-PARTICIPLE = lazy(r"[A-Za-z][a-z]+ed (?:in|by|with|via|from|at|on|as|to|for) ")
 COLON = lazy(r": |：")
-FIELD_HEADING = lazy(
-    r"(?:the )?(?:problem|symptoms?|(?:root )?cause|fix|solution|decision|rationale|trade-?offs|consequences"
-    r"|implications)|(?:问题|根本)?(?:根因|原因|问题|現象|现象|背景)|(?:修复|解决)(?:方案)?"
-)
-"""A heading that makes its text one part of the story above it."""
-DIARY_HEADING = lazy(r"(?i)\b(?:lessons|learnings|notes|log|memory|summary|session|daily|lesson|run)\b|日志|记录|记忆")
+OCCASION = lazy(r"(?i)\b(?:session|run)\b")
+DIARY_HEADING = lazy(r"(?i)\b(?:lessons?|learnings|notes|log|memory|summary|session|daily|run)\b|日志|记录|记忆")
+"""Such a heading names the occasion of what is below it, and no story."""
 
 
 def with_headings(title: str, text: str, subject: str, origin: Origin) -> tuple[str, list[str]]:
     """Return a title with the heading that stands in front of it, and the headings for the Context line."""
     limits = [limit for limit in _limits(origin) if not _is_said(limit, title)]
-    front = _front(limits[0] if limits else subject, title)
+    front = _front(limits[0] if limits else subject, title, origin)
     title = f"{front}{'：' if front[-1] >= WIDE and not title.isascii() else ': '}{title}" if front else title
-    context = [*limits, _condition_above(origin), _episode(title, text, origin) or ("" if limits else subject)]
+    context = [*limits, _condition_above(origin), _story(title, text, origin) or ("" if limits else subject)]
     return title, [heading for heading in dict.fromkeys(context) if heading.lower() not in title.lower()]
 
 
-def _front(heading: str, title: str) -> str:
+def _front(heading: str, title: str, origin: Origin) -> str:
     """Return a heading if it reads well in front of a title. Of a long ban, only a word such as "Never" does."""
-    if INVERTING.match(heading) or TURNING.match(heading):
+    if INVERTING.match(heading) or TURNING.match(heading) or (is_name(heading) and not origin.scope):
         ban = WARNS_OFF.search(heading) if INVERTING.match(heading) else None
         return heading if width(heading) + len(title) <= MAX_WIDTH else ban[0] if ban else ""
-    is_glued = GLUE.search(without_code(heading)) or (COLON.search(without_code(title)) and not is_name(heading))
+    is_glued = GLUE.search(without_code(heading)) or COLON.search(without_code(title))
     is_long = width(heading) > MAX_PREFIX or (width(heading + title) > LONG_TITLE and not POINTS_BACK.search(title))
     return "" if is_glued or is_long else heading
 
 
-def _episode(title: str, text: str, origin: Origin) -> str:
-    """Return the heading of the story that a memory is a part of, unless the memory says as much itself."""
-    below = ""
-    for heading in reversed(origin.headings):
-        has_fields = FIELD_HEADING.fullmatch(below) and heading != origin.headings[0]
-        is_stamped = first_date(heading) or clutter.COUNTER.match(clutter.without_emoji(heading))
-        if has_fields or (is_stamped and not IDENTIFIER.search(title)):
-            named = without_asides(clutter.heading_words(heading))
-            words = subject_words(named)
+def _story(title: str, text: str, origin: Origin) -> str:
+    """Return the dated or numbered heading that a memory stands under, unless the memory names its own subject."""
+    if IDENTIFIER.search(title):
+        return ""
+    for heading in filter(clutter.is_stamped, reversed(origin.headings)):
+        named = without_asides(clutter.heading_words(heading))
+        words = subject_words(named)
+        if words and word_count(named) > 1 and not DIARY_HEADING.search(named):
             is_said = 3 * sum(word[:5] in f"{title} {text}".lower() for word in words) > len(words)
-            if word_count(named) > 1 and words and not DIARY_HEADING.search(named):
-                return "" if is_said or width(named) > GOOD_WIDTH else named
-        below = field_name(heading)
+            return "" if is_said or width(named) > GOOD_WIDTH else named
     return ""
 
 
@@ -98,14 +92,12 @@ def _is_said(limit: str, title: str) -> bool:
 def _condition_above(origin: Origin) -> str:
     """Return the lead-in of a memory's list, where that says when the list holds."""
     lead_in = origin.headings[-1].rstrip("*_ ") if origin.headings else ""
-    plain = clutter.plain_title(lead_in)
+    plain = first_sentence(clutter.plain_title(lead_in))[0]
     return plain if lead_in.endswith(":") and TURNING.match(plain) and word_count(plain) > 3 else ""
 
 
 def adds_to(claim: str, name: str) -> bool:
     """Tell whether a claim gains by its topic in front. A full sentence that has half of the topic's words does not."""
-    if PARTICIPLE.match(claim):
-        return True
     if mentions(claim, name):
         return False
     if word_count(claim) < 7 or lacks_subject(claim) or UNNAMED.search(claim) or TURNING.match(name):
@@ -121,7 +113,8 @@ def subjects_above(origin: Origin) -> Iterator[str]:
     is_diary = bool(origin.headings) and DIARY_TITLE.search(origin.headings[0])
     for heading in reversed(origin.headings[1:] if is_diary else origin.headings):
         plain = clutter.heading_words(heading)
-        if not is_label(plain) and width(plain) <= GOOD_WIDTH and not label_in(heading).role:
+        is_occasion = first_date(heading) and OCCASION.search(plain)
+        if not (is_label(plain) or is_occasion or label_in(heading).role) and width(plain) <= GOOD_WIDTH:
             yield plain
 
 
@@ -178,6 +171,7 @@ def mentions(text: str, subject: str) -> bool:
 
 
 def touches(text: str, subject: str) -> bool:
+    """Tell whether a text has any word of a subject."""
     return any(word[:5] in text.lower() for word in subject_words(subject))
 
 
@@ -194,11 +188,13 @@ def _limits(origin: Origin) -> list[str]:
 
 
 def note_name(path: str) -> str:
+    """Return a note's file name as words."""
     name = path.rpartition("/")[2].partition(".")[0] or path
     name = re.sub(r"^(?:feedback|project|reference|\d[\d-]*)[-_](?=[^\W\d])", "", name)
     return re.sub(r"[-_]+|(?<=[a-z])(?=[A-Z])", " ", name).capitalize()
 
 
 def note_subject(path: str, title: str) -> str:
+    """Return a note's name where that can stand in front of a title."""
     name = note_name(path)
     return "" if is_label(name) or "copilot" in name.lower() else short_subject([name], title)

@@ -102,7 +102,11 @@ def _laid_out(opening: str, below: str) -> tuple[str, str]:
         opening, below = _split(below.lstrip("\n"))
     if below and opening.endswith((":", "：")):
         sentence, rest = first_sentence(opening)
-        return (opening.removesuffix(rest).rstrip(), f"{rest}\n{below}") if rest else ("", f"{sentence}\n{below}")
+        return (
+            (opening.removesuffix(rest).rstrip(), f"{rest}\n{below}")
+            if rest
+            else ("", f"{capitalized(sentence)}\n{below}")
+        )
     return opening.removeprefix("→ "), below
 
 
