@@ -123,9 +123,19 @@ def test_the_cache_follows_notes_and_rules(repo):
     assert list((repo.root / ".memdraft/cache/notes").iterdir()) == []
 
 
-def test_a_damaged_draft_is_refused(repo):
-    repo.write(".memdraft/drafts/draft.json", '{"date": "2026-01-01", "changes": [{"op": "add"}]}')
+@pytest.mark.parametrize(
+    "parts",
+    [
+        '"changes": [{"op": "add"}]',
+        '"changes": ["add"], "answers": []',
+        '"changes": [], "answers": [{"id": "a", "state": "merged"}]',
+        '"changes": [], "answers": [{"id": "a", "state": "proposed", "pr": "7"}]',
+    ],
+)
+def test_a_damaged_draft_is_refused(repo, parts):
+    repo.write(".memdraft/drafts/draft.json", f'{{"date": "2026-01-01", {parts}}}')
     assert "the draft is damaged" in repo.run("apply", code=1).stderr
+    assert not (repo.root / LEDGER).exists()
 
 
 @pytest.mark.parametrize("link", ["workspace", "workspace/memory", ".memdraft", ".memdraft/drafts"])

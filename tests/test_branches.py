@@ -147,6 +147,16 @@ def test_the_driver_leaves_the_teams_own_pages_to_git(repo):
     assert repo.git("check-attr", "merge", "workspace/onboarding.md").endswith("unspecified")
 
 
+def test_a_driver_that_git_refuses_is_not_announced_until_it_is_there(repo):
+    repo.write(".git/config.lock", "")
+    note(repo, "convention", CENTS)
+    repo.run("promote", "--all")
+    assert "merge driver" not in repo.run("apply").output
+    (repo.root / ".git/config.lock").unlink()
+    assert "merge driver" in repo.run("retire", "--title", CENTS, "--apply").output
+    assert "memdraft" in repo.git("config", "--local", "--name-only", "--list")
+
+
 def test_turning_the_driver_off_removes_it_and_nothing_else(repo):
     repo.write(".git/info/attributes", "*.png binary\n")
     stock(repo).write("memdraft.yaml", NO_DRIVER)

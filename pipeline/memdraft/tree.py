@@ -45,6 +45,8 @@ def is_under(path: str, folder: str) -> bool:
 
 
 class WorkTree:
+    """The files of a folder on disk. No link is followed out of it, or into `.git`."""
+
     def __init__(self, root: Path) -> None:
         self.root = str(root)
         self._real_folders: dict[str, str] = {}
@@ -170,11 +172,30 @@ class PartialTree:
         return [file for file in self.base.files(path) if file in self.paths]
 
 
-def work_tree(tree: Tree) -> WorkTree | None:
-    """Return the folder on disk that a tree is or lies over, or None for a commit."""
+def base_tree(tree: Tree) -> Tree:
+    """Return the folder or commit that lies under any edits and filters."""
     while isinstance(tree, Overlay | PartialTree):
         tree = tree.base
-    return tree if isinstance(tree, WorkTree) else None
+    return tree
+
+
+def work_tree(tree: Tree) -> WorkTree | None:
+    """Return the folder on disk that a tree is or lies over, or None for a commit."""
+    base = base_tree(tree)
+    return base if isinstance(base, WorkTree) else None
+
+
+def real_path(tree: Tree, path: str) -> str:
+    """Return a path with its symbolic links resolved. Refuse one that leaves the repository."""
+    base = base_tree(tree)
+    if not isinstance(base, WorkTree):
+        return base.real(path) if hasattr(base, "real") else path  # A commit refuses bad links itself.
+    if "\0" in path:
+        raise leads_outside(path)
+    real = base.real(path)
+    if real.split("/")[0] in ("..", ".git"):
+        raise leads_outside(path)
+    return real
 
 
 def files_without(tree: Tree, path: str, skip: Skip) -> list[str]:
@@ -212,4 +233,6 @@ class Folders:
                 folder, _, name = path.rpartition("/")
                 is_new = folder not in self.listed
                 self.listed.setdefault(folder, {})[name] = is_folder
-                path, is_folder = (folder if is_new else ""), True
+                if not is_new:
+                    break  # The folders above it are listed too.
+                path, is_folder = folder, True

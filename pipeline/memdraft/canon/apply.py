@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Collection
 
 from memdraft.canon.edit import OPERATIONS, Edits, edited_files
-from memdraft.canon.ledger import LEDGER
+from memdraft.canon.ledger import LEDGER, is_valid_row
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.files.patch import file_patch
@@ -83,7 +83,8 @@ def apply_built(project: Project, build: Callable[[Project, Canon], Draft]) -> t
         canon = Canon(project.tree, project.config)
         draft = build(project, canon)
         edits = edited_files(canon, draft)
-        patch, saved = canon_patch(project.tree, edits, project.config.allow), _backups(canon, draft, edits)
+        patch = canon_patch(project.tree, edits, project.config.allow)
+        saved = _backups(canon, draft, edits)
         write_files(project.root, saved | edits)
     return draft, patch, [path for path in saved if path.endswith(".bak")]
 
@@ -94,25 +95,37 @@ def apply_current(project: Project) -> Draft:
         return Draft(project.today)
     with locked(project.root):
         canon = Canon(project.tree, project.config)
-        draft = _unanswered(_current(project), canon)
+        draft = _unanswered(_read_current(project), canon)
         write_files(project.root, edited_files(canon, draft))
         write_files(project.root, dict.fromkeys([CURRENT, f"{DRAFTS}/draft.patch", f"{DRAFTS}/body.md"]))
         shutil.rmtree(ignored_folder(project.root, DRAFTS) / "files", ignore_errors=True)
     return draft
 
 
-def _current(project: Project) -> Draft:
+def _read_current(project: Project) -> Draft:
     if (data := project.tree.read(CURRENT)) is None:
         return Draft(project.today)
     try:
         draft = Draft.from_json(json.loads(data))
-        texts = [draft.date, *(value for row in draft.changes for value in (*row[:-1], *row.related))]
-        texts += [value for answer in draft.answers for value in answer[:-1]]
-        if all(isinstance(text, str) for text in texts) and all(change.op in OPERATIONS for change in draft.changes):
+        if _is_well_formed(draft):
             return draft
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         pass
     raise FileError(CURRENT, "the draft is damaged. Run `memdraft promote` to make it again.")
+
+
+def _is_well_formed(draft: Draft) -> bool:
+    """Tell whether a draft that was read from JSON has known operations, valid ledger rows and text where text goes."""
+    texts = [draft.date]
+    for change in draft.changes:
+        fields = change._asdict()
+        related = fields.pop("related")
+        texts += [*fields.values(), *related]
+    return (
+        all(isinstance(text, str) for text in texts)
+        and all(change.op in OPERATIONS for change in draft.changes)
+        and all(is_valid_row(row._asdict()) for row in draft.answers)
+    )
 
 
 def _unanswered(draft: Draft, canon: Canon) -> Draft:
@@ -154,4 +167,6 @@ def _ignore_rule(tree: Tree, folder: list[str]) -> dict[str, bytes | None]:
     if (old := tree.read(paths[-1])) is None:
         old = b"/.gitignore\n" if folder else b""
     newline = b"\r\n" if b"\r\n" in old else b"\n"
-    return {paths[-1]: old + (newline if old and not old.endswith(b"\n") else b"") + BACKUP_GLOB + newline}
+    if old and not old.endswith(b"\n"):
+        old += newline
+    return {paths[-1]: old + BACKUP_GLOB + newline}

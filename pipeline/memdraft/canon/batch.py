@@ -107,4 +107,4 @@ def _page(entry: Entry, source: Document | None) -> bytes:
         return f"{entry.text}\n".encode()
     start = next(n for n in range(header_length(source.lines), len(source.lines)) if source.lines[n].strip())
     text = "".join(source.raw[:start]) + f"{entry.text}\n".replace("\n", source.newline)
-    return (source.mark + text).encode(source.encoding, "xmlcharrefreplace")
+    return (source.bom + text).encode(source.encoding, "xmlcharrefreplace")

@@ -57,7 +57,7 @@ def merge_document(path: str, sides: Sides, prefer: Side | None = None) -> bytes
         raise EntriesConflict(disputed)
     tokens = _without_repeated_sections(list(merged_tokens(old, ours, theirs)), ours, theirs)
     text = "".join(texts.pop(token, "") if token.startswith(ENTRY) else token for token in tokens)
-    data = (ours.document.mark + _renumbered(text)).encode(ours.document.encoding, "xmlcharrefreplace")
+    data = (ours.document.bom + _renumbered(text)).encode(ours.document.encoding, "xmlcharrefreplace")
     # What is left was deleted by one branch and is wanted from the other.
     wanted = {token.strip(ENTRY) for token, text in texts.items() if text}
     splice = Splice(Document(path, data))

@@ -23,7 +23,7 @@ from memdraft.canon import records
 from memdraft.canon.comments import Comment, find_comments
 from memdraft.canon.entry import BULLETS, Entry
 from memdraft.canon.ledger import CONFLICT_CURE
-from memdraft.files.encoding import decode_exact, split_lines
+from memdraft.files.encoding import decode_exact, split_bom, split_lines, usual_newline
 from memdraft.markdown.export_marks import BEGIN, block_lines
 from memdraft.markdown.fences import code_lines, refuse_conflict_markers, with_aligned_fences
 from memdraft.markdown.front_matter import header_length
@@ -55,6 +55,8 @@ class Place(NamedTuple):
 
 
 class Contents(NamedTuple):
+    """What parsing finds in a document. `Document` describes each field."""
+
     headings: list[tuple[int, str]]
     items: list[Place]
     entries: list[Place]
@@ -68,17 +70,16 @@ class Document:
         text, self.encoding = decode_exact(path, data)
         refuse_conflict_markers(path, text, CONFLICT_CURE)
         self.path, self.is_page = path, page
-        self.mark = "\ufeff" if text.startswith("\ufeff") else ""
-        self.raw = split_lines(text[len(self.mark) :])
+        self.bom, text = split_bom(text)
+        self.raw = split_lines(text)
         """The lines as saved, with their ends."""
         self.lines = [line.rstrip("\r\n") for line in self.raw]
         self.code = code_lines(self.lines)
 
     @property
     def newline(self) -> str:
-        """Return what most of its lines end with. A last line with no end is not counted."""
-        ends = [line.endswith("\r\n") for line in self.raw if line.endswith("\n")]
-        return "\r\n" if sum(ends) * 2 > len(ends) else "\n"
+        """Return what most of its lines end with."""
+        return usual_newline(self.raw)
 
     @cached_property
     def comments(self) -> dict[int, Comment]:
@@ -310,7 +311,7 @@ class _ListReader:
             owner = self._nested_owner(comment, between, top, top.first in assigned)
             if not owner and top.first not in assigned and not orphans:
                 text = "\n".join(self.document.text_lines(range(top.first, start + 1), comment))
-                is_own = top.first in self.unlisted or _is_about(comment.meta, _as_bullet(text.split("\n")))
+                is_own = top.first in self.unlisted or _is_own_comment(comment.meta, _as_bullet(text.split("\n")))
                 owner = top if is_own else None
             if owner:
                 assigned[owner.first] = comment
@@ -367,6 +368,7 @@ class _ListReader:
             self._end_run()
 
     def _end_run(self) -> None:
+        """Turn the run of hand-typed items that was collected into entries."""
         run, lead_in = self.run, self.lead_in
         self.run, self.lead_in = [], None
         if not run:
@@ -456,8 +458,8 @@ def _atx_heading(line: str) -> str:
     return unescaped(ODD_SPACE.sub(" ", text)) or "#"
 
 
-def _is_about(meta: dict[str, str], visible: str) -> bool:
-    """Tell an entry's own comment from that of a deleted entry, left below a plain bullet that a person typed."""
+def _is_own_comment(meta: dict[str, str], visible: str) -> bool:
+    """Tell whether a comment belongs to the bullet above it, and not to a deleted entry that stood between."""
     if "from" not in meta or "retired" in meta or visible[2:].startswith(("[", "*", "\\[")):
         return True
     return _has_words_of_id(meta, visible)

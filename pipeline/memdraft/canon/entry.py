@@ -1,7 +1,7 @@
 """Read the parts of one canon entry: its id, type, title, date, fact and scope, however it is wrapped."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ NOTHING = re.compile(r"(?!)")
 
 
 class Entry(NamedTuple):
+    """One memory as it stands in the canon: a bullet, or a whole page."""
+
     file: str
     section: str
     first: int
@@ -119,6 +121,16 @@ class Entry(NamedTuple):
         day = self.meta.get("expires", "")
         return day if day and ISO_DAY.fullmatch(day) else ""
 
+    @property
+    def is_pinned(self) -> bool:
+        """Tell whether its comment has `pin:P0`, which keeps it from ageing and puts it first."""
+        return self.value("pin").upper() == "P0"
+
+    @property
+    def is_dormant(self) -> bool:
+        """Tell whether `decay` has marked it as unused."""
+        return self.value("decay") == "dormant"
+
     def is_expired(self, today: str) -> bool:
         """Tell whether its last day has passed. An expired entry is not served."""
         return "" < self.expires < today
@@ -140,6 +152,10 @@ class Entry(NamedTuple):
             else:
                 meta[key] = encoded(value)
         return self._replace(meta=meta)
+
+    def with_values(self, key: str, values: Iterable[str]) -> "Entry":
+        """Return a copy in which a key of the comment lists these values."""
+        return self._replace(meta=self.meta | {key: ",".join(map(encoded, values))})
 
 
 def _opening(text: str) -> tuple[str, str]:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memdraft.canon.entry import decoded
-from memdraft.canon.ledger import LEDGER, Key, Ledger, checked_row
+from memdraft.canon.ledger import LEDGER, Key, Ledger, checked_row, key_of
 from memdraft.errors import FileError
 from memdraft.lazy_regex import lazy
 from memdraft.model import Json
-from memdraft.tree import Overlay, PartialTree, Tree, WorkTree
+from memdraft.tree import Tree, WorkTree, base_tree
 
 MAX_COMMITS = 1000
 MAX_REVERTS = 100
@@ -22,7 +22,9 @@ REVERT = lazy(
 )
 TRACKED_ID = lazy(r"(?m)(?:<!--|\||^)[ \t]*id:[ \t]*([^|\s][^|\n]*?)[ \t\r]*(?=\||-->|$)")
 PLAIN_LOG = ("log", "--no-merges", "--no-show-signature", "--no-color")
-PLAIN_DIFF = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix", "--root", "--format=%x00%H")
+PLAIN_DIFF = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix")
+WITH_DIFFS = (*PLAIN_DIFF, "--root", "--format=%x00%H")
+"""Makes `git log` print what `_diffs` reads."""
 
 
 class Trace(NamedTuple):
@@ -53,11 +55,9 @@ class History:
     """The commits that lead to a tree: to HEAD for the working tree, or to the commit that a tree was read from."""
 
     def __init__(self, tree: Tree, timeout: int) -> None:
-        while isinstance(tree, Overlay | PartialTree):
-            tree = tree.base
-        self.tree: Any = tree
+        self.tree: Any = base_tree(tree)
         self.timeout = timeout
-        self.tip: str = getattr(tree, "commit", "HEAD")
+        self.tip: str = getattr(self.tree, "commit", "HEAD")
 
     def ask(self, *arguments: str, only_lines: str = "") -> str:
         """Return the output of a read-only git command, or "" if it fails. See `ask_git` for `only_lines`."""
@@ -89,7 +89,7 @@ class History:
             return {}
         tips = [self.tip, "MERGE_HEAD"] if self.tip == "HEAD" else [self.tip]
         options = ("--full-history", "--topo-order", "--ignore-missing", f"-{MAX_COMMITS}")
-        log = self.ask(*PLAIN_LOG, *PLAIN_DIFF, *options, *tips, "--", *(f":(literal){path}" for path in paths))
+        log = self.ask(*PLAIN_LOG, *WITH_DIFFS, *options, *tips, "--", *(f":(literal){path}" for path in paths))
         found: dict[str, Trace] = {}
         for diff in _diffs(log):
             for id in tracked_ids(diff.removed) & ids:
@@ -110,7 +110,7 @@ class History:
 
     def uncommitted_ids(self, ledger: Ledger) -> set[str]:
         """Return the ids of the entries that drafts have written since the last commit."""
-        committed = _rows(self.read(self.tip, LEDGER).decode("utf-8", "replace"))
+        committed = self._committed_rows()
         return {id for id in _offered(committed, ledger.rows) if ledger.rows[id, ""]["state"] == "proposed"}
 
     def drafts(self, ledger: Ledger, count: int) -> list[set[str]]:
@@ -118,9 +118,9 @@ class History:
 
         Rows that no commit has yet are the newest draft.
         """
-        committed = _rows(self.read(self.tip, LEDGER).decode("utf-8", "replace")) if self.exists else {}
+        committed = self._committed_rows() if self.exists else {}
         options = ("--first-parent", "-m", "--no-show-signature", "--no-color", f"-{5 * count}")
-        log = self.ask("log", *options, *PLAIN_DIFF, self.tip, "--", LEDGER) if self.exists else ""
+        log = self.ask("log", *options, *WITH_DIFFS, self.tip, "--", LEDGER) if self.exists else ""
         steps = [(_rows(diff.removed), _rows(diff.added)) for diff in _diffs(log)]
         seen = {key: row for _, after in steps for key, row in after.items()}  # A revert takes its rows away again.
         steps.insert(0, (seen | committed, ledger.rows))
@@ -132,30 +132,38 @@ class History:
         Only a commit whose subject, or git's own line below it, says so is a revert: a person who deletes rows
         by hand wants them asked again. A row that has changed since the revert is a later answer, and stands.
         """
-        options = (f"-{MAX_COMMITS}", MESSAGE_LINES, self.tip, "--")
-        subjects = self.ask(*PLAIN_LOG, *options, only_lines=REVERT.pattern) if self.exists else ""
-        reverts = dict(line.split(" ", 1) for line in subjects.split("\n") if REVERT.search(line))
-        commits = list(reverts)[:MAX_REVERTS]
-        log = self.ask(*PLAIN_LOG, *PLAIN_DIFF, "--no-walk=unsorted", *commits, "--", LEDGER) if commits else ""
-        if self._is_reverting():
-            reverts[""] = 'Revert "'
-            log = "\0\n" + self.ask("diff", "--no-color", *PLAIN_DIFF[:-2], "HEAD", "--", LEDGER) + log
         implied: dict[Key, Json] = {}
         seen: set[Key] = set()
-        for diff in _diffs(log):
+        for diff, by_git in self._ledger_reverts():
             before, after = _rows(diff.removed), _rows(diff.added)
             for key, row in before.items():
                 unchanged = key not in seen and ledger.rows.get(key) == after.get(key)
                 # "Undo the rejection" may well be a `reopen`, so a changed row counts only in git's own revert.
-                is_undone = key not in after or reverts[diff.commit].startswith('Revert "')
+                is_undone = key not in after or by_git
                 if unchanged and is_undone and (rejection := _rejection(row, after.get(key))):
-                    implied[rejection["id"], rejection.get("op", "")] = rejection
+                    implied[key_of(rejection)] = rejection
             seen.update(before, after)
         return {key: row for key, row in implied.items() if key in seen or key not in ledger.rows}
 
+    def _ledger_reverts(self) -> Iterator[tuple[FileDiff, bool]]:
+        """Yield what each revert did to the ledger, newest first, and whether `git revert` made it."""
+        if not self.exists:
+            return
+        if self._is_reverting():
+            uncommitted = self.ask("diff", "--no-color", *PLAIN_DIFF, "HEAD", "--", LEDGER)
+            yield from ((diff, True) for diff in _diffs(f"\0\n{uncommitted}"))
+        log = self.ask(*PLAIN_LOG, f"-{MAX_COMMITS}", MESSAGE_LINES, self.tip, "--", only_lines=REVERT.pattern)
+        subjects = dict(line.split(" ", 1) for line in log.split("\n") if REVERT.search(line))
+        if commits := list(subjects)[:MAX_REVERTS]:
+            for diff in _diffs(self.ask(*PLAIN_LOG, *WITH_DIFFS, "--no-walk=unsorted", *commits, "--", LEDGER)):
+                yield diff, subjects[diff.commit].startswith('Revert "')
+
+    def _committed_rows(self) -> dict[Key, Json]:
+        return _rows(self.read(self.tip, LEDGER).decode("utf-8", "replace"))
+
     def _is_reverting(self) -> bool:
         """Tell whether the working tree holds a `git revert` that is not committed yet."""
-        if not (isinstance(self.tree, WorkTree) and self.exists):
+        if not isinstance(self.tree, WorkTree):
             return False
         if self.tree.has(".git/HEAD"):  # Not a linked worktree, so git need not be started.
             return self.tree.has(".git/REVERT_HEAD")
@@ -164,9 +172,13 @@ class History:
 
 def _offered(before: dict[Key, Json], after: dict[Key, Json]) -> set[str]:
     """Return the memories that got their first answer, or their first since they were reopened."""
-    drafted = (key for key, row in after.items() if not key[1] and row.get("digest"))  # A typed entry has none.
-    answered = (key for key in drafted if after[key]["state"] not in ("shown", "reopened"))
-    return {key[0] for key in answered if key not in before or before[key]["state"] == "reopened"}
+    offered = set()
+    for (id, op), row in after.items():
+        is_from_note = not op and row.get("digest")  # An entry that a person typed has no digest.
+        was_open = (id, op) not in before or before[id, op]["state"] == "reopened"
+        if is_from_note and was_open and row["state"] not in ("shown", "reopened"):
+            offered.add(id)
+    return offered
 
 
 def _rejection(row: Json, left: Json | None) -> Json | None:
@@ -189,7 +201,7 @@ def _rows(lines: str) -> dict[Key, Json]:
         except FileError:
             continue
         if "id" in row:
-            rows[row["id"], row.get("op", "")] = row
+            rows[key_of(row)] = row
     return rows
 
 

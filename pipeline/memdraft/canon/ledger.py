@@ -17,6 +17,12 @@ CURE = "Mend the line, or restore the file from git."
 CONFLICT_CURE = "Run `memdraft resolve`, or resolve it by hand."
 
 Key = tuple[str, str]
+"""A row's id and its operation, which is "" in the row about the memory itself."""
+
+
+def key_of(row: Json) -> Key:
+    """Return the key under which a ledger holds a row."""
+    return row["id"], row.get("op", "")
 
 
 class Ledger:
@@ -29,11 +35,11 @@ class Ledger:
     def get(self, id: str, op: str = "") -> LedgerRow | None:
         """Return the answer about a memory, or about one operation on an entry."""
         row = self.rows.get((id, op))
-        return _answer(row) if row else None
+        return _typed_row(row) if row else None
 
     def answers(self) -> list[LedgerRow]:
         """Return every row of the ledger."""
-        return list(map(_answer, self.rows.values()))
+        return list(map(_typed_row, self.rows.values()))
 
     def settled(self) -> Settled:
         """Return the memories whose boundaries must stay, because a row is about them."""
@@ -60,7 +66,7 @@ class Ledger:
         return "".join(lines).encode("utf-8", "backslashreplace")
 
 
-def _answer(row: Json) -> LedgerRow:
+def _typed_row(row: Json) -> LedgerRow:
     return LedgerRow(**{key: row[key] for key in LedgerRow._fields if key in row})
 
 
@@ -72,7 +78,7 @@ def read_ledger(tree: Tree) -> Ledger:
     for number, line in enumerate(text.split("\n"), 1):
         row = checked_row(line, number) if line.strip() else {}
         if "id" in row:
-            key = row["id"], row.get("op", "")
+            key = key_of(row)
             if key not in rows or STATES.index(row["state"]) >= STATES.index(rows[key]["state"]):
                 rows[key] = row
     return Ledger(rows)
@@ -92,10 +98,15 @@ def checked_row(line: str, number: int) -> Json:
                 LEDGER, "this ledger has a format that this memdraft does not know. Upgrade memdraft.", number
             )
         return row
-    typed = all(type(row[key]) is (int if key == "pr" else str) for key in LedgerRow._fields if key in row)
-    if not (typed and row.get("id") and row.get("state") in STATES):
+    if not is_valid_row(row):
         raise FileError(LEDGER, f"a line needs an id and one of the states {', '.join(STATES)}. {CURE}", number)
     return row
+
+
+def is_valid_row(row: Json) -> bool:
+    """Tell whether a row has an id, a known state, and the right type in each field."""
+    typed = all(type(row[key]) is (int if key == "pr" else str) for key in LedgerRow._fields if key in row)
+    return typed and bool(row.get("id")) and row.get("state") in STATES
 
 
 def unreadable_sketches(tree: Tree) -> Iterator[Problem]:

@@ -8,7 +8,7 @@ from memdraft.canon.comments import format_comment
 from memdraft.canon.document import HEADING, MARKER, Document
 from memdraft.canon.entry import BULLETS, Entry
 from memdraft.errors import FileError
-from memdraft.markdown.fences import code_lines
+from memdraft.markdown.fences import unclosed_fence
 from memdraft.markdown.front_matter import header_length
 
 RULE = re.compile(r"([-*_=])(?:[ \t]*\1){2,}$")
@@ -75,19 +75,18 @@ class Splice:
         appended: list[str] = []
         for section, entries in self.added.items():
             lines = "\n".join(entry.text for entry in _newest_first(entries)).split("\n")
-            if span := self._span(section):
+            if span := self._section_lines(section):
                 after, lines = self._insertion(section, *span, lines)
                 inserted[after] += lines
             else:
                 appended += ["", f"## {section}", "", *lines]
         ends_blank = not inserted[end] and not "".join(document.lines[-1:]).strip()
         inserted[end] += appended[1:] if ends_blank else appended
-        if inserted[end] and code_lines([*document.lines, "", "# end"])[-1]:
-            line = max((n for n, code in enumerate(document.code, 2) if not code), default=1)
+        if inserted[end] and (line := unclosed_fence(document.lines)):
             raise FileError(document.path, "this code fence is never closed, so nothing can follow it. Close it.", line)
         return self._joined(inserted).encode(document.encoding, "xmlcharrefreplace")
 
-    def _span(self, section: str) -> tuple[int, int] | None:
+    def _section_lines(self, section: str) -> tuple[int, int] | None:
         """Return the lines of a section's heading and of the next heading.
 
         Of headings with one name the outermost is taken, and the document's title last.
@@ -101,7 +100,7 @@ class Splice:
         return start, next((n for n, _ in document.headings if n > start), len(document.lines) + 1)
 
     def _entries_in(self, section: str) -> list[Entry]:
-        start, end = self._span(section) or (0, 0)
+        start, end = self._section_lines(section) or (0, 0)
         return [entry for entry in self.document.entries if start < entry.first < end]
 
     def _insertion(self, section: str, start: int, end: int, new: list[str]) -> tuple[int, list[str]]:
@@ -139,10 +138,11 @@ class Splice:
                     parts.append(newline)
                 parts.append(line + newline if new and not line.endswith(("\n", "\r")) else line)
             parts += [text + newline for text in new]
-        return document.mark + "".join(parts)
+        return document.bom + "".join(parts)
 
 
 def _depth(heading: str) -> int:
+    """Rank a heading by its level. An underlined one counts as `##`."""
     hashes = len(heading) - len(heading.lstrip("#"))
     if hashes == 1:
         return 7  # The document's title comes after every section.

@@ -67,7 +67,7 @@ def merge_entries(path: str, ancestor: bytes | None, ours: bytes | None, theirs:
     if not text.strip() and None in (ours, theirs):
         return None
     document = (other if theirs else mine).document
-    return (document.mark + text).encode(document.encoding, "xmlcharrefreplace")
+    return (document.bom + text).encode(document.encoding, "xmlcharrefreplace")
 
 
 def merged_tokens(ancestor: Version, ours: Version, theirs: Version) -> Iterator[str]:

@@ -1,10 +1,10 @@
 """Log the entries that a search or a brief returned: one file a day, one id a line, ignored by git."""
 
-import datetime
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from memdraft.dates import as_day
 from memdraft.errors import FileError
 from memdraft.files.writing import ignored_folder, writable
 from memdraft.tree import WorkTree
@@ -20,7 +20,8 @@ def log_uses(root: Path, ids: Iterable[str], today: str) -> None:
     """
     path = f"{USAGE}/{today}{SUFFIX}"
     with suppress(OSError, FileError):
-        if new := sorted({id for id in ids if id.isprintable()} - _ids(WorkTree(root), path) - {""}):
+        used = {id for id in ids if id and id.isprintable()}
+        if new := sorted(used - _ids(WorkTree(root), path)):
             ignored_folder(root, USAGE)
             with open(writable(root, path), "ab") as file:
                 file.write("".join(f"\n{id}" for id in new).encode())
@@ -30,18 +31,11 @@ def read_uses(root: Path) -> dict[str, list[str]]:
     """Return the days on which each entry was used, oldest first."""
     tree, uses = WorkTree(root), dict[str, list[str]]()
     for path in tree.files(USAGE):
-        if path.endswith(SUFFIX) and (day := as_day(path[len(USAGE) + 1 : -len(SUFFIX)])):
+        name = path.removeprefix(f"{USAGE}/")
+        if name.endswith(SUFFIX) and (day := as_day(name.removesuffix(SUFFIX))):
             for id in _ids(tree, path):
                 uses.setdefault(id, []).append(day)
     return uses
-
-
-def as_day(text: str) -> str:
-    """Return the text as YYYY-MM-DD, or "" if it is no date."""
-    try:
-        return datetime.date.fromisoformat(text).isoformat()
-    except ValueError:
-        return ""
 
 
 def _ids(tree: WorkTree, path: str) -> set[str]:

@@ -9,7 +9,7 @@ from memdraft.errors import FileError
 from memdraft.markdown.export_marks import without_exports
 from memdraft.markdown.fences import prose_lines
 from memdraft.markdown.inline import without_code
-from memdraft.tree import Overlay, Tree, WorkTree, leads_outside
+from memdraft.tree import Tree, real_path
 
 CLAUDE, CODEX, COPILOT, CURSOR = "Claude Code", "Codex", "Copilot", "Cursor"
 AGENTS_MD = "AGENTS.md"
@@ -87,17 +87,3 @@ class Readers:
             return real_path(self.tree, path)
         except FileError:
             return path
-
-
-def real_path(tree: Tree, path: str) -> str:
-    """Return a path with its symbolic links resolved. Refuse one that leaves the repository."""
-    if isinstance(tree, Overlay):
-        return real_path(tree.base, path)
-    if not isinstance(tree, WorkTree):
-        return str(getattr(tree, "real", str)(path))  # A commit's tree resolves its own links.
-    if "\0" in path:
-        raise leads_outside(path)
-    real = tree.real(path)
-    if real.split("/")[0] in ("..", ".git"):
-        raise leads_outside(path)
-    return real

@@ -81,7 +81,7 @@ class Item:
         stated = [glob for glob in self.entry.scope if not glob.startswith("!")]
         if stated:
             globs = {self._anchored(choice) for glob in stated for choice in expand_braces(glob)}
-        elif self.entry.scope or self.entry.type == "principle" or _is_pinned(self.entry):
+        elif self.entry.scope or self.entry.type == "principle" or self.entry.is_pinned:
             globs = set()
         else:
             globs = set(map(self._cited_glob, self._cited_paths()))
@@ -99,8 +99,8 @@ class Item:
         name = path.rpartition("/")[2]
         is_folder = glob.endswith("/") or self._is_folder(path)
         if name == "**" or bare in ("", "."):
-            return _plain(path) if "/" in bare else "**"
-        return _plain(f"{path}/**" if is_folder else path)
+            return _portable(path) if "/" in bare else "**"
+        return _portable(f"{path}/**" if is_folder else path)
 
     def _is_folder(self, path: str) -> bool:
         listing = self._checker.listing
@@ -127,7 +127,7 @@ class Item:
         return paths
 
     def _cited_glob(self, path: str) -> str:
-        glob = _plain(re.sub(r"\[[^/]*\]", "*", path))
+        glob = _portable(re.sub(r"\[[^/]*\]", "*", path))
         return f"{glob}/**" if path in self._checker.listing.folders else glob
 
 
@@ -150,11 +150,8 @@ def _strength(entry: Entry) -> tuple[bool, float, str]:
     """
     kind = KINDS.get(entry.value("kind"))
     repeats = min(max(len(entry.values("from")) - 1, 0), 3)
-    return _is_pinned(entry), (kind.value if kind else HAND_TYPED_VALUE) * (1 + 0.15 * repeats), entry.date
-
-
-def _is_pinned(entry: Entry) -> bool:
-    return entry.value("pin").upper() == "P0"
+    value = kind.value if kind else HAND_TYPED_VALUE
+    return entry.is_pinned, value * (1 + 0.15 * repeats), entry.date
 
 
 @lru_cache(maxsize=1024)
@@ -168,7 +165,7 @@ def _without_comments(line: str) -> str:
     return outside_code(line, lambda part: re.sub(r" ?<!--.*?-->", "", part).replace("<!--", "&lt;!--"))
 
 
-def _plain(glob: str) -> str:
+def _portable(glob: str) -> str:
     """Put a `*` for what would split a list of globs, end its quotes, or be a pattern to one agent only."""
     glob = re.sub(r"(?<=/)\[[^/]*\](?=/|$)|[^\w.*?/@+$~=\[\]-]+", "\0", glob)
     return re.sub(r"\**\0[\0*]*", "*", glob)

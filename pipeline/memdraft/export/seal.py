@@ -6,7 +6,7 @@ import textwrap
 from itertools import groupby
 from operator import itemgetter
 
-from memdraft.files.encoding import split_lines
+from memdraft.files.encoding import split_bom, split_lines, usual_newline
 from memdraft.markdown.export_marks import BEGIN, END, MARK, block_lines
 from memdraft.markdown.fences import code_lines
 from memdraft.markdown.inline import outside_code
@@ -105,21 +105,20 @@ def with_block(text: str, block: str) -> str:
 
     Every other byte stays, and removing a block that was added gives the old file back.
     """
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    lines = split_lines(text[len(mark) :])
-    ends = [line.endswith("\r\n") for line in lines if line.endswith("\n")]
-    newline = "\r\n" if sum(ends) * 2 > len(ends) else "\n"
+    bom, rest = split_bom(text)
+    lines = split_lines(rest)
+    newline = usual_newline(lines)
     block = block.replace("\n", newline)
-    is_open = bool(lines) and not lines[-1].endswith(("\n", "\r"))
+    lacks_final_newline = bool(lines) and not lines[-1].endswith(("\n", "\r"))
     if not (old := block_lines(lines)):
         if not (lines and block):
             return text + block
-        return text + (newline * 2 + block.removesuffix(newline) if is_open else newline + block)
+        return text + (newline * 2 + block.removesuffix(newline) if lacks_final_newline else newline + block)
 
     above, below = lines[: old.start], lines[old.stop :]
     if not block and above and not above[-1].strip() and not "".join(below[:1]).strip():
         above.pop()
     head = "".join(above) + block
-    if is_open and not below:
+    if lacks_final_newline and not below:
         head = head.removesuffix("\n").removesuffix("\r")
-    return mark + head + "".join(below)
+    return bom + head + "".join(below)

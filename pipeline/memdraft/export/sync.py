@@ -9,7 +9,7 @@ from memdraft.canon.edit import Edits
 from memdraft.canon.store import Canon
 from memdraft.config.options import EXPORT_TARGETS
 from memdraft.errors import FileError
-from memdraft.export.agents import AGENTS_MD, CLAUDE_MD, Readers, real_path
+from memdraft.export.agents import AGENTS_MD, CLAUDE_MD, Readers
 from memdraft.export.entries import exportable
 from memdraft.export.hand_edits import describe_edit
 from memdraft.export.seal import block_of, block_text, content_hash, file_text, is_hand_edited, is_in_step, with_block
@@ -17,13 +17,13 @@ from memdraft.export.target import Page, Rendered, Source, Target
 from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.ingest.find_notes import problem
 from memdraft.markdown.export_marks import END, block_lines, is_export
-from memdraft.markdown.fences import code_lines
+from memdraft.markdown.fences import unclosed_fence
 from memdraft.markdown.inline import counted
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.repository.cited_paths import PathChecker
 from memdraft.repository.file_listing import FileListing
-from memdraft.tree import MARKDOWN, Folders, Overlay, Tree
+from memdraft.tree import MARKDOWN, Folders, Overlay, Tree, real_path
 
 TARGETS: dict[str, Target] = {
     name: import_module(f"memdraft.export.{name.replace('-', '_')}") for name in EXPORT_TARGETS
@@ -176,9 +176,7 @@ def _block_start(text: str) -> int:
     if block and (second := block_lines(lines[block.stop :])):
         line = block.stop + second.start + 1
         raise FileError(AGENTS_MD, "this is a second exported block, which would never be updated. Delete it.", line)
-    code = code_lines([*lines, "", "# end"])
-    if not block and code[-1]:
-        line = max((number for number, inside in enumerate(code, 2) if not inside), default=1)
+    if not block and (line := unclosed_fence(lines)):
         raise FileError(AGENTS_MD, "this code fence is never closed, so no export can follow it. Close it.", line)
     return (block.start if block else len(lines)) + 1
 

@@ -2,11 +2,12 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 
 from memdraft.errors import FileError
 
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
-MARKS = (
+BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
@@ -36,8 +37,20 @@ def split_lines(text: str) -> list[str]:
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
+def split_bom(text: str) -> tuple[str, str]:
+    """Split text into its byte order mark, or "", and the rest."""
+    return ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
+
+
+def usual_newline(lines: Iterable[str]) -> str:
+    """Return what most of these lines end with: LF or CRLF. A last line with no end is not counted."""
+    is_crlf = [line.endswith("\r\n") for line in lines if line.endswith("\n")]
+    return "\r\n" if sum(is_crlf) * 2 > len(is_crlf) else "\n"
+
+
 def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in MARKS:
+    """Detect UTF-16 or UTF-32 by its mark, or UTF-16 by zero bytes at only the odd or only the even places."""
+    for mark, encoding in BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
     even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
@@ -50,7 +63,8 @@ def _as_windows_1252(path: str, data: bytes, tried: str, error: UnicodeDecodeErr
     """Decode as Windows-1252, which takes nearly anything, unless this is damaged UTF-8 or another code page."""
     readable = data.decode("utf-8", "ignore")
     damaged = sum(not char.isascii() for char in readable) > len(data) - len(readable.encode())
-    if tried == "utf-8" and not damaged and not re.search(rb"[\xa1-\xff]{5}|(?:[\x81-\x9f][\x40-\xfc]){4}", data):
+    other_script = re.search(rb"[\xa1-\xff]{5}|(?:[\x81-\x9f][\x40-\xfc]){4}", data)  # Long runs of high bytes.
+    if tried == "utf-8" and not damaged and not other_script:
         try:
             return data.decode("cp1252")
         except UnicodeDecodeError:

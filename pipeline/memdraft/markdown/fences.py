@@ -13,6 +13,15 @@ def code_lines(lines: Sequence[str]) -> list[bool]:
     return [indent is not None for indent in _fence_indents(lines)]
 
 
+def unclosed_fence(lines: Sequence[str]) -> int:
+    """Return the number of the line that opens a fence which would swallow text added at the end, or 0."""
+    code = code_lines([*lines, "", "# end"])
+    if not code[-1]:
+        return 0
+    last_prose = max((number for number, inside in enumerate(code, 1) if not inside), default=0)
+    return last_prose + 1
+
+
 def with_aligned_fences(lines: Sequence[str]) -> list[str]:
     """Indent each closing fence as far as its opening one. Else Markdown takes it to open another block."""
     aligned = list(lines)

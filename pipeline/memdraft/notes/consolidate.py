@@ -9,6 +9,7 @@ from itertools import count
 from memdraft.canon.document import Document
 from memdraft.canon.splice import Splice
 from memdraft.canon.store import Canon
+from memdraft.dates import days_after
 from memdraft.files.encoding import decode
 from memdraft.files.patch import file_patch
 from memdraft.files.writing import locked
@@ -28,7 +29,7 @@ from memdraft.notes.paths import (
     role_of,
     working_files,
 )
-from memdraft.notes.priority import days_after, is_open_commitment
+from memdraft.notes.priority import is_open_commitment
 from memdraft.notes.states import LIVE, WorkingNote, text_key, working_notes
 from memdraft.notes.templates import ARCHIVED, BRANCH_CONTEXT
 from memdraft.planning.promotion import plan_promotion

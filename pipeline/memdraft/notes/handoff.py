@@ -7,6 +7,7 @@ read, so that handoffs made side by side in several worktrees add up.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memdraft.dates import days_after
 from memdraft.errors import ConfigError
 from memdraft.files.writing import locked
 from memdraft.markdown.inline import digest
@@ -14,7 +15,6 @@ from memdraft.model import MAX_FIELD, Json, present
 from memdraft.notes.bullets import in_utc, stamp_now
 from memdraft.notes.local_records import HANDOFF, add_record, all_handoffs, read_records, records_path, share_handoff
 from memdraft.notes.paths import own_branch
-from memdraft.notes.priority import days_after
 from memdraft.notes.validate import validate_texts
 from memdraft.project import Project, now
 from memdraft.screen import screen

@@ -1,9 +1,9 @@
 """Decide how urgent a memory is, from its words and its kind."""
 
-import datetime
 import re
 from collections.abc import Iterable
 
+from memdraft.dates import days_after
 from memdraft.ingest.expiry import SHORT_DATE, UNKNOWN, declared_end
 from memdraft.kinds import KINDS
 
@@ -91,11 +91,3 @@ def _day_meant(words: str, written: str, today: str) -> str:
     if written and words.startswith("next ") and words.endswith("day"):
         written = days_after(written, 6)  # It may mean this week's or next week's, so take the later.
     return declared_end(words, written, today)
-
-
-def days_after(day: str, count: int) -> str:
-    """Return the day that is `count` days after another, or before it if negative, or "" if there is none."""
-    try:
-        return (datetime.date.fromisoformat(day) + datetime.timedelta(count)).isoformat()
-    except (ValueError, OverflowError):
-        return ""

@@ -18,6 +18,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdraft.canon.store import Canon
+from memdraft.dates import days_after
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.git import ask_git
@@ -29,7 +30,7 @@ from memdraft.notes.bullets import Bullet, readable_bullets
 from memdraft.notes.keyed import keyed_history
 from memdraft.notes.keyed_rules import KeyedRules, load_keyed_rules
 from memdraft.notes.paths import date_of, working_files
-from memdraft.notes.priority import CHECKED, TO_DO, days_after, due_date, is_open_commitment, says_p0
+from memdraft.notes.priority import CHECKED, TO_DO, due_date, is_open_commitment, says_p0
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project

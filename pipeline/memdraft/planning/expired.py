@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
-from memdraft.canon.usage_log import as_day
+from memdraft.dates import as_day
 from memdraft.ingest.expiry import UNKNOWN, may_have_end, memory_end, worded_end
 from memdraft.model import Change, Classification
 from memdraft.planning.items import PlanItem

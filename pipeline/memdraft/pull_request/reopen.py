@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdraft.canon.ledger import LEDGER, Key, Ledger, read_ledger
+from memdraft.canon.ledger import LEDGER, Key, Ledger, key_of, read_ledger
 from memdraft.canon.store import Canon
 from memdraft.errors import ConcurrentUpdate, MemdraftError, suggestion
 from memdraft.files.writing import locked, write_files
@@ -99,5 +99,5 @@ def reopen(project: Project, chosen: Sequence[Refusal]) -> None:
         rows = dict(read_ledger(project.tree).rows)
         for row in (refusal.row for refusal in chosen):
             times = row["times"] if type(row.get("times")) is int else 0
-            rows[row["id"], row.get("op", "")] = row | {"state": "reopened", "times": times + 1}
+            rows[key_of(row)] = row | {"state": "reopened", "times": times + 1}
         write_files(project.root, {LEDGER: Ledger(rows).to_bytes(project.tree.read(LEDGER))})

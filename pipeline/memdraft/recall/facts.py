@@ -8,13 +8,12 @@ from typing import NamedTuple
 from memdraft.canon.archive import retirement, unarchived, was_moved
 from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
-from memdraft.canon.usage_log import as_day
+from memdraft.dates import as_day, days_after
 from memdraft.model import Json, present
 from memdraft.notes.keyed import KeyedValue, keyed_history
 from memdraft.project import Project
 from memdraft.recall.terms import folded
 from memdraft.screen import screen
-from memdraft.upkeep.decay import days_after
 
 
 class Fact(NamedTuple):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from memdraft.dates import days_after
 from memdraft.notes.handoff import every_line, last_handoff
 from memdraft.notes.keyed import KeyedValue, all_entries, captured_results, format_entry, open_error, resume_chain
 from memdraft.notes.keyed_rules import load_keyed_rules
 from memdraft.notes.local_records import HANDOFF, TOOL_RESULT, records_path
-from memdraft.notes.priority import days_after
 from memdraft.project import Project
 from memdraft.recall.rows import Row, tags_of
 from memdraft.screen import screen

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memdraft.canon.layout import own_files
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.ingest.find_notes import is_note
@@ -54,7 +55,7 @@ def doc_paths(project: Project) -> list[str]:
 
     Notes, the canon, vendored files and what git ignores are left out.
     """
-    paths = (path for path in _own_files(project) if _is_doc(path) and not _is_memory(project, path))
+    paths = (path for path in _tracked_files(project) if _is_doc(path) and not _is_memory(project, path))
     return sorted(paths, key=lambda path: (path.count("/"), path))
 
 
@@ -90,7 +91,7 @@ def context_of(text: str, context: str, headings: Sequence[str]) -> str:
     return ": ".join([*limits, "Never"])
 
 
-def _own_files(project: Project) -> Sequence[str]:
+def _tracked_files(project: Project) -> Sequence[str]:
     """List the files that git tracks or would track. A commit holds no others."""
     on_disk = work_tree(project.tree)
     if not on_disk:
@@ -116,8 +117,7 @@ def _is_doc(path: str) -> bool:
 
 def _is_memory(project: Project, path: str) -> bool:
     config = project.config
-    destinations = (config.canon_file, *(destination["file"] for destination in config.destinations.values()))
-    return config.is_in_canon_folder(path) or path in destinations or is_note(config, path)
+    return config.is_in_canon_folder(path) or path in own_files(config) or is_note(config, path)
 
 
 def page_text(path: str, data: bytes) -> str:

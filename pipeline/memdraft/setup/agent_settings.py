@@ -88,7 +88,7 @@ class SettingsFile:
 
     def __init__(self, tree: Tree, path: str) -> None:
         self.path, self.changed = path, False
-        self.mark, text = _read(tree, path)
+        self.bom, text = _read(tree, path)
         if not as_plain_json(text).strip():
             text = (f"{text.rstrip()}\n" if text.strip() else "") + "{}\n"
         self.text = text
@@ -120,12 +120,12 @@ class SettingsFile:
 
     def to_bytes(self) -> bytes:
         """Return the file's content."""
-        return self.mark + self.text.encode()
+        return self.bom + self.text.encode()
 
 
 def _codex_settings(tree: Tree) -> dict[str, bytes]:
     """Return Codex's settings with the server's table at the end, or nothing if they have it."""
-    mark, text = _read(tree, CODEX_SETTINGS)
+    bom, text = _read(tree, CODEX_SETTINGS)
     table = ("\n" if text.endswith("\n") else "\n\n") + CODEX_SERVER if text else CODEX_SERVER
     extended = text + table.replace("\n", "\r\n" if "\r\n" in text else "\n")
     try:
@@ -135,7 +135,7 @@ def _codex_settings(tree: Tree) -> dict[str, bytes]:
         tomllib.loads(extended)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FileError(CODEX_SETTINGS, f"a server cannot be added to this TOML ({error}). {BY_HAND}") from None
-    return {CODEX_SETTINGS: mark + extended.encode()}
+    return {CODEX_SETTINGS: bom + extended.encode()}
 
 
 def _has_server(servers: Json) -> bool:

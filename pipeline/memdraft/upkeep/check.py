@@ -10,7 +10,7 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive, page_name
 from memdraft.canon.ledger import LEDGER, read_ledger, unreadable_sketches
 from memdraft.canon.store import Canon
-from memdraft.canon.usage_log import as_day
+from memdraft.dates import as_day
 from memdraft.errors import FileError
 from memdraft.export.sync import drift
 from memdraft.ingest.expiry import NEVER, declared_end

@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ def resolve_conflicts(project: Project, prefer: Side | None) -> Resolution:
             details, _, path = row.partition("\t")
             _, blob, stage = details.split()
             unmerged.add(path)
-            if _is_ours(project.config, path):
+            if _is_canon_or_ledger(project.config, path):
                 stages.setdefault(path, [None, None, None])[int(stage) - 1] = git.read_blob(blob, MAX_STORED)
         for path, (old, ours, theirs) in stages.items():
             try:
@@ -85,7 +86,8 @@ def merged_file(project: Project, path: str, sides: Sides, prefer: Side | None =
     if path == LEDGER:
         return merge_ledger(project.tree, sides)
     try:
-        return merge_document(path, sides, prefer) if not is_page(project.config, path) else _page(path, sides, prefer)
+        merge = _merge_page if is_page(project.config, path) else merge_document
+        return merge(path, sides, prefer)
     except EntriesConflict as conflict:
         cure = "Edit the file, or run `memdraft resolve --prefer ours` or `--prefer theirs`."
         raise FileError(path, f"both branches changed {', '.join(conflict.ids[:10])}. {cure}") from None
@@ -93,7 +95,7 @@ def merged_file(project: Project, path: str, sides: Sides, prefer: Side | None =
         raise FileError(path, f"both branches changed a line that is no entry's. {BY_HAND}") from None
 
 
-def _page(path: str, sides: Sides, prefer: Side | None) -> bytes:
+def _merge_page(path: str, sides: Sides, prefer: Side | None) -> bytes:
     """Choose between two versions of a page, which is one entry. Two that differ only in their comments agree."""
     ours, theirs = (Document(path, data or b"", page=True).entries for data in sides[1:])
     if not (ours and theirs) or ours[0].id != theirs[0].id:
@@ -103,7 +105,7 @@ def _page(path: str, sides: Sides, prefer: Side | None) -> bytes:
     return sides[2 if prefer == "theirs" else 1] or b""
 
 
-def _is_ours(config: Config, path: str) -> bool:
+def _is_canon_or_ledger(config: Config, path: str) -> bool:
     in_folder = config.is_in_canon_folder(path) and path.lower().endswith(MARKDOWN)
     return path == LEDGER or in_folder or path in own_files_and_archives(config)
 
@@ -129,13 +131,19 @@ def set_up_merge_driver(project: Project) -> bool:
         new = [line for line in _attribute_lines(config) if line not in old.splitlines()]
         if new and _has_other_driver(project):
             return False
-        if ask_git(root, config.timeout, "config", "--local", "--get", key) != _driver_command() + "\n":
-            ask_git(root, config.timeout, "config", "--local", key, _driver_command())
+        if not _set_config(project, key, _driver_command()):
+            return False
         if new:
             file.parent.mkdir(exist_ok=True)
             _append(file, old, new)
         return bool(new)
     return False
+
+
+def _set_config(project: Project, key: str, value: str) -> bool:
+    """Give a key of this clone's git configuration a value, and return whether it has that value now."""
+    git_config = partial(ask_git, project.root, project.config.timeout, "config", "--local")
+    return git_config("--get", key) == f"{value}\n" or git_config(key, value) is not None
 
 
 def _remove_driver(project: Project, file: Path, attributes: str) -> None:

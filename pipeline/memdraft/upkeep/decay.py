@@ -1,15 +1,15 @@
 """Plan `decay`: count uses, mark unused entries dormant and then retire them, and retire what has ended."""
 
-import datetime
 import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdraft.canon.entry import Entry, encoded
+from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
-from memdraft.canon.usage_log import as_day, read_uses
+from memdraft.canon.usage_log import read_uses
 from memdraft.config import Config
+from memdraft.dates import as_day, days_after, days_between
 from memdraft.export.sync import loaded_ids
 from memdraft.files.globs import covers
 from memdraft.ingest.find_notes import is_note
@@ -57,8 +57,7 @@ def with_uses(entry: Entry, days: Sequence[str], memories: Sequence[Classificati
     if uses:
         entry = entry.changed(ref=str(use_count(entry) + len(uses)), last=max(last_used(entry), *uses))
     if new:
-        sources = ",".join(map(encoded, [*known, *sorted(new)]))
-        entry = entry._replace(meta=entry.meta | {"from": sources})
+        entry = entry.with_values("from", [*known, *sorted(new)])
     return entry
 
 
@@ -89,7 +88,7 @@ def is_exempt(entry: Entry, checker: PathChecker) -> bool:
     whose cited files or scope are still in the repository.
     """
     lasting = {entry.type, entry.value("kind")} & {"decision", "principle"}
-    if lasting or entry.value("pin").upper() == "P0" or entry.file.rpartition("/")[2] in ALWAYS_LOADED:
+    if lasting or entry.is_pinned or entry.file.rpartition("/")[2] in ALWAYS_LOADED:
         return True
     states = {found.state for found in citations(checker, entry)}
     if "missing" in states:
@@ -106,22 +105,13 @@ def decay_state(entry: Entry, config: Config, today: str) -> DecayState:
     Nothing is archived before it has been dormant for the grace period, however seldom `decay` runs.
     """
     since = min(max(promoted_on(entry), last_used(entry)), today)
-    idle = _ordinal(today) - _ordinal(since)
+    idle = days_between(since, today)
     active_days = min(config.dormant_days, config.archive_days)
     if idle < active_days:
         return DecayState("active", idle, "dormant", days_after(since, active_days))
-    marked = (as_day(entry.value("dormant")) or since) if entry.value("decay") == "dormant" else today
+    marked = (as_day(entry.value("dormant")) or since) if entry.is_dormant else today
     due = max(days_after(since, config.archive_days), days_after(marked, config.grace_days))
     return DecayState("archived", idle) if due <= today else DecayState("dormant", idle, "archived", due)
-
-
-def days_after(day: str, days: int) -> str:
-    """Return the ISO date that is some days after another."""
-    return datetime.date.fromordinal(min(_ordinal(day) + days, datetime.date.max.toordinal())).isoformat()
-
-
-def _ordinal(day: str) -> int:
-    return datetime.date.fromisoformat(day).toordinal()
 
 
 DORMANT, USES = "dormant", "uses"
@@ -176,7 +166,7 @@ def _pending_removals(canon: Canon, merged: Canon) -> int:
 
 def _is_newly_dormant(entry: Entry, merged: Canon) -> bool:
     old = merged.by_id.get(entry.id)
-    return old is not None and entry.value("decay") == "dormant" != old.value("decay")
+    return old is not None and entry.is_dormant and not old.is_dormant
 
 
 def _over_budget(steps: Sequence[Step], limit: int) -> set[str]:
@@ -207,7 +197,8 @@ class DecayPlanner:
         self.project, self.canon, self.merged, self.ignore_rejections = project, canon, merged, ignore_rejections
         self.checker = PathChecker(project)
         self.exported = loaded_ids(project)
-        items, self.log = plan_items(project, canon, reading.memories), read_uses(project.root)
+        self.log = read_uses(project.root)
+        items = plan_items(project, canon, reading.memories)
         self.supporting = supporters(canon, items)
         self.still_noted = {*self.supporting, *(item.replaces.id for item in items if item.replaces and item.edited)}
         self.unread = {problem.path for problem in reading.problems} | {finding.path for finding in reading.findings}
@@ -229,7 +220,7 @@ class DecayPlanner:
         decay = self._decay_state(used)
         if decay and decay.state == "archived":
             return Step(entry, decay, change_of("retire", entry, f"Unused for {counted(decay.idle, 'day')}."))
-        if decay and decay.state == "dormant" and entry.value("decay") != "dormant":
+        if decay and decay.state == "dormant" and not entry.is_dormant:
             return Step(entry, decay, self._dormant_mark(used, decay), DORMANT)
         change = None if rejection else self._uses_mark(entry, used, decay)
         return Step(entry, decay, change, USES if change else "")
@@ -265,7 +256,7 @@ class DecayPlanner:
         count = use_count(used) - use_count(entry)
         uses = f"used {counted(count, 'time')}, last on {last_used(used)}" if count else ""
         awake = decay.state == "active" if decay else uses or is_exempt(entry, self.checker)
-        if awake and entry.value("decay") == "dormant":
+        if awake and entry.is_dormant:
             reason = f"active again: {uses or 'age no longer counts against it'}"
             return change_of("mark", used.changed(decay="active", dormant=None), reason)
         return change_of("mark", used, uses or "an older note says the same") if used != entry else None

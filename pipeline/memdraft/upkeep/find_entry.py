@@ -38,7 +38,12 @@ class EntryName(NamedTuple):
             and (not self.title or _has_title(entry, self.title))
         )
 
+    def matches(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Return the entries that match."""
+        return [entry for entry in entries if self.fits(entry)]
+
     def _points_at(self, entry: Entry) -> bool:
+        """Tell whether `id` is a `FILE:LINE` inside an entry."""
         file, _, line = self.id.rpartition(":")
         return (
             line.isdecimal()
@@ -56,10 +61,11 @@ def single_match(matches: Sequence[Entry], name: EntryName, entries: Sequence[En
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise _listing(f"{len(matches)} entries in {where} match. Name one by its id or its FILE:LINE:", matches[:20])
+        message = f"{len(matches)} entries in {where} match. Name one by its id or its FILE:LINE:"
+        raise _error_listing(message, matches[:20])
     if not entries:
         raise MemdraftError(f"there are no entries in {where}.")
-    raise _listing(f"no entry in {where} matches. The nearest are:", _nearest(name, entries))
+    raise _error_listing(f"no entry in {where} matches. The nearest are:", _nearest(name, entries))
 
 
 def document_named(canon: Canon, given: str) -> str:
@@ -82,11 +88,11 @@ def heading(given: str) -> str:
     return re.sub(r"^\s*(?:#{1,6}\s+|§\s*)", "", given)
 
 
-def _listing(message: str, entries: Sequence[Entry]) -> MemdraftError:
-    rows = [
-        f"  {entry.title}\n    {entry.id}  {home(entry._replace(file=f'{entry.file}:{entry.first}'))}"
-        for entry in entries
-    ]
+def _error_listing(message: str, entries: Sequence[Entry]) -> MemdraftError:
+    rows = []
+    for entry in entries:
+        with_line = entry._replace(file=f"{entry.file}:{entry.first}")
+        rows.append(f"  {entry.title}\n    {entry.id}  {home(with_line)}")
     return MemdraftError(screen("\n".join([message, *rows])).text)
 
 

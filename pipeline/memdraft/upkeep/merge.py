@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memdraft.canon.archive import unarchived
-from memdraft.canon.entry import SCOPE, Entry, encoded
+from memdraft.canon.entry import SCOPE, Entry
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.ingest.expiry import NEVER
@@ -18,8 +18,8 @@ from memdraft.upkeep.retire_move_restore import change_of, reopening_rows, retir
 
 def plan_merge(project: Project, canon: Canon, first: EntryName, second: EntryName) -> Draft:
     """Build the draft in which the first entry takes in the second, which goes to its archive."""
-    kept = single_match([entry for entry in canon.entries if first.fits(entry)], first, canon.entries, "the canon")
-    matches = [entry for entry in canon.entries if second.fits(entry)]
+    kept = single_match(first.matches(canon.entries), first, canon.entries, "the canon")
+    matches = second.matches(canon.entries)
     taken_in = [copy for copy in canon.archived if copy.id in kept.values("merged") and second.fits(unarchived(copy))]
     if taken_in and not matches:
         return Draft(project.today, (), retirement_rows(canon, taken_in[0]))
@@ -28,8 +28,10 @@ def plan_merge(project: Project, canon: Canon, first: EntryName, second: EntryNa
         raise MemdraftError("both names are for the same id. Name two entries, or retire one copy by its FILE:LINE.")
     if other.is_page and not kept.is_page:
         raise MemdraftError("a page does not fit into a bullet. Name the page first, so that it takes in the bullet.")
-    is_joined = other.id in kept.values("merged")  # An interrupted run got this far.
-    joined = kept if is_joined else _with_joined_keys(kept._replace(visible=_joined_text(kept, other)), kept, other)
+    if other.id in kept.values("merged"):  # An interrupted run got this far.
+        joined = kept
+    else:
+        joined = _with_joined_keys(kept._replace(visible=_joined_text(kept, other)), kept, other)
     change = change_of("merge", joined, f'it takes in "{other.title}"')._replace(replaces=other.id)
     return Draft(project.today, (change,), (*retirement_rows(canon, other), *reopening_rows(canon, kept, "merge")))
 
@@ -57,7 +59,8 @@ def _addition(other: Entry, said: str, page: bool) -> list[str]:
     lines = body.split("\n")
     is_simple = not any(code_lines(lines)) and not other.is_page and "\n\n" not in body
     if is_simple:  # Only then can a line be left out without breaking what is around it.
-        lines = ["" if not number and _words(line) in said else line for number, line in enumerate(lines)]
+        if _words(lines[0]) in said:
+            lines[0] = ""
         lines = [line for line in lines if not (line.startswith(("Why:", "How:", "See `")) and _repeats(line, said))]
     body = "\n".join(lines).strip()
     if _words(other.title) in said and _words(body) in said:
@@ -94,15 +97,12 @@ def _with_joined_keys(joined: Entry, kept: Entry, other: Entry) -> Entry:
     joined = joined.changed(
         ref=str(use_count(kept) + use_count(other)), last=max(map(last_used, both)) or "none", id=kept.id
     )
-    if kept.value("decay") != "dormant" or other.value("decay") != "dormant":
+    if not (kept.is_dormant and other.is_dormant):
         joined = joined.changed(decay="active", dormant=None)
     if pin := kept.value("pin") or other.value("pin"):
         joined = joined.changed(pin=pin)
     if kept.expires or other.expires:
         joined = joined.changed(expires=max(kept.expires, other.expires) if kept.expires and other.expires else NEVER)
-    lists = {
-        "from": [*kept.values("from"), *other.values("from")],
-        "merged": [*kept.values("merged"), other.id, *other.values("merged")],
-    }
-    keys = {key: ",".join(map(encoded, dict.fromkeys(values))) for key, values in lists.items() if values}
-    return joined._replace(meta=joined.meta | keys)
+    if notes := [*kept.values("from"), *other.values("from")]:
+        joined = joined.with_values("from", dict.fromkeys(notes))
+    return joined.with_values("merged", dict.fromkeys([*kept.values("merged"), other.id, *other.values("merged")]))

@@ -20,7 +20,7 @@ from memdraft.upkeep.find_entry import EntryName, document_named, heading, singl
 
 def plan_retirement(project: Project, canon: Canon, name: EntryName, reason: str) -> Draft:
     """Build the draft that moves the named entry to its archive."""
-    matches = [entry for entry in canon.entries if name.fits(entry)]
+    matches = name.matches(canon.entries)
     if not matches and (stored := _in_archives(canon, name)):
         return Draft(project.today, (), retirement_rows(canon, stored[0]))
     entry = single_match(matches, name, canon.entries, "the canon")
@@ -37,7 +37,7 @@ def plan_move(project: Project, canon: Canon, name: EntryName, to: Target) -> Dr
     file = document_named(canon, to.file)
     section = for_canon(_screened(project, heading(to.section), "--to-section"))
     to = Target(file, section)
-    matches = [entry for entry in canon.entries if name.fits(entry)]
+    matches = name.matches(canon.entries)
     left = {entry.id for entry in canon.archived if was_moved(entry) and name.fits(unarchived(entry))}
     moved = matches or [entry for entry in canon.entries if entry.id in left]
     arrived = {entry.id for entry in moved if _is_at(entry, to)}
@@ -58,7 +58,7 @@ def plan_restoration(project: Project, canon: Canon, name: EntryName) -> Draft:
     This also counts as rejecting its retirement, so `decay` does not propose that again.
     """
     stored = _in_archives(canon, name)
-    if not stored and (live := [entry for entry in canon.entries if name.fits(entry)]):
+    if not stored and (live := name.matches(canon.entries)):
         row = canon.ledger.get(live[0].id)
         unfinished = row and row.state == "retired"
         return Draft(project.today, (), restoration_rows(canon, live[0]) if unfinished else ())
@@ -110,7 +110,7 @@ def _woken(entry: Entry, today: str) -> Entry:
     """Return an entry that comes back as one that is served: neither dormant nor expired."""
     if entry.is_expired(today):
         entry = entry.changed(expires=NEVER)
-    return entry.changed(decay="active", dormant=None, last=today) if entry.value("decay") == "dormant" else entry
+    return entry.changed(decay="active", dormant=None, last=today) if entry.is_dormant else entry
 
 
 def _is_at(entry: Entry, to: Target) -> bool:

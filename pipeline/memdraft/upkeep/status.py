@@ -41,7 +41,7 @@ def canon_counts(canon: Canon, today: str) -> Json:
     return {
         "entries": entries.total(),
         "tokens": sizes.total(),
-        "dormant": sum(entry.value("decay") == "dormant" for entry in canon.entries),
+        "dormant": sum(entry.is_dormant for entry in canon.entries),
         "expired": sum(entry.is_expired(today) for entry in canon.entries),
         "archived": sum(not was_moved(entry) for entry in canon.archived),
         "documents": [{"path": name, "entries": count, "tokens": sizes[name]} for name, count in entries.items()],
