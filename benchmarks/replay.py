@@ -83,7 +83,7 @@ def main() -> None:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(git(options.directory, "show", f"{commit}:{note}"))
             environment = os.environ | {"MEMDRAFT_TODAY": date}
-            draft = subprocess.run([*command, "promote", "--dry-run", "--json"], capture_output=True, env=environment)
+            draft = subprocess.run([*command, "promote", "--json"], capture_output=True, env=environment)
             changes = json.loads(draft.stdout or sys.exit(draft.stderr.decode()))["changes"]
             titles |= {change["id"]: change["title"] for change in changes}
             questions += [(date, change) for change in changes]

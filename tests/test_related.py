@@ -367,3 +367,49 @@ def test_a_formatter_that_respells_numbers_changes_nothing(repo):
     repo.merge_all()
     repo.note(text.format("a {\n  color: #fff;\n  margin: 0.5em;\n}"))
     assert changes(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Deployments müssen immer über Jenkins laufen.", "Deployments von Jenkins auf GitHub Actions umgestellt."),
+        ("Wir verwenden Redis für den Cache.", "Redis wird nicht mehr verwendet, der Cache liegt in Postgres."),
+        ("Toujours héberger la documentation sur Netlify.", "La documentation n'est plus sur Netlify."),
+        ("Для кэша сессий всегда используем Redis.", "Redis больше не используется, кэш сессий теперь в Postgres."),
+        ("会话缓存必须使用 Redis。", "会话缓存不再使用 Redis，改为 Postgres。"),
+        ("The API uses JWT for authentication.", "Update: the API authenticates with session cookies."),
+        ("Run `make migrate` before deploying.", "UPDATE (2026-05-02): migrations run on boot, skip `make migrate`."),
+        ("The checkout test is flaky because of the clock.", "Actually, the checkout test flakes on a shared port."),
+        ("The admin session timeout must be 30 minutes.", "Bumped admin session timeout to 60 minutes."),
+        ("We decided to keep the worker pool at 4 threads.", "Worker pool: 16 threads."),
+        ("Formatter line length is 80 columns for Kotlin.", "Wrap Kotlin code at 120 characters, per the formatter."),
+    ],
+)
+def test_a_correction_reaches_a_default_draft(repo, old, new):
+    merged(repo, old)
+    repo.note(f"- {new}\n", "new.md")
+    (change,) = changes(repo)
+    assert change.get("related") or change["op"] == "replace"
+    repo.run("review", input="r\n")
+    assert changes(repo) == []
+
+
+@pytest.mark.parametrize(
+    "line", ["Worker pool: 4 threads busy.", "Closed 16 tickets.", "Update: lunch is here.", "Worker pool: see PR #16."]
+)
+def test_a_log_line_that_changes_no_value_stays_out(repo, line):
+    merged(repo, "We decided to keep the worker pool at 4 threads.")
+    repo.note(f"- {line}\n", "new.md")
+    assert changes(repo) == []
+
+
+def test_a_cue_in_a_sentence_on_something_else_overturns_nothing(repo):
+    merged(repo, "Invoice PDFs must embed the Noto font, or the printer shows boxes.")
+    story = (
+        "Invoice PDFs are signed by the ledger service during the nightly batch, which holds the only certificate."
+        " The signer queues each document by customer number and retries on a timeout until the morning export begins."
+        " Auditors fetch the signed copies from cold storage. The old cron wrapper was removed."
+    )
+    repo.note(note(story), "new.md")
+    (change,) = changes(repo)
+    assert "overturn" not in change["reason"] and "related" not in change

@@ -135,3 +135,18 @@ def test_a_true_edit_shows_what_the_reviewer_had_changed(repo):
     repo.write(FACTS, repo.read(FACTS).replace("a timeout", "a timeout, as Priya's postmortem demands"))
     [change] = repo.json("promote")["changes"]
     assert change["op"] == "replace" and "drops \"as Priya's postmortem demands" in change["reason"]
+
+
+CLAIM = "A retried webhook must never create a second invoice"
+TOLD = f"**{CLAIM}.** The provider sent one event three times, and we billed the wrong sum instead of ignoring two."
+
+
+def test_a_note_that_is_cut_down_to_an_index_keeps_its_entries_whole(repo):
+    rest = "".join(f"- {rule}\n" for rule in OTHERS)
+    old, new = f"{FRONT}## Lessons\n\n- {TOLD}\n{rest}", f"{FRONT}## Billing rules\n\n- {CLAIM}. (2026-03-02)\n{rest}"
+    assert after(repo, old, new) == []
+
+
+def test_a_note_that_drops_an_exception_has_changed(repo):
+    old = f"{FRONT}## Lessons\n\n- {CLAIM}, unless the first was voided by support.\n"
+    assert after(repo, old, f"{FRONT}## Billing rules\n\n- {CLAIM}.\n")

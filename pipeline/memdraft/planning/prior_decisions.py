@@ -11,6 +11,7 @@ from memdraft.model import Classification, LedgerRow
 from memdraft.planning.items import PlanItem, expires_hash, heading_hash, is_unchanged
 from memdraft.planning.note_edits import entry_hash, gist_hash, is_reformatted
 from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
+from memdraft.similarity.containment import MIN_OPENING, is_opening, spoken_words
 
 EDIT_OVERLAP = 0.5
 TITLED_EDIT_OVERLAP = 0.2
@@ -47,6 +48,8 @@ class PriorDecisions:
         self.replaced: set[str] = set()
         """The entries that a note's writer has named with `replaces`."""
         self.changed: dict[str, bool] = {}
+        self.openings: dict[str, dict[tuple[str, ...], list[tuple[Entry, list[str]]]]] = {}
+        """By note path and by their first words: the entries whose memory has vanished, with all their words."""
         self.vanished: dict[str, list[LedgerRow]] = defaultdict(list)
         """By note path: the rows of decided memories that the note no longer holds unchanged."""
         for row in self.rows.values():
@@ -118,6 +121,23 @@ class PriorDecisions:
             return
         if note_changed and item.memory.origin.lines and item.id not in self.rows:
             self._follow_edit(item)
+            if not (item.outcome or item.replaces):
+                self._follow_shortening(item)
+
+    def _follow_shortening(self, item: PlanItem) -> None:
+        """Close an item that is what its note kept of an entry, as when a long note is cut down to an index."""
+        path = item.memory.candidate.raw_path
+        if path not in self.openings:
+            self.openings[path] = defaultdict(list)
+            for entry in filter(None, (self.canon.by_id.get(row.id) for row in self.vanished[path])):
+                words = spoken_words(f"{entry.title} {entry.body}")
+                self.openings[path][tuple(words[:MIN_OPENING])].append((entry, words))
+        if not self.openings[path]:
+            return
+        short = spoken_words(item.memory.candidate.text)
+        for entry, words in self.openings[path].get(tuple(short[:MIN_OPENING]), ()):
+            if is_opening(short, words) and set(entry.scope) == set(item.memory.origin.scope):
+                item.close("known", "", entry.id)
 
     def _close_as_reformatted(self, item: PlanItem, row: LedgerRow) -> None:
         """Give an item the decision on the memory that it was before a formatter changed its id."""

@@ -11,14 +11,17 @@ from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.encoder import Encoder, open_encoder
 from memdraft.ingest.expiry import why_over
+from memdraft.lazy_regex import lazy
 from memdraft.markdown.hidden import without_private
 from memdraft.model import Change, Classification
 from memdraft.planning.items import PlanItem, heading_hash
 from memdraft.planning.matching import same_project
+from memdraft.planning.ranking import MIN_MERIT
 from memdraft.project import Project
 from memdraft.similarity import SketchError, from_sketch
-from memdraft.similarity.profiles import Profile, profile, sketch_profile, takes_back
-from memdraft.similarity.related import Relations
+from memdraft.similarity.profiles import SHORT, Profile, profile, sketch_profile, takes_back
+from memdraft.similarity.related import Relations, are_rivals
+from memdraft.similarity.v1.terms import VALUE
 
 KEPT_BOTH = "relate"
 """The `op` of the ledger row that records "keep both" for an entry that has no other row."""
@@ -30,8 +33,12 @@ TOGETHER, NEIGHBOURS = 1.5, 2.5
 Their writer had both in view, and meant two things."""
 SURE = 1.0
 """The score at which a memory that takes something back is put to the reviewer, however doubtful."""
-MAX_TURNING = 500
-"""How many such memories, the latest, are compared with the canon in one run."""
+SURE_OF_DISCARDED = 2.0
+"""The same for a discarded memory that only gives another value."""
+MAX_TURNING, MAX_VALUES = 500, 100
+"""How many memories with a cue, and with only a figure, are compared with the canon in one run. The latest are."""
+FIGURE = lazy(r"(?<![\w#/.:-])\d++(?![/-]\d)")
+"""A number that is no part of a name, a date or a ticket."""
 
 
 class Subject(NamedTuple):
@@ -91,11 +98,14 @@ def seems_passing(memory: Classification) -> bool:
 
 
 def overturning(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator[tuple[PlanItem, Entry]]:
-    """Yield each item that, by its words alone, very probably takes back an entry, with that entry."""
-    turning = [item for item in items if item.memory.turns and not why_over(item.memory, today)]
-    if not (turning and canon.by_id):
+    """Yield each item that, by its words alone, very probably takes back an entry or changes its value, with that."""
+    if not canon.by_id:
         return
-    turning = sorted(turning, key=lambda item: item.memory.origin.date or "undated")[-MAX_TURNING:]
+    turning = _latest([item for item in items if item.memory.turns], MAX_TURNING)
+    turning += _latest([item for item in items if _may_change_a_value(item.memory)], MAX_VALUES)
+    turning = [item for item in turning if not why_over(item.memory, today)]
+    if not turning:
+        return
     entries = [_of_entry(canon, entry) for entry in canon.by_id.values()]
     subjects = [*entries, *map(_of_item, turning)]
     relations = Relations([subject.profile for subject in subjects])
@@ -104,15 +114,39 @@ def overturning(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator
         new = subjects[number]
         for score, earlier in matches[:1]:
             old = entries[earlier]
-            if score >= max(SURE, _needed_score(old, new)) and _may_be_later(item, new, old):
+            if score >= max(_sure_score(item, new, old), _needed_score(old, new)) and _may_be_later(item, new, old):
                 yield item, canon.by_id[old.id]
+
+
+def _latest(items: Sequence[PlanItem], count: int) -> list[PlanItem]:
+    return sorted(items, key=lambda item: item.memory.origin.date or "undated")[-count:]
+
+
+def _may_change_a_value(memory: Classification) -> bool:
+    """Tell whether a memory that no draft would hold is a short statement with a figure, and with no cue."""
+    text = memory.candidate.text
+    is_left_out = memory.merit < MIN_MERIT or memory.route == "discard"
+    return is_left_out and not memory.turns and len(text) <= SHORT and bool(FIGURE.search(text))
+
+
+def _sure_score(item: PlanItem, new: Subject, old: Subject) -> float:
+    """Return the score from which a memory is taken to overturn an entry.
+
+    With no cue, it must give another value, and not have been written beside the entry's own memory.
+    """
+    if item.memory.turns:
+        return SURE
+    is_sibling = old.note and (old.note, old.date) == (new.note, new.date)
+    if is_sibling or not are_rivals(old.profile, new.profile, VALUE):
+        return float("inf")
+    return SURE_OF_DISCARDED if item.outcome else SURE
 
 
 def _may_be_later(item: PlanItem, new: Subject, old: Subject) -> bool:
     """Tell whether a memory can be news to an entry. A log line after "we dropped X" only reports that work."""
     if new.date and old.date and new.date != old.date:
         return new.date > old.date
-    return not (item.memory.route == "discard" and old.profile.turns)
+    return not (item.memory.route == "discard" and old.profile.turned)
 
 
 def as_replacement(change: Change, old_id: str) -> Change:
@@ -139,7 +173,7 @@ def _needed_score(old: Subject, new: Subject) -> float:
     """Return the score from which a pair is shown. Rules for different files or projects never are."""
     if not same_project(old.file, new.file) or (old.scope and new.scope and set(old.scope).isdisjoint(new.scope)):
         return float("inf")
-    if not old.note or (old.note, old.date) != (new.note, new.date) or new.profile.turns:
+    if not old.note or (old.note, old.date) != (new.note, new.date) or new.profile.turned:
         return 0
     return NEIGHBOURS if old.heading == new.heading else TOGETHER
 

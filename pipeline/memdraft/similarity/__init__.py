@@ -7,6 +7,7 @@
     verdict      two signatures -> "same", "conflict" or None, by `difference`, `conflict`, `rewording`
     signs        comparisons, minus signs and currencies, which version 1 drops
     containment  whether a short claim is the title or the opening of a fuller telling
+    cues         wording that takes something back, in several languages
     profiles     text -> what the looser tier reads; `related` scores those pairs, for a person to decide
     index        finds the few signatures that are worth comparing
 

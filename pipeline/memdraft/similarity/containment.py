@@ -14,6 +14,8 @@ MAX_CLAIM = 300
 
 SENTENCE_END = lazy(r"(?<=[.!])\**\s|\n")
 STEM = lazy(r"(\w{4})\w*")
+DATE_STAMP = lazy(r"\(\d{4}-\d\d-\d\d\)")
+MIN_OPENING = 6
 HEDGE = lazy(
     r"(?i)\b(?:except|unless|however|myth|only (?:when|if|in|on|for)|not (?:true|so|the case)|wrong|false"
     r"|outdated|obsolete|instead)\b"
@@ -28,6 +30,21 @@ def headline(title: str, text: str) -> str:
 def headline_key(claim: str) -> frozenset[str]:
     """Return a cheap key that claims in nearly the same words share."""
     return frozenset(STEM.findall(claim.lower())) - {"must", "shou", "alwa", "that"}
+
+
+def spoken_words(text: str) -> list[str]:
+    """Return a text's words and signs as written, without emphasis, punctuation and stamped dates."""
+    words = (word.strip("*`.,;:—") for word in DATE_STAMP.sub("", text).replace("\\", "").split())
+    return [word for word in words if word]
+
+
+def is_opening(short: list[str], full: list[str]) -> bool:
+    """Tell whether some words are the first sentences of a fuller text, which goes on with no exception."""
+    size = len(short)
+    if size < MIN_OPENING or full[:size] != short:
+        return False
+    following = " ".join(full[size : size + 3])
+    return not (following[:1].islower() or HEDGE.search(following))
 
 
 def tells_more_fully(full: tuple[str, str], short: tuple[str, str]) -> bool:

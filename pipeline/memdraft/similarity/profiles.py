@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memdraft.lazy_regex import lazy
 from memdraft.memo import memoized
+from memdraft.similarity import cues
 from memdraft.similarity.signatures import Signature, unpack
 from memdraft.similarity.v1.terms import EVENT, NAME, Terms
 
@@ -18,17 +19,12 @@ MAX_CHARACTERS = 1200
 COMPOUND = lazy(r"\b\w+(?:[_./:-]+\w+)+|\b[A-Za-z][a-z]*(?:[A-Z][a-z]+)+")
 FOLDERS = lazy(r"(?<![\w./-])(?:[\w.@-]++/){2,}+(?=[\w-]+\.\w)")
 """The folders of a file's path, which would count as several shared words for any two files of one package."""
+POINTER = lazy(r"\bSee (?:also )?\[?`?[\w./-]+\.md\b\S*")
+"""A pointer to another note, which many lines of an index share."""
 PIECE = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-TURN = lazy(
-    r"\b(?:no longer|any ?more|turn(?:s|ed) out|dropped|abandoned|revert(?:ed|ing)|rolled back|supersede[sd]"
-    r"|(?:switched|moved|migrated|ported|changed|raised|lowered)\b[^.;]{0,40}\b(?:from|to|off|away)|replaced"
-    r"|(?:is|are) (?:gone|now)|now (?:uses?|lives?|runs?|goes|go|takes?)|was (?:wrong|a mistake|removed)|removed"
-    r"|correction|(?:real|actual|true) (?:cause|fix|culprit)|red herring|nothing to do with|made no difference"
-    r"|(?:did not|didn't|does not|doesn't|can't) (?:help|fix)|came back|only (?:hid|masked)|as of|from now on"
-    r"|(?:let|lets|slip(?:s|ped))\b[^.;]{0,30}\bthrough|bypassed|(?:is|was)(?: not enough|n't enough| insufficient)"
-    r"|not (?:by|because|due to|caused by)"
-    r"|deprecated|retired|reversed|restored|previously|(?<!\bbe )(?<!\bis )(?<!\bare )used to|after all)\b"
-)
+SENTENCE_END = lazy(r"(?<=[.!?。])\s+|\n\s*(?=[-*|\n]|\w+: )")
+SHORT = 250
+"""In a text of up to this many characters, a change of mind is about all of it."""
 
 
 class Profile(NamedTuple):
@@ -37,8 +33,8 @@ class Profile(NamedTuple):
     terms: Terms
     """Its terms, with the words inside its identifiers."""
     title: frozenset[int] = frozenset()
-    turns: bool = False
-    """Whether its wording takes something back, as "no longer" does."""
+    turned: frozenset[int] = frozenset()
+    """The terms of its sentences that take something back, as "no longer" does."""
     text: str = ""
     """What the encoder reads. It is empty where only a sketch is left."""
     date: str = ""
@@ -47,14 +43,24 @@ class Profile(NamedTuple):
 
 def profile(text: str, title: str = "") -> Profile:
     """Read a memory's text, and its title if it has one."""
+    text = POINTER.sub("", text) if "See " in text else text
     whole = (text if title in text else f"{title}. {text}")[:MAX_CHARACTERS]
-    terms, title_terms, turns = _read(whole, title)
-    return Profile(terms, frozenset(title_terms), turns, whole)
+    terms, title_terms, turned = _read(whole, title)
+    return Profile(terms, frozenset(title_terms), frozenset(turned), whole)
 
 
 @memoized
-def _read(text: str, title: str) -> tuple[Terms, Terms, bool]:
-    return read_words(text), read_words(title), takes_back(text)
+def _read(text: str, title: str) -> tuple[Terms, Terms, Terms]:
+    return read_words(text), read_words(title), read_words(_turning_part(text))
+
+
+def _turning_part(text: str) -> str:
+    """Return the part of a text that takes something back: all of a short one, or else those sentences."""
+    if not takes_back(text):
+        return ""
+    if len(text) <= SHORT or is_correction(text):
+        return text
+    return "\n".join(filter(takes_back, SENTENCE_END.split(text)))
 
 
 def sketch_profile(sketch: Signature) -> Profile:
@@ -64,7 +70,15 @@ def sketch_profile(sketch: Signature) -> Profile:
 
 def takes_back(text: str) -> bool:
     """Tell whether a text has wording that overturns something earlier."""
-    return bool(TURN.search(text.lower()))  # Several times as fast as a pattern that ignores case.
+    lowered = text.lower()  # Several times as fast as a pattern that ignores case.
+    if cues.ENGLISH.search(lowered) or is_correction(text):
+        return True
+    return " the " not in lowered and bool(cues.OTHER_LANGUAGES.search(lowered))
+
+
+def is_correction(text: str) -> bool:
+    """Tell whether a text opens as an amendment, as with "Update:"."""
+    return bool(cues.CORRECTION.match(text[:60].lower()))
 
 
 @lru_cache(maxsize=4096)

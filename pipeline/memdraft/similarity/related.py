@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Sequence
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from memdraft.similarity.profiles import RAREST, Profile, rarities
+from memdraft.similarity.profiles import RAREST, Profile, is_correction, rarities
 from memdraft.similarity.v1.terms import OPTION, WEAK, slot
 
 Encode = Callable[[Sequence[str]], Any]
@@ -25,6 +25,7 @@ BY_WORDS, BY_MEANING = 6, 4
 SENTENCES = 4
 USUAL_TERMS = 16
 TITLE_TERMS = 4
+USUAL_CUES = 0.1
 USUAL_COSINE = 0.3
 """What the encoder gives two texts of one project. Where most get more, the excess does not count."""
 
@@ -37,7 +38,7 @@ class Signs(NamedTuple):
     meaning: float
     """The encoder's best cosine between one whole text and the other, or a sentence of the other."""
     turn: float
-    """Whether the later text takes something back."""
+    """How much of what they share lies in a sentence of the later text that takes something back."""
     rival: float
     """Whether they pick different values or tools of one family."""
     length: float
@@ -75,11 +76,13 @@ class Relations:
         self.weights = {
             term: _rarity(common.get(term, RAREST), len(holders), count) for term, holders in self.postings.items()
         }
+        self.cue_weight = 1.0
         self.vectors = encode([profile.text for profile in profiles]) if encode else None
 
     def matches(self, numbers: Iterable[int], before: int | None = None) -> dict[int, list[Match]]:
         """Return, for each of these texts, the related ones before it (or before `before`), best first."""
         nearest = {number: self._nearest(number, before or number) for number in numbers}
+        self.cue_weight = _cue_weight(self.profiles[: before or min(nearest, default=0)])
         sentences = self._sentence_vectors({*nearest, *(other for near, _ in nearest.values() for other in near)})
         found = {}
         for number, (near, excess) in nearest.items():
@@ -122,25 +125,36 @@ class Relations:
         if earlier in sentences and later in sentences:
             cosines = sentences[earlier] @ sentences[later].T
             ways, meaning = [WITH_ENCODER, RETOLD], float(max(cosines[0].max(), cosines[:, 0].max())) - excess
-        # An old note may be proposed after the entry that overturned it.
-        turns = new.turns or (old.turns and "" < new.date < old.date)
+        turn = self._turn(old, new)
         shorter, longer = sorted((len(old.terms), len(new.terms)))
-        if turns and shorter > USUAL_TERMS:  # The encoder blurs the one sentence of a long text that matters.
+        if turn and shorter > USUAL_TERMS:  # The encoder blurs the one sentence of a long text that matters.
             ways.append(WORDS_ONLY)
         words = self._cosine(set(old.terms), set(new.terms))
         if min(len(old.title), len(new.title)) >= 3:
             words = max(words, self._cosine(set(old.title), set(new.title)) ** 2)
+        rival = are_rivals(old, new)
+        amends = turn and (rival or is_correction(new.text))  # To open alike is then to name what is amended.
+        opening = 0 if amends else min(self._opening_shared(old, new), self._opening_shared(new, old))
         signs = Signs(
             words=math.sqrt(words),
             meaning=meaning,
-            turn=turns,
-            rival=bool(_own_families(old, new) & _own_families(new, old)),
+            turn=turn * self.cue_weight,
+            rival=rival,
             length=math.log(max(shorter, USUAL_TERMS) / USUAL_TERMS),
             brevity=math.log(USUAL_TERMS / min(max(longer, USUAL_TERMS / 2), USUAL_TERMS)),
-            opening=min(self._opening_shared(old, new), self._opening_shared(new, old)) * (1 - words),
+            opening=opening * (1 - words),
         )
         score = max(math.fsum(map(operator.mul, signs, weights)) for weights in ways)
-        return max(score, 0) if shorter > USUAL_TERMS and _share_a_title(old, new) else score
+        has_one_title = (shorter > USUAL_TERMS and _share_a_title(old, new)) or _is_title_of(old, new)
+        return max(score, 0) if has_one_title else score
+
+    def _turn(self, old: Profile, new: Profile) -> float:
+        if old.turned and not new.turned and "" < new.date < old.date:
+            old, new = new, old  # An old note may be proposed after the entry that overturned it.
+        shared = old.terms.keys() & new.terms.keys()
+        if not shared:
+            return bool(new.turned)
+        return min(1, 2 * self._mass(shared & new.turned) / (self._mass(shared) or 1))
 
     def _cosine(self, one: set[int], other: set[int]) -> float:
         return self._mass(one & other) / (math.sqrt(self._mass(one) * self._mass(other)) or 1)
@@ -161,14 +175,31 @@ def _rarity(anywhere: float, holders: int, count: int) -> float:
     return max(0.0, -math.log(share))
 
 
+def _cue_weight(earlier: Sequence[Profile]) -> float:
+    """Return what a cue is worth: down to half, where so many texts have one that it is their writer's habit."""
+    share = sum(bool(profile.turned) for profile in earlier) / (len(earlier) + 10)
+    return max(0.5, 1 - 3 * max(0, share - USUAL_CUES))
+
+
 def _share_a_title(one: Profile, other: Profile) -> bool:
     """Tell whether one title, long enough to name a subject, lies whole in the other."""
     shorter, longer = sorted((one.title, other.title), key=len)
     return len(shorter) >= TITLE_TERMS and shorter <= longer
 
 
-def _own_families(profile: Profile, other: Profile) -> set[int]:
-    return {slot(term) for term, role in profile.terms.items() if role & OPTION and term not in other.terms}
+def _is_title_of(one: Profile, other: Profile) -> bool:
+    """Tell whether one text is no more than the title of the other."""
+    short, long = sorted((one, other), key=lambda profile: len(profile.terms))
+    return len(long.title) >= TITLE_TERMS and short.terms.keys() == long.title
+
+
+def are_rivals(one: Profile, other: Profile, kind: int = OPTION) -> bool:
+    """Tell whether two texts pick different members of one family: any option or, with `VALUE`, a quantity."""
+    return not _own_families(one, other, kind).isdisjoint(_own_families(other, one, kind))
+
+
+def _own_families(profile: Profile, other: Profile, kind: int) -> set[int]:
+    return {slot(term) for term, role in profile.terms.items() if role & kind and term not in other.terms}
 
 
 def _parts(text: str) -> list[str]:
