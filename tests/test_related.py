@@ -413,3 +413,10 @@ def test_a_cue_in_a_sentence_on_something_else_overturns_nothing(repo):
     repo.note(note(story), "new.md")
     (change,) = changes(repo)
     assert "overturn" not in change["reason"] and "related" not in change
+
+
+def test_a_decision_against_what_an_entry_chose_is_shown_beside_it(repo):
+    merged(repo, "Allow date selection up to the current day in the browser's report form, since S3 has live files.")
+    new = "Calculate yesterday for the picker's upper bound, rather than allowing current day selection."
+    repo.note(note(f"{new} Partial totals confused the store managers and broke weekly comparisons."), "new.md")
+    assert changes(repo)[0]["related"]

@@ -134,9 +134,11 @@ class PriorDecisions:
                 self.openings[path][tuple(words[:MIN_OPENING])].append((entry, words))
         if not self.openings[path]:
             return
-        short = spoken_words(item.memory.candidate.text)
+        candidate = item.memory.candidate
+        short = spoken_words(candidate.fact)
         for entry, words in self.openings[path].get(tuple(short[:MIN_OPENING]), ()):
-            if is_opening(short, words) and set(entry.scope) == set(item.memory.origin.scope):
+            adds_nothing = set(spoken_words(candidate.text)) <= set(words)
+            if adds_nothing and is_opening(short, words) and set(entry.scope) == set(item.memory.origin.scope):
                 item.close("known", "", entry.id)
 
     def _close_as_reformatted(self, item: PlanItem, row: LedgerRow) -> None:

@@ -34,7 +34,7 @@ def headline_key(claim: str) -> frozenset[str]:
 
 def spoken_words(text: str) -> list[str]:
     """Return a text's words and signs as written, without emphasis, punctuation and stamped dates."""
-    words = (word.strip("*`.,;:—") for word in DATE_STAMP.sub("", text).replace("\\", "").split())
+    words = (word.strip("*.,;:—") for word in DATE_STAMP.sub("", text).replace("\\", "").split())
     return [word for word in words if word]
 
 

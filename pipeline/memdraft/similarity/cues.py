@@ -1,4 +1,4 @@
-"""List the wording by which a note takes something back. Each pattern reads lower-case text."""
+"""List the wording by which a note takes something back."""
 
 from memdraft.lazy_regex import lazy
 
@@ -7,6 +7,9 @@ CORRECTION = lazy(
     r"|mise à jour|поправка|更正|訂正|追記|정정)(?:[ (\[]+\d[\d./-]+[)\]]?)?\**[:：]|actually,|scratch that\b)"
 )
 """An opening that says that what follows amends something earlier."""
+
+PREFERENCE = lazy(r"\b(?:[Ii]nstead of|[Rr]ather than|in favou?r of)\b")
+"""Wording that turns one way down, which overturns only a text that chose that way."""
 
 ENGLISH = lazy(
     r"\b(?:no longer|any ?more|turn(?:s|ed) out|dropped|abandoned|revert(?:ed|ing)|rolled back|supersede[sd]"

@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterable, Sequence
 from heapq import nlargest
 from typing import Any, NamedTuple
 
+from memdraft.similarity import cues
 from memdraft.similarity.profiles import RAREST, Profile, is_correction, rarities
-from memdraft.similarity.v1.terms import OPTION, WEAK, slot
+from memdraft.similarity.v1.terms import NAME, NO, OPTION, WEAK, slot
 
 Encode = Callable[[Sequence[str]], Any]
 """Returns a matrix with one unit vector for each text."""
@@ -38,7 +39,7 @@ class Signs(NamedTuple):
     meaning: float
     """The encoder's best cosine between one whole text and the other, or a sentence of the other."""
     turn: float
-    """How much of what they share lies in a sentence of the later text that takes something back."""
+    """How much of what they share lies in what the later text takes back, or decides against."""
     rival: float
     """Whether they pick different values or tools of one family."""
     length: float
@@ -154,7 +155,12 @@ class Relations:
         shared = old.terms.keys() & new.terms.keys()
         if not shared:
             return bool(new.turned)
-        return min(1, 2 * self._mass(shared & new.turned) / (self._mass(shared) or 1))
+        turned = shared & new.turned
+        if cues.PREFERENCE.search(new.text):
+            denied = {term for term in shared if new.terms[term] & NO and not old.terms[term] & NO}
+            if len(denied) > 1 or any(new.terms[term] & NAME for term in denied):  # One plain word is chance.
+                turned |= denied
+        return min(1, 2 * self._mass(turned) / (self._mass(shared) or 1))
 
     def _cosine(self, one: set[int], other: set[int]) -> float:
         return self._mass(one & other) / (math.sqrt(self._mass(one) * self._mass(other)) or 1)
