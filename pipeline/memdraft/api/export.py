@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memdraft.canon.layout import canon_folders
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, FileError
-from memdraft.export.agents import Readers
+from memdraft.export.agent_loading import Readers
 from memdraft.export.sync import Exports, obstacles, plan_exports
 from memdraft.files.writing import ignored_folder, locked, write_files
 from memdraft.ingest.find_notes import is_note, note_places, problem

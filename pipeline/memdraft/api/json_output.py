@@ -75,6 +75,6 @@ def _classification(item: PlanItem) -> Json:
 def _relations(project: Project, memories: Sequence[Classification]) -> Json:
     if not project.config.entities:
         return {}
-    from memdraft.repository.entity_links import entity_relations
+    from memdraft.repository.entities import entity_relations
 
     return present(entityRelations=entity_relations(project, memories))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memdraft.api.json_output import promote_document
 from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories, reading_warnings
 from memdraft.api.promote_report import Report, View
-from memdraft.api.sources_output import how_to_read, nothing_found, what_was_read
+from memdraft.api.text_output import how_to_read, nothing_found, what_was_read
 from memdraft.api.text_output import memory_title, receipts
 from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files

@@ -6,7 +6,7 @@ import click
 
 from memdraft.api.json_output import classify_document, ingest_document
 from memdraft.api.memories import NotesRead, read_memories
-from memdraft.api.sources_output import what_was_read
+from memdraft.api.text_output import what_was_read
 from memdraft.api.text_output import memory_title
 from memdraft.cli.options import (
     auto_memory_option,

@@ -79,7 +79,7 @@ def _print_report(report: Report, dry_run: bool) -> None:
 
 def _print_published(published: "Published", dry_run: bool, explain: bool, as_json: bool) -> None:
     from memdraft.api.promote import explain_outcomes, said_in_docs
-    from memdraft.api.sources_output import what_was_read
+    from memdraft.api.text_output import what_was_read
     from memdraft.cli.pull_request import add_job_summary, print_published
 
     describe = explain_outcomes if explain else said_in_docs

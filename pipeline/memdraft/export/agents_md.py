@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from memdraft.export.agents import AGENTS_MD
+from memdraft.export.agent_loading import AGENTS_MD
 from memdraft.export.entries import Item
-from memdraft.export.seal import block_text, with_block
+from memdraft.export.checksums import block_text, with_block
 from memdraft.export.target import Limit, Page, Rendered, Source, budget, fit, places_of, sections
 
 PLACES = (AGENTS_MD,)

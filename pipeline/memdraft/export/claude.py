@@ -1,6 +1,6 @@
 """Export entries as Claude Code's rules. No `CLAUDE.md` is made, since that would switch `AGENTS.md` off."""
 
-from memdraft.export.agents import CLAUDE
+from memdraft.export.agent_loading import CLAUDE
 from memdraft.export.rule_files import Globs, RuleFormat, line_limit, render_rules
 from memdraft.export.target import Rendered, Source
 

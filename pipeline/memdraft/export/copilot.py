@@ -1,6 +1,6 @@
 """Export entries as Copilot's path-specific instructions."""
 
-from memdraft.export.agents import COPILOT
+from memdraft.export.agent_loading import COPILOT
 from memdraft.export.rule_files import Globs, RuleFormat, render_rules
 from memdraft.export.target import Limit, Rendered, Source
 

@@ -1,6 +1,6 @@
 """Export entries as Cursor's project rules."""
 
-from memdraft.export.agents import CURSOR
+from memdraft.export.agent_loading import CURSOR
 from memdraft.export.rule_files import Globs, RuleFormat, line_limit, render_rules
 from memdraft.export.target import Rendered, Source
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from memdraft.export.entries import Item
-from memdraft.export.seal import without_layout
+from memdraft.export.checksums import without_layout
 from memdraft.markdown.export_marks import MARK
 
 FORCE = "`memdraft export --force`"

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memdraft.export.agents import AGENTS_MD
+from memdraft.export.agent_loading import AGENTS_MD
 from memdraft.export.entries import Item
-from memdraft.export.seal import file_text
+from memdraft.export.checksums import file_text
 from memdraft.export.target import ALREADY_LOADED, Limit, Page, Rendered, Source, budget, fit, places_of, sections
 from memdraft.markdown.inline import digest, slug
 

@@ -5,9 +5,9 @@ import re
 import textwrap
 
 from memdraft.canon.entry import NOTHING
-from memdraft.export.agents import CLAUDE, CODEX, COPILOT, CURSOR
+from memdraft.export.agent_loading import CLAUDE, CODEX, COPILOT, CURSOR
 from memdraft.export.entries import Item
-from memdraft.export.seal import file_text
+from memdraft.export.checksums import file_text
 from memdraft.export.target import Page, Rendered, Source
 from memdraft.markdown.escape import without_imports
 from memdraft.markdown.export_marks import is_export

@@ -9,10 +9,10 @@ from memdraft.canon.edit import Edits
 from memdraft.canon.store import Canon
 from memdraft.config.options import EXPORT_TARGETS
 from memdraft.errors import FileError
-from memdraft.export.agents import AGENTS_MD, CLAUDE_MD, Readers
+from memdraft.export.agent_loading import AGENTS_MD, CLAUDE_MD, Readers
 from memdraft.export.entries import exportable
 from memdraft.export.hand_edits import describe_edit
-from memdraft.export.seal import block_of, block_text, content_hash, file_text, is_hand_edited, is_in_step, with_block
+from memdraft.export.checksums import block_of, block_text, content_hash, file_text, is_hand_edited, is_in_step, with_block
 from memdraft.export.target import Page, Rendered, Source, Target
 from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.ingest.find_notes import problem

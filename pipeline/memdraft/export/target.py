@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from memdraft.canon.store import Canon
-from memdraft.export.agents import Readers
+from memdraft.export.agent_loading import Readers
 from memdraft.export.entries import Item
 from memdraft.markdown.inline import tokens
 

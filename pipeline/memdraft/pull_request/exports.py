@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from memdraft.errors import ConfigError, FileError
-from memdraft.export.agents import AGENTS_MD
-from memdraft.export.seal import block_of, is_hand_edited, with_block
+from memdraft.export.agent_loading import AGENTS_MD
+from memdraft.export.checksums import block_of, is_hand_edited, with_block
 from memdraft.export.sync import Exports, exported_paths, plan_exports
 from memdraft.files.encoding import decode, decode_exact
 from memdraft.markdown.escape import for_github

@@ -16,8 +16,8 @@ from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.repository.cited_paths import Citation, PathChecker, citations, plain_path
 from memdraft.repository.entities import Entity, read_entities, replaced_records, status_of
-from memdraft.repository.entity_links import backticked, by_name, links
-from memdraft.repository.renames import Renames
+from memdraft.repository.entities import backticked, by_name, links
+from memdraft.repository.cited_paths import Renames
 from memdraft.screen import screen
 from memdraft.tree import is_under
 

@@ -1,4 +1,4 @@
-"""Check whether the paths that a memory or entry cites are in the repository.
+"""Check whether the paths that a memory or entry cites are in the repository, or what they were renamed to.
 
 A path that is in doubt is "unchecked", never "missing".
 """
@@ -15,12 +15,16 @@ from memdraft.markdown.inline import CODE_SPAN
 from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.repository.file_listing import FileListing
-from memdraft.repository.renames import Renames
 from memdraft.screen import screen
+from functools import cached_property
+
+from memdraft.project import Project
+from memdraft.repository.file_listing import FileListing
 
 State = Literal["resolves", "missing", "ambiguous", "unchecked"]
 FILE = r"\w\.(?:[a-z][a-z0-9]{1,6}|[chmrR])$"
 USUAL_FOLDERS = frozenset("src lib app apps packages services tests test docs scripts cmd internal pkg crates".split())
+MAX_COMMITS = 2000
 
 
 class Citation(NamedTuple):
@@ -169,3 +173,39 @@ def is_hypothetical(reference: str, text: str) -> bool:
     words = CODE_SPAN.sub("", before[before.rfind("\n\n") + 1 :])[-100:]
     sentence = re.split(r"(?<!e\.g)[.;!?]\s|\n\s*[-*\d]", words)[-1]
     return bool(found and (re.search(HYPOTHETICAL_BEFORE, sentence) or re.match(HYPOTHETICAL_AFTER, after[:60])))
+
+
+class Renames:
+    """The renames in a repository's history. git is started only when the first path is looked up."""
+
+    def __init__(self, project: Project, listing: FileListing) -> None:
+        self.project, self.listing = project, listing
+
+    def new_path(self, path: str) -> str:
+        """Return the present name of a renamed file or folder, or an empty string if none is known.
+
+        A folder is followed by way of its files. `path` may lack its leading folders, as when a note
+        cites a file from within a package.
+        """
+        current = path
+        for old, new in self._renames:
+            if old == current or (current == path and old.endswith(f"/{path}")):
+                current = new
+            elif old.startswith(f"{current}/"):
+                inside = old.removeprefix(current)
+                if new.endswith(inside) and not self.listing.has(current):
+                    current = new.removesuffix(inside)
+        return current if current != path and self.listing.has(current) else ""
+
+    @cached_property
+    def _renames(self) -> list[tuple[str, str]]:
+        """List each old and new path, oldest first. Without git there are none, as they are only hints."""
+        from memdraft.git import ask_git
+
+        root, timeout = self.project.root, self.project.config.timeout
+        options = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
+        committed = ask_git(root, timeout, "log", "--reverse", "--format=", f"-{MAX_COMMITS}", *options) or ""
+        uncommitted = ask_git(root, timeout, "diff", *options, "HEAD", "--") or ""
+        printable = (committed + uncommitted).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+        fields = printable.split("\0")  # status, old path, new path, status, ...
+        return list(zip(fields[1::3], fields[2::3], strict=False))

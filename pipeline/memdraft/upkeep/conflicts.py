@@ -16,7 +16,7 @@ from memdraft.canon.policies import POLICIES
 from memdraft.canon.three_way_merge import Conflict
 from memdraft.config import Config
 from memdraft.errors import FileError
-from memdraft.export.agents import Readers
+from memdraft.export.agent_loading import Readers
 from memdraft.export.sync import exported_paths, plan_exports
 from memdraft.files.writing import locked, write_files
 from memdraft.git import Git, ask_git, open_repository
