@@ -12,7 +12,8 @@ import yaml
 
 from helpers import CHECKOUT, FACTS, FAILURES, distinct_rules, doc_commands
 from memdraft.config.options import EXPORT_TARGETS
-from memdraft.export.checksums import block_text, with_block
+from memdraft.export.checksums import block_text
+from memdraft.markdown.export_marks import with_block
 from memdraft.markdown.inline import tokens
 
 ALL = "agents-md, claude, cursor, copilot, skills"

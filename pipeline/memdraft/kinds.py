@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Kind(NamedTuple):
+    """One row of the table of kinds."""
+
     route: str
     entry_type: str
     value: float

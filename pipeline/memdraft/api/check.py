@@ -9,7 +9,7 @@ from memdraft.api.memories import NotesRead, Progress, read_memories
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.forge.github_actions import files_url
-from memdraft.ingest.find_notes import problem
+from memdraft.ingest.find_notes import safe_path
 from memdraft.markdown.escape import for_github
 from memdraft.markdown.inline import counted
 from memdraft.model import Json
@@ -17,6 +17,7 @@ from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 from memdraft.pull_request.body import Body
 from memdraft.pull_request.proposal import proposals_of
+from memdraft.tree import is_under
 from memdraft.upkeep.check import Report
 from memdraft.upkeep.check import check as find_faults
 
@@ -75,12 +76,12 @@ def _shown_path(project: Project, path: str) -> str:
     if not os.path.lexists(project.root / path):
         raise FileError(path, "there is no such file. Give its path from the repository's root.")
     relative = os.path.relpath(project.root / path, project.root).replace(os.sep, "/")
-    return problem(FileError(relative, "")).path
+    return safe_path(relative)
 
 
 def _within(report: Report, paths: list[str]) -> Report:
     def is_named(path: str) -> bool:
-        return any(named in (".", path) or path.startswith(f"{named}/") for named in paths)
+        return any(named == "." or is_under(path, named) for named in paths)
 
     return Report(
         [error for error in report.errors if is_named(error.path)],

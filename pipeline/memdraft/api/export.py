@@ -11,6 +11,7 @@ from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, FileError
 from memdraft.export.agent_loading import Readers
 from memdraft.export.sync import Exports, obstacles, plan_exports
+from memdraft.export.target import Rendered
 from memdraft.files.writing import ignored_folder, locked, write_files
 from memdraft.ingest.find_notes import is_note, note_places, problem
 from memdraft.model import Json
@@ -47,16 +48,7 @@ class Exported(NamedTuple):
     def to_json(self) -> Json:
         """Return the document that `export --json` prints."""
         drift = [*([] if self.wrote else self.exports.behind), *self.exports.blocked]
-        targets = [
-            {
-                "name": name,
-                "files": [
-                    {"path": page.path, "entries": [item.entry.id for item in page.items]} for page in rendered.pages
-                ],
-                "leftOut": [{"id": item.entry.id, "reason": reason} for item, reason in rendered.left_out.items()],
-            }
-            for name, rendered in self.exports.rendered.items()
-        ]
+        targets = [_target_json(name, rendered) for name, rendered in self.exports.rendered.items()]
         return {
             "ok": self.ok,
             "written": self.written,
@@ -67,17 +59,23 @@ class Exported(NamedTuple):
         }
 
 
+def _target_json(name: str, rendered: Rendered) -> Json:
+    files = [{"path": page.path, "entries": [item.entry.id for item in page.items]} for page in rendered.pages]
+    left_out = [{"id": item.entry.id, "reason": reason} for item, reason in rendered.left_out.items()]
+    return {"name": name, "files": files, "leftOut": left_out}
+
+
 def export(project: Project, *, check: bool = False, force: bool = False) -> Exported:
     """Bring the exports in step with the canon. With `check` only compare, and with `force` write over hand edits."""
     if check:
         exports = plan_exports(project)
-        return Exported(exports, False, obstacles(project, exports))
+        return Exported(exports, wrote=False, warnings=obstacles(project, exports))
     with locked(project.root):
         exports = plan_exports(project, force=force)
         write_files(project.root, exports.edits)
         for path in exports.edits:
             _remove_empty_folder(project.root, path)
-    return Exported(exports, True, obstacles(project, exports))
+    return Exported(exports, wrote=True, warnings=obstacles(project, exports))
 
 
 def export_after_change(project: Project) -> Exported:
@@ -118,11 +116,11 @@ def export_bundle(project: Project, out: OutputFolder | None = None) -> Json:
     from memdraft.export import okf
 
     files, rows = okf.render(Canon(project.tree, project.config), project.name)
-    okf.write(_checked(project, out) if out else ignored_folder(project.root, BUNDLE), files)
+    okf.write(_usable_folder(project, out) if out else ignored_folder(project.root, BUNDLE), files)
     return {"ok": True, "out": out.typed if out else BUNDLE, "count": len(rows), "files": rows}
 
 
-def _checked(project: Project, out: OutputFolder) -> Path:
+def _usable_folder(project: Project, out: OutputFolder) -> Path:
     folder = out.path.resolve()
     if ".git" in map(str.lower, folder.parts) or _is_read_back(project, folder):
         raise ConfigError(f"--out {out.typed} is inside .git, the canon or the notes. Export to another folder.")
@@ -132,6 +130,7 @@ def _checked(project: Project, out: OutputFolder) -> Path:
 
 
 def _is_read_back(project: Project, folder: Path) -> bool:
+    """Tell whether files in a folder would be read as the canon or as notes."""
     if not folder.is_relative_to(project.root):
         return False
     path = folder.relative_to(project.root).as_posix()

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memdraft.api.json_output import promote_document
 from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories, reading_warnings
 from memdraft.api.promote_report import Report, View
-from memdraft.api.text_output import how_to_read, nothing_found, what_was_read
-from memdraft.api.text_output import memory_title, receipts
+from memdraft.api.text_output import how_to_read, memory_title, nothing_found, receipts, what_was_read
 from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
 from memdraft.canon.store import Canon
@@ -64,7 +63,7 @@ class Promotion(NamedTuple):
         read = what_was_read(self.reading.places) if self.reading.memories else nothing_found(config)
         return [read, *how_to_read(config, self._unread())]
 
-    def _way_forward(self) -> str:
+    def _advice_when_empty(self) -> str:
         """Say what to do when a draft is empty for want of notes or of good ones, or else return ""."""
         outcomes = {item.outcome for item in self.plan.items}
         if self.plan.draft.changes or self.is_external:
@@ -102,7 +101,7 @@ class Promotion(NamedTuple):
         if view == "json":
             return Report(warnings, errors, self.to_json())
         text = "\n".join([*_summary(self.plan, explain=view == "explain"), *self._about_sources()])
-        return Report(warnings, errors, None, self.patch, text, NEXT_STEP if self.edits else self._way_forward())
+        return Report(warnings, errors, None, self.patch, text, NEXT_STEP if self.edits else self._advice_when_empty())
 
 
 def promote(

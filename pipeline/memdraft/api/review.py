@@ -67,8 +67,8 @@ class ProposalQuestion:
         """Return what the entry may take the place of, by the answer that chooses it."""
         session = self.session
         ids = [other.id for other in session.standing(self.item) if other.state in ("entry", "new")]
-        names = ("instead", "2nd instead")
-        return {name: self.others.get(id) or session.canon.by_id[id] for name, id in zip(names, ids, strict=False)}
+        related = [self.others.get(id) or session.canon.by_id[id] for id in ids[:2]]
+        return dict(zip(("instead", "2nd instead"), related, strict=False))
 
     def describe(self) -> str:
         memory = self.item.memory
@@ -118,7 +118,10 @@ class RetirementQuestion:
         return f"retire from {self.change.file}\n\n  {words}\n\n{self.change.reason}\n\n{FOR_RETIREMENTS}"
 
     def answer(self, choice: str) -> None:
-        (self.session.retire if choice == "accept" else self.session.keep)(self.change)
+        if choice == "accept":
+            self.session.retire(self.change)
+        else:
+            self.session.keep(self.change)
 
 
 class PairQuestion:

@@ -6,8 +6,7 @@ from memdraft.model import Json
 from memdraft.planning.promotion import plan_promotion
 from memdraft.planning.questions import with_questions
 from memdraft.project import Project
-from memdraft.upkeep.status import TOPICS, find_concerns
-from memdraft.upkeep.status import acceptance, canon_counts, source_rows, waiting_counts
+from memdraft.upkeep.status import TOPICS, acceptance, canon_counts, find_concerns, source_rows, waiting_counts
 
 __all__ = ["TOPICS", "status"]
 

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 from memdraft.canon.entry import entry_from_text
-from memdraft.model import Change, Classification
-from memdraft.project import Project
-from memdraft.screen import screen
-from collections.abc import Sequence
-
 from memdraft.config import Config
 from memdraft.ingest.find_notes import PlaceRead, note_places
 from memdraft.ingest.places import searched_sources
 from memdraft.ingest.unread import Unread
 from memdraft.markdown.inline import counted
+from memdraft.model import Change, Classification
+from memdraft.project import Project
+from memdraft.screen import screen
 from memdraft.sources import AUTO_MEMORY, JOURNALS
 
 PREPOSITIONS = {"retire": "←", "mark": "in"}

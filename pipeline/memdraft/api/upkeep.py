@@ -13,16 +13,16 @@ from memdraft.errors import MemdraftError
 from memdraft.model import Draft, Json, Target, present
 from memdraft.project import Project
 from memdraft.screen import screen
-from memdraft.upkeep.find_entry import EntryName, heading
+from memdraft.upkeep.find_entry import EntryName, section_name
 from memdraft.upkeep.missing import named_absences, plan_confirmation, plan_return
 from memdraft.upkeep.retire_move_restore import plan_move, plan_restoration, plan_retirement
 
 if TYPE_CHECKING:
     from memdraft.api.pull_request import Published
-    from memdraft.canon.branch_merge import Side
+    from memdraft.canon.three_way_merge import Side
     from memdraft.upkeep.decay import Decay
 
-__all__ = ["DecayReport", "EntryName", "decay", "heading", "merge", "move", "resolve", "restore", "retire"]
+__all__ = ["DecayReport", "EntryName", "decay", "merge", "move", "resolve", "restore", "retire", "section_name"]
 
 
 class DecayReport(NamedTuple):
@@ -77,13 +77,18 @@ def merge(project: Project, first: EntryName, second: EntryName, mode: Mode) -> 
     def build(project: Project, canon: Canon) -> Draft:
         draft = plan_merge(project, canon, first, second)
         merged = _without_pending(canon)
-        for id in (id for change in draft.changes for id in (change.id, change.replaces)):
-            entry, old = canon.by_id[id], merged.by_id.get(id)
-            if not old or (old.file, old.section, old.visible) != (entry.file, entry.section, entry.visible):
-                raise MemdraftError(f"a change to '{id}' is still under review. Merge the pull request first.")
+        for change in draft.changes:
+            _refuse_if_under_review(canon, merged, change.id)
+            _refuse_if_under_review(canon, merged, change.replaces)
         return draft
 
     return carry_out(project, build, mode)
+
+
+def _refuse_if_under_review(canon: Canon, merged: Canon, id: str) -> None:
+    entry, old = canon.by_id[id], merged.by_id.get(id)
+    if not old or (old.file, old.section, old.visible) != (entry.file, entry.section, entry.visible):
+        raise MemdraftError(f"a change to '{id}' is still under review. Merge the pull request first.")
 
 
 def resolve(project: Project, prefer: "Side | None" = None) -> Json:

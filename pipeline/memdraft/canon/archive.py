@@ -19,8 +19,8 @@ KEYS = ("retired", "section", "file", "replaced-by")
 
 def archived(entry: Entry, path: str, date: str, reason: str = "", successor: str = "") -> Entry:
     """Return the entry with a line that says when and why it left. `successor` is the id that replaces it."""
-    home = f" from {_inert(entry.section)}" if entry.section and not entry.is_page else ""
-    notice = f"_Retired {date}{home}._ {_inert(reason)}".rstrip()
+    origin = f" from {_inert(entry.section)}" if entry.section and not entry.is_page else ""
+    notice = f"_Retired {date}{origin}._ {_inert(reason)}".rstrip()
     gap = _gap_above_notice(entry)
     stored = entry._replace(file=path, section=entry.section or "Unsorted", visible=entry.visible + gap + notice)
     file = None if live_path(path) == entry.file else entry.file
@@ -78,6 +78,7 @@ def predecessors(entry: Entry, stored: Sequence[Entry]) -> list[Entry]:
 
 
 def _inert(text: str) -> str:
+    """Escape text for the middle of a line. The `x` keeps its start from being escaped as a line's would be."""
     return for_canon("x" + " ".join(text.split()))[1:]
 
 

@@ -10,6 +10,8 @@ MAX_LINES = 40
 
 
 class Comment(NamedTuple):
+    """A tracking comment, and where it stands."""
+
     first: int
     last: int
     """Its lines, counted from 1. A wrapped comment has several."""

@@ -10,7 +10,7 @@
 | merge | where the entry is; the one named by `replaces` is archived | the entry, with the other joined to it |
 | mark | where the entry is; only its comment changes | the entry, whose `MARKS` are taken |
 
-Entries are found by id and each step is skipped when it is already done. So a draft can be played on a canon that
+Entries are found by id and each step is skipped when it is already done. So a draft can be applied to a canon that
 has changed since it was planned, or again after a crash.
 """
 
@@ -53,13 +53,13 @@ def edited_files(canon: Canon, draft: Draft) -> Edits:
 
 
 class Editor:
-    """Plays changes to different entries. Entries that people typed may share an id."""
+    """Applies changes, each to a different entry. An id maps to a list, since typed entries may share one."""
 
     def __init__(self, canon: Canon, date: str) -> None:
         self.batch, self.date = Batch(canon), date
         self.live: dict[str, list[Entry]] = {}
-        self.stored: dict[str, list[Entry]] = {}
-        for index, entries in ((self.live, canon.entries), (self.stored, canon.archived)):
+        self.archived: dict[str, list[Entry]] = {}
+        for index, entries in ((self.live, canon.entries), (self.archived, canon.archived)):
             for entry in entries:
                 index.setdefault(entry.id, []).append(entry)
 
@@ -84,26 +84,26 @@ class Editor:
     def retire(self, change: Change) -> None:
         """Move an entry to its archive, unless that is done already."""
         entry, wanted = self._find(change), _entry_of(change)
-        stored = [unarchived(copy) for copy in self.stored.get(change.id, ()) if not was_moved(copy)]
+        stored = [unarchived(copy) for copy in self.archived.get(change.id, ()) if not was_moved(copy)]
         done = any(_same(copy, wanted) for copy in stored)
         if entry and (_same(entry, wanted) or not done):
             self._archive(entry, change.reason)
 
     def move(self, change: Change) -> None:
         """Put an entry in its new file and section, and archive it from the old one."""
-        entry = self._mover(change)
+        entry = self._entry_to_move(change)
         if entry and not _is_at(entry, change.file, change.section):
             new = entry._replace(file=change.file, section=change.section, meta=_marked(entry, change))
             if not any(_same(other, new) and other.meta == new.meta for other in self.live[change.id]):
                 self.batch.put(new, entry, by_date=True)
-            self._archive(entry, f"Moved to {home(new)}.", change.id)
+            self._archive(entry, f"Moved to {place_name(new)}.", change.id)
 
     def restore(self, change: Change) -> None:
         """Move an entry from its archive back into the canon, or put back one that is missing."""
         wanted = _entry_of(change)
-        if change.id not in self.live and change.id not in self.stored:
+        if change.id not in self.live and change.id not in self.archived:
             self.batch.put(wanted, by_date=True)
-        copies = [copy for copy in self.stored.get(change.id, ()) if _same(unarchived(copy), wanted)]
+        copies = [copy for copy in self.archived.get(change.id, ()) if _same(unarchived(copy), wanted)]
         if copy := next((copy for copy in copies if not was_moved(copy)), None):
             if not any(_same(entry, wanted) for entry in self.live.get(change.id, ())):
                 self.batch.put(wanted, copy, by_date=True)
@@ -128,36 +128,36 @@ class Editor:
             self.batch.set_comment(entry, _marked(entry, change))
 
     def _find(self, change: Change) -> Entry | None:
-        return _likeliest(self.live.get(change.id, []), _entry_of(change))
+        return _best_match(self.live.get(change.id, []), _entry_of(change))
 
-    def _mover(self, change: Change) -> Entry | None:
+    def _entry_to_move(self, change: Change) -> Entry | None:
         """Find the entry to move. Of several with one id, the reason (see `moved_from`) says which is meant."""
         entries, wanted = self.live.get(change.id, []), _entry_of(change)
         named = [entry for entry in entries if change.reason == moved_from(entry)]
-        traces = (unarchived(copy) for copy in self.stored.get(change.id, ()) if was_moved(copy))
+        traces = (unarchived(copy) for copy in self.archived.get(change.id, ()) if was_moved(copy))
         if any(trace.visible == wanted.visible and change.reason == moved_from(trace) for trace in traces):
             return next((entry for entry in named if entry.visible == wanted.visible), None)
-        return _likeliest(named or (entries if len(entries) == 1 else []), wanted)
+        return _best_match(named or (entries if len(entries) == 1 else []), wanted)
 
     def _archive(self, entry: Entry, reason: str, successor: str = "") -> None:
         path = archive_path(entry.file)
         while entry.is_page and self.batch.exists(path):
             path = archive_path(path)
         new = archived(entry, path, self.date, reason, successor)
-        alike = (c for c in self.stored.get(entry.id, ()) if c.value("replaced-by") == successor)
+        alike = (c for c in self.archived.get(entry.id, ()) if c.value("replaced-by") == successor)
         if not any(_same(unarchived(copy), entry) and was_moved(copy) == was_moved(new) for copy in alike):
             self.batch.put(new, entry)
         self.batch.take(entry)
 
 
-def home(entry: Entry) -> str:
+def place_name(entry: Entry) -> str:
     """Name an entry's place for people, as `file § section`."""
     return entry.file if entry.is_page or not entry.section else f"{entry.file} § {entry.section}"
 
 
 def moved_from(entry: Entry) -> str:
     """Word the reason of a move, which names the entry's old place."""
-    return f"from {home(entry)}"
+    return f"from {place_name(entry)}"
 
 
 def _entry_of(change: Change) -> Entry:
@@ -165,12 +165,13 @@ def _entry_of(change: Change) -> Entry:
 
 
 def _marked(entry: Entry, change: Change) -> dict[str, str]:
+    """Return an entry's comment with the `MARKS` of a change in place of its own."""
     marks = _entry_of(change).meta or entry.meta
     kept = {key: value for key, value in entry.meta.items() if key in marks or key not in MARKS}
     return kept | {key: marks[key] for key in MARKS if key in marks}
 
 
-def _likeliest(entries: list[Entry], wanted: Entry) -> Entry | None:
+def _best_match(entries: list[Entry], wanted: Entry) -> Entry | None:
     def likeness(entry: Entry) -> tuple[bool, bool]:
         return entry.visible == wanted.visible, _is_at(entry, wanted.file, wanted.section)
 

@@ -16,6 +16,8 @@ SOURCE = re.compile(r"\s*<!-- entry:(.*?) -->")
 
 
 class Policy(NamedTuple):
+    """One row of the table."""
+
     id: str
     trigger: str
     action: str

@@ -34,7 +34,7 @@ def _is_foreign(name: str) -> bool:
 
 
 class Canon:
-    """Reads on first use. A file that cannot be read is an error, for its entries would look deleted."""
+    """The canon of one tree, read on first use. An unreadable file is an error, or its entries would look deleted."""
 
     def __init__(self, tree: Tree, config: Config) -> None:
         self.tree, self.config = tree, config

@@ -8,67 +8,59 @@ import gc
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from memdraft.cli import doc_bridge
 from memdraft.cli.error_boundary import error_boundary, expect_json
 
-MODULES = {
-    "init": ("init",),
-    "memories": ("ingest", "classify"),
-    "promote": ("promote",),
-    "review": ("review",),
-    "changes": ("apply",),
-    "export": ("export",),
-    "check": ("check",),
-    "pull_request": ("reopen",),
-    "upkeep": ("retire", "move", "restore", "merge", "decay", "resolve"),
-    "status": ("status",),
-    "playbook": ("playbook",),
-    "recall": ("search", "why", "facts", "brief"),
-    "mcp": ("mcp",),
-    "working_memory": ("remember", "forget", "handoff", "consolidate"),
-}
-"""The commands that each module of this package defines, as functions of the same name."""
+
+class CommandRow(NamedTuple):
+    """A command's row in the table below."""
+
+    module: str
+    """The module of this package that defines it, as a function of the command's name."""
+    summary: str
+
+
 GROUPS = {
     "Pipeline": {
-        "init": "Write a configuration and the empty canon.",
-        "ingest": "Split the notes into single memories.",
-        "classify": "Give each memory a kind and a route.",
-        "promote": "Draft the best memories as edits to the canon.",
-        "review": "Accept, edit or reject the draft, entry by entry.",
-        "apply": "Write the current draft into the working tree.",
-        "export": "Write the canon to the files that agents load.",
-        "check": "Fail on an unsafe note or a malformed entry.",
-        "reopen": "Let a rejected memory be proposed again.",
+        "init": CommandRow("init", "Write a configuration and the empty canon."),
+        "ingest": CommandRow("memories", "Split the notes into single memories."),
+        "classify": CommandRow("memories", "Give each memory a kind and a route."),
+        "promote": CommandRow("promote", "Draft the best memories as edits to the canon."),
+        "review": CommandRow("review", "Accept, edit or reject the draft, entry by entry."),
+        "apply": CommandRow("changes", "Write the current draft into the working tree."),
+        "export": CommandRow("export", "Write the canon to the files that agents load."),
+        "check": CommandRow("check", "Fail on an unsafe note or a malformed entry."),
+        "reopen": CommandRow("pull_request", "Let a rejected memory be proposed again."),
     },
     "Canon": {
-        "status": "Show the canon's size, what waits and what needs a person.",
-        "retire": "Move an entry to its archive.",
-        "move": "Move an entry to another file or section.",
-        "restore": "Bring an entry back from its archive.",
-        "merge": "Join two entries into one.",
-        "resolve": "Settle git's conflicts in the canon by entry id.",
-        "decay": "Propose unused entries as dormant, then for the archive.",
-        "playbook": "Draft or export principles and runbooks.",
+        "status": CommandRow("status", "Show the canon's size, what waits and what needs a person."),
+        "retire": CommandRow("upkeep", "Move an entry to its archive."),
+        "move": CommandRow("upkeep", "Move an entry to another file or section."),
+        "restore": CommandRow("upkeep", "Bring an entry back from its archive."),
+        "merge": CommandRow("upkeep", "Join two entries into one."),
+        "resolve": CommandRow("upkeep", "Settle git's conflicts in the canon by entry id."),
+        "decay": CommandRow("upkeep", "Propose unused entries as dormant, then for the archive."),
+        "playbook": CommandRow("playbook", "Draft or export principles and runbooks."),
     },
     "Recall": {
-        "search": "Search the canon, the notes and the archives.",
-        "why": "Show what the canon says about a file or an entry.",
-        "facts": "Show what is true now, or was before.",
-        "brief": "Print the page to start work with.",
-        "mcp": "Serve agents over MCP.",
+        "search": CommandRow("recall", "Search the canon, the notes and the archives."),
+        "why": CommandRow("recall", "Show what the canon says about a file or an entry."),
+        "facts": CommandRow("recall", "Show what is true now, or was before."),
+        "brief": CommandRow("recall", "Print the page to start work with."),
+        "mcp": CommandRow("mcp", "Serve agents over MCP."),
     },
     "Working memory": {
-        "remember": "Write a note, and say where it will be proposed.",
-        "forget": "Move a note to the archive.",
-        "handoff": "Leave the goal and next step for the next brief.",
-        "consolidate": "Tidy the active context and old daily notes.",
+        "remember": CommandRow("working_memory", "Write a note, and say where it will be proposed."),
+        "forget": CommandRow("working_memory", "Move a note to the archive."),
+        "handoff": CommandRow("working_memory", "Leave the goal and next step for the next brief."),
+        "consolidate": CommandRow("working_memory", "Tidy the active context and old daily notes."),
     },
 }
-COMMANDS = {name: summary for commands in GROUPS.values() for name, summary in commands.items()}
+COMMANDS = {name: row for commands in GROUPS.values() for name, row in commands.items()}
 EXAMPLES = {
     "memdraft promote": "see what the notes would add to the canon",
     "memdraft apply": "write that into the working tree",
@@ -110,11 +102,11 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         """Import a command's module and return the command."""
-        for module, names in MODULES.items():
-            if cmd_name in names:
-                command: click.Command = getattr(import_module(f"memdraft.cli.{module}"), cmd_name)
-                return command
-        return None
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"memdraft.cli.{COMMANDS[cmd_name].module}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         """Find the command, or suggest the nearest name."""
@@ -130,9 +122,11 @@ class Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the commands in `--help` by group, and then the examples."""
-        for title, rows in (*GROUPS.items(), ("Examples", EXAMPLES)):
+        for title, rows in GROUPS.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(11), text) for name, text in rows.items()])
+                formatter.write_dl([(name.ljust(11), row.summary) for name, row in rows.items()])
+        with formatter.section("Examples"):
+            formatter.write_dl(list(EXAMPLES.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run the command, and turn any exception into a message."""

@@ -9,12 +9,8 @@ from memdraft.api import changes as api
 from memdraft.api.export import NO_TARGETS, exports_key
 from memdraft.api.text_output import receipts
 from memdraft.cli.export import print_exported
-from memdraft.cli.options import (
-    Handler,
-    json_option,
-    project_command,
-)
-from memdraft.cli.output import print_diff, print_json, say, warn
+from memdraft.cli.options import Handler, json_option, project_command
+from memdraft.cli.output import print_diff, print_json, say, say_on_stderr
 from memdraft.project import Project
 
 if TYPE_CHECKING:
@@ -48,7 +44,7 @@ def set_up_merges(project: Project, as_json: bool) -> None:
             "A merge driver was added to .git/config, so that branches merge the canon by entry id. "
             "`canon.mergeDriver: false` removes it."
         )
-        (warn if as_json else say)(notice)
+        (say_on_stderr if as_json else say)(notice)
 
 
 def mode_options(handler: Handler) -> Handler:

@@ -5,10 +5,7 @@ import sys
 import click
 
 from memdraft.api import check as api
-from memdraft.cli.options import (
-    json_option,
-    project_command,
-)
+from memdraft.cli.options import json_option, project_command
 from memdraft.cli.output import print_json, say, show_progress
 from memdraft.forge.github_actions import add_to_summary, annotation, in_actions, summary_file
 from memdraft.project import Project

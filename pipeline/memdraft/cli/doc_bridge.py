@@ -25,7 +25,9 @@ def translated(arguments: list[str]) -> list[str]:
     if is_memory and "--text" not in options:
         options.insert(0, "--json")
     if command in MEMORY_COMMANDS and "--force" in options:
-        _warn(FORCE_WARNING)
+        from memdraft.cli.output import print_warnings
+
+        print_warnings(FORCE_WARNING)
         options = [option for option in options if option != "--force"]
     if command == "promote":
         options = ["--pr" if option == "--github" else option for option in options]
@@ -34,6 +36,8 @@ def translated(arguments: list[str]) -> list[str]:
 
 def warn_of_unread_settings(project: "Project") -> None:
     """Warn of each Doc Bridge configuration that memdraft cannot read, until the project has one of its own."""
+    from memdraft.cli.output import print_warnings
+
     if project.config.file:
         return
     names = [f"doc-bridge.config.{suffix}" for suffix in UNREAD_SUFFIXES]
@@ -43,10 +47,4 @@ def warn_of_unread_settings(project: "Project") -> None:
         unread.append("`docBridge` in package.json")
     cure = "Put its `memory` settings, if it has any, in memdraft.yaml, which `memdraft init` writes."
     for name in unread:
-        _warn(f"{name} is not read. {cure}")
-
-
-def _warn(text: str) -> None:
-    from memdraft.cli.output import warn
-
-    warn(f"warning: {text}")
+        print_warnings(f"{name} is not read. {cure}")

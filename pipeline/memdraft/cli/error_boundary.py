@@ -32,9 +32,9 @@ def error_boundary(context: click.Context) -> Iterator[None]:
     except Exception as error:
         if os.environ.get("MEMDRAFT_DEBUG"):
             raise
-        from memdraft.cli.output import warn
+        from memdraft.cli.output import print_errors
 
-        warn(f"error: {_message(error)}")
+        print_errors(_message(error))
         code = error.exit_code if isinstance(error, MemdraftError) else 1
         _print_refusal(context, _message(error), code)
         sys.exit(code)

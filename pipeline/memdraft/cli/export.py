@@ -6,7 +6,7 @@ import click
 
 from memdraft.api import export as api
 from memdraft.cli.options import json_option, project_command
-from memdraft.cli.output import print_json, say, warn
+from memdraft.cli.output import print_errors, print_json, print_warnings, say
 from memdraft.markdown.inline import counted
 from memdraft.project import Project
 
@@ -35,10 +35,8 @@ def _print_result(result: api.Exported) -> None:
     if result.ok and result.exports.rendered and not result.exports.edits:
         lines.append("The exports are up to date.")
     say("\n".join(lines))
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
-    for problem in result.exports.blocked:
-        warn(f"error: {problem}")
+    print_warnings(*result.warnings)
+    print_errors(*result.exports.blocked)
 
 
 def print_exported(result: api.Exported | None, as_json: bool) -> None:
@@ -49,5 +47,4 @@ def print_exported(result: api.Exported | None, as_json: bool) -> None:
         say(f"Updated {counted(len(result.exports.edits), 'exported file')}.")
     if not as_json and (incomplete := result.exports.summary(only_incomplete=True)):
         say("\n".join(incomplete))
-    for problem in (*result.warnings, *result.exports.blocked):
-        warn(f"warning: {problem}")
+    print_warnings(*result.warnings, *result.exports.blocked)

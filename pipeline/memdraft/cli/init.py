@@ -4,11 +4,8 @@ import click
 
 from memdraft.api import setup as api
 from memdraft.cli.export import print_exported
-from memdraft.cli.options import (
-    json_option,
-    project_command,
-)
-from memdraft.cli.output import print_json, say, warn
+from memdraft.cli.options import json_option, project_command
+from memdraft.cli.output import print_json, print_warnings, say
 from memdraft.project import Project
 
 
@@ -20,8 +17,7 @@ from memdraft.project import Project
 def init(project: Project, github: bool, agents: bool, connect: bool, as_json: bool) -> None:
     """Write a short configuration and the empty canon. No existing file is overwritten."""
     result = api.init(project, github=github, agents=agents, connect=connect)
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
+    print_warnings(*result.warnings)
     if as_json:
         print_json(result.to_json())
         return

@@ -6,15 +6,8 @@ import click
 
 from memdraft.api.json_output import classify_document, ingest_document
 from memdraft.api.memories import NotesRead, read_memories
-from memdraft.api.text_output import what_was_read
-from memdraft.api.text_output import memory_title
-from memdraft.cli.options import (
-    auto_memory_option,
-    external_candidates,
-    from_option,
-    json_option,
-    project_command,
-)
+from memdraft.api.text_output import memory_title, what_was_read
+from memdraft.cli.options import auto_memory_option, external_candidates, from_option, json_option, project_command
 from memdraft.cli.output import print_json, report_reading, say, show_progress
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.markdown.inline import counted

@@ -24,9 +24,21 @@ def say(text: str = "") -> None:
     _write(sys.stdout, for_terminal(text) + "\n")
 
 
-def warn(text: str) -> None:
+def say_on_stderr(text: str) -> None:
     """Print a line to stderr."""
     _write(sys.stderr, for_terminal(text) + "\n")
+
+
+def print_warnings(*warnings: object) -> None:
+    """Print each warning to stderr."""
+    for warning in warnings:
+        say_on_stderr(f"warning: {warning}")
+
+
+def print_errors(*errors: object) -> None:
+    """Print each error to stderr."""
+    for error in errors:
+        say_on_stderr(f"error: {error}")
 
 
 def print_json(document: Json) -> None:
@@ -92,20 +104,15 @@ def report_reading(reading: "NotesRead") -> None:
 
 def report_messages(warnings: Sequence[str], errors: Sequence[str]) -> None:
     """Print warnings and errors, and exit with 1 if there is an error."""
-    for warning in warnings:
-        warn(f"warning: {warning}")
-    for error in errors:
-        warn(f"error: {error}")
+    print_warnings(*warnings)
+    print_errors(*errors)
     if errors:
         sys.exit(1)
 
 
 def report_problems(document: Json) -> None:
     """Name each file in a document's `problems`, and exit with 1 if there is one."""
-    for problem in document["problems"]:
-        warn(f"error: {place(problem['path'], problem.get('line'))}: {problem['message']}")
-    if document["problems"]:
-        sys.exit(1)
+    report_messages([], [f"{place(row['path'], row.get('line'))}: {row['message']}" for row in document["problems"]])
 
 
 def _write(stream: TextIO, text: str) -> None:

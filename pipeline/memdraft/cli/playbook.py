@@ -6,11 +6,7 @@ from memdraft.api.changes import Mode
 from memdraft.api.export import BUNDLE, OutputFolder, export_bundle
 from memdraft.api.playbook import draft_playbook
 from memdraft.cli.changes import mode_options, print_changes
-from memdraft.cli.options import (
-    json_option,
-    project_command,
-    typed_path,
-)
+from memdraft.cli.options import json_option, project_command, typed_path
 from memdraft.cli.output import print_json, report_reading, say, show_progress
 from memdraft.markdown.inline import counted
 from memdraft.project import Project

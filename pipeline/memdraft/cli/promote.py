@@ -5,13 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memdraft.api.promote_report import Report, View, promote_report
-from memdraft.cli.options import (
-    auto_memory_option,
-    external_candidates,
-    from_option,
-    json_option,
-    project_command,
-)
+from memdraft.cli.options import auto_memory_option, external_candidates, from_option, json_option, project_command
 from memdraft.cli.output import print_diff, print_json, report_messages, report_reading, say, show_progress, status_line
 from memdraft.project import Project
 

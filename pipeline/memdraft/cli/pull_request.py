@@ -4,11 +4,8 @@ import click
 
 from memdraft.api import pull_request as api
 from memdraft.api.text_output import receipts
-from memdraft.cli.options import (
-    json_option,
-    project_command,
-)
-from memdraft.cli.output import print_diff, print_json, say, show_progress, warn
+from memdraft.cli.options import json_option, project_command
+from memdraft.cli.output import print_diff, print_json, print_warnings, say, show_progress
 from memdraft.forge.github_actions import add_to_summary
 from memdraft.markdown.inline import counted
 from memdraft.model import Json
@@ -41,8 +38,7 @@ def print_published(published: api.Published, *, as_json: bool, dry_run: bool = 
         _print_preview(published)
     else:
         _print_report(published)
-    for warning in published.warnings:
-        warn(f"warning: {warning}")
+    print_warnings(*published.warnings)
 
 
 def add_job_summary(published: api.Published) -> None:
@@ -103,7 +99,7 @@ def reopen(project: Project, names: tuple[str, ...], as_json: bool) -> None:
 
     The start of an id is enough. Answers given on the open pull request, or on a closed one, are found too.
     """
-    result = api.reopen(project, names, warn=lambda text: warn(f"warning: {text}"), progress=show_progress)
+    result = api.reopen(project, names, warn=print_warnings, progress=show_progress)
     if as_json:
         print_json({"ok": True, "reopened": result.reopened, "rejected": result.rejected})
     elif result.reopened:

@@ -7,12 +7,7 @@ from collections.abc import Iterator
 import click
 
 from memdraft.api import recall as api
-from memdraft.cli.options import (
-    from_root,
-    json_option,
-    project_command,
-    typed_path,
-)
+from memdraft.cli.options import from_root, json_option, project_command, typed_path
 from memdraft.cli.output import print_json, report_problems, say, show_progress
 from memdraft.errors import place
 from memdraft.kinds import KINDS

@@ -11,14 +11,15 @@ from memdraft.api import review as api
 from memdraft.api.text_output import receipts
 from memdraft.cli.changes import set_up_merges
 from memdraft.cli.export import print_exported
-from memdraft.cli.options import (
-    auto_memory_option,
-    external_candidates,
-    from_option,
-    json_option,
-    project_command,
+from memdraft.cli.options import auto_memory_option, external_candidates, from_option, json_option, project_command
+from memdraft.cli.output import (
+    print_errors,
+    print_json,
+    report_reading,
+    say,
+    say_on_stderr,
+    show_progress,
 )
-from memdraft.cli.output import print_json, report_reading, say, show_progress, warn
 from memdraft.errors import MemdraftError
 from memdraft.project import Project
 
@@ -68,12 +69,12 @@ def _ask(question: api.Question, number: int, total: int) -> str:
                 question.set_kind(_read_line(f"{', '.join(api.ENTRY_KINDS)}\nKind? ") or "")
             _show(question, number, total)
         except (MemdraftError, click.ClickException) as error:
-            warn(f"error: {error}")
+            print_errors(error)
     return choice
 
 
 def _show(question: api.Question, number: int, total: int) -> None:
-    warn(f"\n[{number} of {total}] {question.describe()}")
+    say_on_stderr(f"\n[{number} of {total}] {question.describe()}")
 
 
 def _open_editor(text: str) -> str:

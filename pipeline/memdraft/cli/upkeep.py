@@ -9,14 +9,15 @@ import click
 from memdraft.api import upkeep as api
 from memdraft.api.changes import LocalChanges, Mode
 from memdraft.cli.changes import mode_options, print_changes
-from memdraft.cli.options import (
-    Handler,
-    from_root,
-    json_option,
-    project_command,
-    typed_path,
+from memdraft.cli.options import Handler, from_root, json_option, project_command, typed_path
+from memdraft.cli.output import (
+    print_json,
+    report_problems,
+    report_reading,
+    say,
+    say_on_stderr,
+    show_progress,
 )
-from memdraft.cli.output import print_json, report_problems, report_reading, say, show_progress, warn
 from memdraft.model import Target
 from memdraft.project import Project
 
@@ -105,7 +106,7 @@ def retire(project: Project, name: api.EntryName, reason: str, mode: Mode, as_js
 @mode_options
 def move(project: Project, name: api.EntryName, to_file: str, to_section: str, mode: Mode, as_json: bool) -> None:
     """Add one entry to another file or section of the canon, then retire it from its old place."""
-    if not (to_file or api.heading(to_section).strip()):
+    if not (to_file or api.section_name(to_section).strip()):
         raise click.UsageError("Say where it goes with --to-file, --to-section or both.")
     target = Target(_typed_file(project, to_file), to_section)
     print_changes(api.move(project, name, target, mode), as_json, "That entry is already there.")
@@ -132,10 +133,10 @@ def merge(project: Project, first: str, second: str, mode: Mode, as_json: bool) 
 
     KEEP keeps its place, title and id, and gains what OTHER adds. OTHER goes to its archive, and is not proposed again.
     """
-    names = [api.EntryName(_typed_id(project, name)) for name in (first, second)]
     if not (first and second):
         raise click.UsageError("Name both entries.")
-    print_changes(api.merge(project, names[0], names[1], mode), as_json, "Those entries are already merged.")
+    kept, other = (api.EntryName(_typed_id(project, name)) for name in (first, second))
+    print_changes(api.merge(project, kept, other, mode), as_json, "Those entries are already merged.")
 
 
 @project_command("resolve", "memdraft resolve", "memdraft resolve --prefer theirs")
@@ -145,7 +146,8 @@ def merge(project: Project, first: str, second: str, mode: Mode, as_json: bool) 
 def resolve(project: Project, prefer: Any, driver: tuple[str, str, str, str] | None, as_json: bool) -> None:
     """Settle git's merge or rebase conflicts in the canon and the ledger by entry id, and stage those files."""
     if driver:
-        api.merge_for_git(project, typed_path(driver[0]), typed_path(driver[1]), typed_path(driver[2]), driver[3])
+        ancestor, ours, theirs, path = driver
+        api.merge_for_git(project, typed_path(ancestor), typed_path(ours), typed_path(theirs), path)
         return
     document = api.resolve(project, prefer)
     if as_json:
@@ -175,7 +177,7 @@ def decay(project: Project, everything: bool, mode: Mode, as_json: bool) -> None
 
 
 def _print_notices(report: api.DecayReport, as_json: bool) -> None:
-    write = warn if as_json else say
+    write = say_on_stderr if as_json else say
     if not report.use_logged:
         write(NO_USE)
     if report.waiting:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from memdraft.config.options import OPTIONS, RULES, Config, config_schema, table
-from memdraft.config.validate import Settings
+from memdraft.config.validate import SettingsFile
 from memdraft.errors import ConfigError, FileError
 from memdraft.files.encoding import decode
 from memdraft.markdown.fences import refuse_conflict_markers
@@ -32,7 +32,7 @@ def load_config(tree: Tree) -> Config:
     return Config(**values)
 
 
-def read_settings(tree: Tree, path: str) -> tuple[Settings, Any] | None:
+def read_settings(tree: Tree, path: str) -> tuple[SettingsFile, Any] | None:
     """Read a YAML or JSON file of settings, and return it with its data. Return None if it does not exist."""
     try:
         if (data := tree.read(path, MIB)) is None:
@@ -42,7 +42,7 @@ def read_settings(tree: Tree, path: str) -> tuple[Settings, Any] | None:
         parsed = _parse(path, text)
     except FileError as error:
         raise ConfigError(str(error)) from None
-    return Settings(path, text), {} if parsed is None else parsed
+    return SettingsFile(path, text), {} if parsed is None else parsed
 
 
 def _parse(path: str, text: str) -> Any:
@@ -65,7 +65,7 @@ def load_json(path: str, text: str) -> Any:
         raise FileError(path, message, getattr(error, "lineno", None)) from None
 
 
-def _values(settings: Settings, data: Any) -> Json:
+def _values(settings: SettingsFile, data: Any) -> Json:
     """Check a file's data, and return its values by their field in `Config`."""
     data = settings.checked(data, config_schema())
     data["memory"] = data.get("intelligence", {}).get("memory", {}) | data.get("memory", {})

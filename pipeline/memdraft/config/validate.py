@@ -24,7 +24,7 @@ TYPES: dict[str, tuple[tuple[type, ...], str]] = {
 Keys = tuple[str, ...]
 
 
-class Settings(NamedTuple):
+class SettingsFile(NamedTuple):
     """A settings file. Its text is kept so that an error can name the line."""
 
     path: str

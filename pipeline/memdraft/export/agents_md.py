@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from memdraft.export.agent_loading import AGENTS_MD
+from memdraft.export.checksums import block_text
 from memdraft.export.entries import Item
-from memdraft.export.checksums import block_text, with_block
-from memdraft.export.target import Limit, Page, Rendered, Source, budget, fit, places_of, sections
+from memdraft.export.target import ExportInputs, Limit, Page, Rendered, budget, fit, places_of, sections
+from memdraft.markdown.export_marks import with_block
 
 PLACES = (AGENTS_MD,)
 SIGNS = (AGENTS_MD,)
@@ -18,34 +19,34 @@ RULE_TARGETS = frozenset(("claude", "cursor", "copilot"))
 PAGES = "too long for a list"
 
 
-def render(source: Source) -> Rendered:
+def render(inputs: ExportInputs) -> Rendered:
     """Return the block. Every agent that loads `AGENTS.md` gets it, so an entry that one of them has stays out."""
-    general = _for_block(source)
-    agents = source.readers.of_file(AGENTS_MD)
-    refused = source.refused(general, agents)
-    findable = [item for item in source.items if agents - source.readers.of_entry(item.entry)]
+    general = _for_block(inputs)
+    agents = inputs.readers.of_file(AGENTS_MD)
+    withheld = inputs.withheld(general, agents)
+    findable = [item for item in inputs.items if agents - inputs.readers.of_entry(item.entry)]
     pointers = _Pointers(findable, set(general))
 
     def text_of(items: list[Item]) -> str:
         return "\n\n".join([HEADING, *sections(items, 3), *pointers.paragraphs(items)])
 
-    limits = [budget(source), _codex_limit(source)]
-    candidates = [item for item in general if item not in refused]
+    limits = [budget(inputs), _codex_limit(inputs)]
+    candidates = [item for item in general if item not in withheld]
     kept, left_out = fit(candidates, lambda items: block_text(text_of(items)), limits)
     has_room = all(limit.size(block_text(text_of(kept))) <= limit.most for limit in limits)
     pages = [Page(AGENTS_MD, text_of(kept), kept)] if findable and has_room else []
-    return Rendered(pages, _not_general(source, set(general)) | refused | left_out)
+    return Rendered(pages, _not_general(inputs, set(general)) | withheld | left_out)
 
 
-def _for_block(source: Source) -> list[Item]:
+def _for_block(inputs: ExportInputs) -> list[Item]:
     """List the entries that hold everywhere and then, if no rule file will take them, those that only cite files.
 
     Such an entry names its files itself, so it is true wherever it is read.
     """
-    general = [item for item in source.bullets if not item.globs]
-    if not RULE_TARGETS.isdisjoint(source.config.export_targets):
+    general = [item for item in inputs.bullets if not item.globs]
+    if not RULE_TARGETS.isdisjoint(inputs.config.export_targets):
         return general
-    return general + [item for item in source.bullets if item.globs and not item.entry.scope]
+    return general + [item for item in inputs.bullets if item.globs and not item.entry.scope]
 
 
 class _Pointers:
@@ -76,17 +77,17 @@ class _Pointers:
         return ["\n".join(sentences)] if sentences else []
 
 
-def _codex_limit(source: Source) -> Limit:
+def _codex_limit(inputs: ExportInputs) -> Limit:
     """Return the room that people's text leaves. Codex cuts the file, and Windows may add a byte a line."""
 
     def size(text: str) -> int:
         return len(text.encode()) + text.count("\n") + 4
 
-    others = with_block(source.readers.text(AGENTS_MD) or "", "").replace("\r\n", "\n")
+    others = with_block(inputs.readers.text(AGENTS_MD) or "", "").replace("\r\n", "\n")
     return Limit(size, CODEX_BYTES - size(others), "over the 32 KiB of AGENTS.md that Codex reads")
 
 
-def _not_general(source: Source, general: set[Item]) -> dict[Item, str]:
-    has_skills = "skills" in source.config.export_targets
-    pages = [item for item in source.items if item.entry.is_page and not (has_skills and item.is_runbook)]
-    return {item: FOR_SOME_FILES for item in source.bullets if item not in general} | dict.fromkeys(pages, PAGES)
+def _not_general(inputs: ExportInputs, general: set[Item]) -> dict[Item, str]:
+    has_skills = "skills" in inputs.config.export_targets
+    pages = [item for item in inputs.items if item.entry.is_page and not (has_skills and item.is_runbook)]
+    return {item: FOR_SOME_FILES for item in inputs.bullets if item not in general} | dict.fromkeys(pages, PAGES)

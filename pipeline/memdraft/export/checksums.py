@@ -1,4 +1,4 @@
-"""Lay out an export with its seal, put a block among people's text, and tell whether a person edited either."""
+"""Write an export with a comment that holds its checksums, and tell from those whether a person edited it."""
 
 import hashlib
 import re
@@ -6,8 +6,7 @@ import textwrap
 from itertools import groupby
 from operator import itemgetter
 
-from memdraft.files.encoding import split_bom, split_lines, usual_newline
-from memdraft.markdown.export_marks import BEGIN, END, MARK, block_lines
+from memdraft.markdown.export_marks import BEGIN, END, MARK
 from memdraft.markdown.fences import code_lines
 from memdraft.markdown.inline import outside_code
 
@@ -20,19 +19,19 @@ INLINE_MARKS = r"[\s*]|(?<![^\W_])_+|_+(?![^\W_])"
 def file_text(front_matter: str, body: str) -> str:
     """Return a whole exported file."""
     header = f"---\n{front_matter}\n---\n\n" if front_matter else ""
-    return f"{header}{_seal(header + body)}\n\n{body}\n"
+    return f"{header}{_checksum_comment(header + body)}\n\n{body}\n"
 
 
 def block_text(body: str) -> str:
     """Return an exported block, with its marks.
 
-    The seal has a line of its own, so that a merge conflict falls between the marks.
+    The checksums have a line of their own, so that a merge conflict falls between the marks.
     """
-    return f"{BEGIN}\n{_seal(body)}\n\n{body}\n\n{END}\n"
+    return f"{BEGIN}\n{_checksum_comment(body)}\n\n{body}\n\n{END}\n"
 
 
-def _seal(text: str) -> str:
-    """Return the comment with an export's two hashes. The second tells that code was changed in layout only."""
+def _checksum_comment(text: str) -> str:
+    """Return the comment with an export's checksums: of its words, and of the exact layout of its code."""
     code = _code(text)
     return f"{MARK} {content_hash(text)}{f'-{_hash(code)}' if code else ''} {NOTICE} -->"
 
@@ -42,9 +41,9 @@ def _code(text: str) -> str:
 
 
 def is_in_step(found: str, wanted: str) -> bool:
-    """Tell whether an export says what it should, under a seal that is still true.
+    """Tell whether an export says what it should, with checksums that are still true.
 
-    A formatter that is run over the canon and the export alike outdates only the seal's second hash.
+    A formatter that is run over the canon and the export alike outdates only the second checksum.
     """
     words = content_hash(wanted)
     if content_hash(found) != words or not stored_hash(found).startswith(words):
@@ -62,7 +61,7 @@ def content_hash(text: str) -> str:
 
 
 def _blocks(text: str) -> list[tuple[bool, str]]:
-    """Split text into runs of fenced code and of prose, each after whether it is code."""
+    """Split text into runs of fenced code and of prose, as pairs of (is code, text)."""
     lines = text.split("\n")
     runs = groupby(zip(code_lines(lines), lines, strict=True), itemgetter(0))
     return [(is_code, "\n".join(line for _, line in run)) for is_code, run in runs]
@@ -83,7 +82,7 @@ def without_layout(prose: str) -> str:
 
 
 def stored_hash(text: str) -> str:
-    """Return the hashes in an export's seal, or "" if it has none."""
+    """Return the checksums in an export's comment, or "" if it has none."""
     found = re.search(rf"{MARK} ([0-9a-f-]{{8,17}}) ", text)
     return found[1] if found else ""
 
@@ -92,33 +91,3 @@ def is_hand_edited(text: str) -> bool:
     """Tell whether a person changed an export. A merge conflict is git's work, and so is safe to write over."""
     has_conflict = re.search(r"(?m)^<{7} ", text) and re.search(r"(?m)^>{7} ", text)
     return not has_conflict and not stored_hash(text).startswith(content_hash(text))
-
-
-def block_of(text: str) -> str:
-    """Return the exported block in a file's text with LF line ends, or "" if it has none."""
-    lines = split_lines(text)
-    return "".join(lines[index].rstrip("\r\n").lstrip("\ufeff") + "\n" for index in block_lines(lines))
-
-
-def with_block(text: str, block: str) -> str:
-    """Return a file's text with its block replaced, added at the end, or for "" removed.
-
-    Every other byte stays, and removing a block that was added gives the old file back.
-    """
-    bom, rest = split_bom(text)
-    lines = split_lines(rest)
-    newline = usual_newline(lines)
-    block = block.replace("\n", newline)
-    lacks_final_newline = bool(lines) and not lines[-1].endswith(("\n", "\r"))
-    if not (old := block_lines(lines)):
-        if not (lines and block):
-            return text + block
-        return text + (newline * 2 + block.removesuffix(newline) if lacks_final_newline else newline + block)
-
-    above, below = lines[: old.start], lines[old.stop :]
-    if not block and above and not above[-1].strip() and not "".join(below[:1]).strip():
-        above.pop()
-    head = "".join(above) + block
-    if lacks_final_newline and not below:
-        head = head.removesuffix("\n").removesuffix("\r")
-    return bom + head + "".join(below)

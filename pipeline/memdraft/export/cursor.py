@@ -2,15 +2,15 @@
 
 from memdraft.export.agent_loading import CURSOR
 from memdraft.export.rule_files import Globs, RuleFormat, line_limit, render_rules
-from memdraft.export.target import Rendered, Source
+from memdraft.export.target import ExportInputs, Rendered
 
 PLACES = (".cursor/rules/memdraft",)
 SIGNS = (".cursor", ".cursorrules")
 
 
-def render(source: Source) -> Rendered:
+def render(inputs: ExportInputs) -> Rendered:
     """Return the rule files."""
-    return render_rules(source, RuleFormat(CURSOR, PLACES[0], ".mdc", _front_matter, line_limit(500, CURSOR)))
+    return render_rules(inputs, RuleFormat(CURSOR, PLACES[0], ".mdc", _front_matter, line_limit(500, CURSOR)))
 
 
 def _front_matter(globs: Globs) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from memdraft.export.entries import Item
 from memdraft.export.checksums import without_layout
+from memdraft.export.entries import Item
 from memdraft.markdown.export_marks import MARK
 
 FORCE = "`memdraft export --force`"

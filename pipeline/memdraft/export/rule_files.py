@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memdraft.export.agent_loading import AGENTS_MD
-from memdraft.export.entries import Item
 from memdraft.export.checksums import file_text
-from memdraft.export.target import ALREADY_LOADED, Limit, Page, Rendered, Source, budget, fit, places_of, sections
+from memdraft.export.entries import Item
+from memdraft.export.target import ALREADY_LOADED, ExportInputs, Limit, Page, Rendered, budget, fit, places_of, sections
 from memdraft.markdown.inline import digest, slug
 
 Globs = tuple[str, ...]
@@ -30,34 +30,34 @@ def line_limit(most: int, agent: str) -> Limit:
     return Limit(lambda text: text.count("\n"), most, f"over the {most} lines that {agent} advises for a file")
 
 
-def render_rules(source: Source, form: RuleFormat) -> Rendered:
+def render_rules(inputs: ExportInputs, form: RuleFormat) -> Rendered:
     """Return an agent's rule files, without the entries that it has from its own files or from `AGENTS.md`."""
-    items = _not_in_block(source, form.agent)
-    left_out = source.refused(items, [form.agent])
+    items = _not_in_block(inputs, form.agent)
+    left_out = inputs.withheld(items, [form.agent])
     groups: dict[Globs, list[Item]] = defaultdict(list)
     for item in items:
         if item not in left_out:
             groups[item.globs].append(item)
     pages = []
     for globs, name in _names(sorted(groups)).items():
-        page, unfit = _page(source, form, f"{form.folder}/{name}{form.suffix}", groups[globs])
+        page, unfit = _page(inputs, form, f"{form.folder}/{name}{form.suffix}", groups[globs])
         pages.append(page)
         left_out |= unfit
     return Rendered(pages, left_out)
 
 
-def _not_in_block(source: Source, agent: str) -> list[Item]:
+def _not_in_block(inputs: ExportInputs, agent: str) -> list[Item]:
     """List the entries that the block in `AGENTS.md` does not settle for an agent.
 
     What was over that block's budget stays out. What it refused for another agent's sake goes in here.
     """
-    block = source.rendered.get("agents-md")
-    if not block or agent not in source.readers.of_file(AGENTS_MD):
-        return source.bullets
-    return [item for item in source.bullets if item.globs or block.left_out.get(item) == ALREADY_LOADED]
+    block = inputs.rendered.get("agents-md")
+    if not block or agent not in inputs.readers.of_file(AGENTS_MD):
+        return inputs.bullets
+    return [item for item in inputs.bullets if item.globs or block.left_out.get(item) == ALREADY_LOADED]
 
 
-def _page(source: Source, form: RuleFormat, path: str, items: list[Item]) -> tuple[Page, dict[Item, str]]:
+def _page(inputs: ExportInputs, form: RuleFormat, path: str, items: list[Item]) -> tuple[Page, dict[Item, str]]:
     globs = items[0].globs
     front_matter = form.front_matter(globs)
     rest = f"More did not fit here. Search {places_of(items)} for the file or subject that you work on."
@@ -66,7 +66,7 @@ def _page(source: Source, form: RuleFormat, path: str, items: list[Item]) -> tup
         closing = [rest] if len(shown) < len(items) else []
         return "\n\n".join([_title(globs), *sections(shown, 2), *closing])
 
-    limits = [form.limit] if globs else [budget(source), form.limit]
+    limits = [form.limit] if globs else [budget(inputs), form.limit]
     kept, left_out = fit(items, lambda shown: file_text(front_matter, text_of(shown)), limits)
     return Page(path, text_of(kept), kept, front_matter), left_out
 

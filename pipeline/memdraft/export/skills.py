@@ -6,9 +6,9 @@ import textwrap
 
 from memdraft.canon.entry import NOTHING
 from memdraft.export.agent_loading import CLAUDE, CODEX, COPILOT, CURSOR
-from memdraft.export.entries import Item
 from memdraft.export.checksums import file_text
-from memdraft.export.target import Page, Rendered, Source
+from memdraft.export.entries import Item
+from memdraft.export.target import ExportInputs, Page, Rendered
 from memdraft.markdown.escape import without_imports
 from memdraft.markdown.export_marks import is_export
 from memdraft.markdown.fences import prose_lines
@@ -26,18 +26,18 @@ MAX_OUTLINE = 240
 LINE_MARK = r"^\s*(?:(?:[-*+>]|#+|\d+[.)]|\[[ xX]\])\s+)*"
 
 
-def render(source: Source) -> Rendered:
+def render(inputs: ExportInputs) -> Rendered:
     """Return a `SKILL.md` for each runbook. They go to one folder only, since some agents read both."""
-    uses_claude = "claude" in source.config.export_targets or source.readers.has_claude_md
+    uses_claude = "claude" in inputs.config.export_targets or inputs.readers.has_claude_md
     folder = FOR_CLAUDE if uses_claude else SHARED
-    runbooks = [item for item in source.items if item.is_runbook]
-    left_out = source.refused(runbooks, READERS[folder])
+    runbooks = [item for item in inputs.items if item.is_runbook]
+    left_out = inputs.withheld(runbooks, READERS[folder])
     pages: dict[str, Page] = {}
     for item in sorted(runbooks, key=lambda item: (item.entry.value("added"), item.entry.id)):
         if item in left_out:
             continue
         page = _page(item, folder, "")
-        other = source.readers.text(page.path)
+        other = inputs.readers.text(page.path)
         if page.path in pages or (other is not None and not is_export(other.encode())):
             page = _page(item, folder, f"-{digest(item.entry.id)}")
         text = file_text(page.front_matter, page.body)

@@ -10,13 +10,13 @@ from memdraft.canon.store import Canon
 from memdraft.config.options import EXPORT_TARGETS
 from memdraft.errors import FileError
 from memdraft.export.agent_loading import AGENTS_MD, CLAUDE_MD, Readers
+from memdraft.export.checksums import block_text, content_hash, file_text, is_hand_edited, is_in_step
 from memdraft.export.entries import exportable
 from memdraft.export.hand_edits import describe_edit
-from memdraft.export.checksums import block_of, block_text, content_hash, file_text, is_hand_edited, is_in_step, with_block
-from memdraft.export.target import Page, Rendered, Source, Target
+from memdraft.export.target import ExportInputs, Page, Rendered, Target
 from memdraft.files.encoding import decode_exact, split_lines
 from memdraft.ingest.find_notes import problem
-from memdraft.markdown.export_marks import END, block_lines, is_export
+from memdraft.markdown.export_marks import END, block_lines, block_of, is_export, with_block
 from memdraft.markdown.fences import unclosed_fence
 from memdraft.markdown.inline import counted
 from memdraft.model import Problem
@@ -32,7 +32,7 @@ TARGETS: dict[str, Target] = {
 OVERRIDE = "AGENTS.override.md"
 CURE = "Run `memdraft export`."
 MISSING = f"this export is missing. {CURE}"
-OLD = f"this export is behind the canon. {CURE}"
+BEHIND = f"this export is behind the canon. {CURE}"
 UNWANTED = f"this export is no longer called for. {CURE}"
 
 
@@ -132,11 +132,11 @@ def _render(project: Project, tree: Tree) -> dict[str, Rendered]:
     if not project.config.export_targets:
         return {}
     canon = Canon(tree, project.config)
-    source = Source(canon, exportable(canon, PathChecker(project), project.today))
+    inputs = ExportInputs(canon, exportable(canon, PathChecker(project), project.today))
     for name, target in TARGETS.items():
         if name in project.config.export_targets:
-            source.rendered[name] = target.render(source)
-    return source.rendered
+            inputs.rendered[name] = target.render(inputs)
+    return inputs.rendered
 
 
 def _compare(exports: Exports, tree: Tree, path: str, page: Page | None, force: bool) -> None:
@@ -163,7 +163,7 @@ def _compare(exports: Exports, tree: Tree, path: str, page: Page | None, force: 
     else:
         data = wanted.encode() or None
     exports.edits[real] = data
-    state = OLD if found else MISSING
+    state = BEHIND if found else MISSING
     exports.behind.append(Problem(path, None, state if wanted else UNWANTED))
 
 

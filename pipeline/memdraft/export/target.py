@@ -31,8 +31,8 @@ class Rendered(NamedTuple):
     left_out: dict[Item, str]
 
 
-class Source:
-    """What the targets are made from."""
+class ExportInputs:
+    """What each target is given: the entries, the configuration, and which agent loads which file."""
 
     def __init__(self, canon: Canon, items: list[Item]) -> None:
         self.tree, self.config, self.items = canon.tree, canon.config, items
@@ -46,7 +46,7 @@ class Source:
         has_skills = "skills" in self.config.export_targets
         return [item for item in self.items if not item.entry.is_page and not (has_skills and item.is_runbook)]
 
-    def refused(self, items: Iterable[Item], agents: Iterable[str]) -> dict[Item, str]:
+    def withheld(self, items: Iterable[Item], agents: Iterable[str]) -> dict[Item, str]:
         """Return the entries that must not go into a file which these agents load, each with the reason."""
         loading = set(agents)
         reasons = {}
@@ -69,7 +69,7 @@ class Target(Protocol):
     def SIGNS(self) -> Sequence[str]:
         """List the files and folders that show `init --agents` that a repository has use for it."""
 
-    def render(self, source: Source) -> Rendered:
+    def render(self, inputs: ExportInputs) -> Rendered:
         """Return the pages to write, and the entries that are left out."""
 
 
@@ -81,9 +81,9 @@ class Limit(NamedTuple):
     reason: str
 
 
-def budget(source: Source) -> Limit:
+def budget(inputs: ExportInputs) -> Limit:
     """Return the limit of a page that is always loaded."""
-    return Limit(tokens, source.config.export_budget, OVER_BUDGET)
+    return Limit(tokens, inputs.config.export_budget, OVER_BUDGET)
 
 
 def fit(

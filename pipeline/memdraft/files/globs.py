@@ -17,8 +17,9 @@ def covers(globs: Iterable[str], path: str) -> bool:
     """
     parts, covered = path.removeprefix("./").strip("/").split("/"), False
     for glob in globs:
-        if covered == glob.startswith("!") and any(_matches(steps, parts) for steps in _patterns(glob.lstrip("!"))):
-            covered = not covered
+        includes = not glob.startswith("!")
+        if includes != covered and any(_matches(steps, parts) for steps in _patterns(glob.lstrip("!"))):
+            covered = includes
     return covered
 
 
@@ -32,6 +33,7 @@ def united(scopes: Sequence[Sequence[str]]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _patterns(glob: str) -> list[list[str]]:
+    """Return the steps of each pattern that a glob stands for. One with no `/` matches at any depth."""
     choices = (choice.rstrip("/") for choice in expand_braces(glob.strip()))
     anchored = (choice.removeprefix("./") if "/" in choice else f"**/{choice}" for choice in choices if choice)
     return [choice.lstrip("/").split("/") for choice in anchored]

@@ -18,9 +18,8 @@ LOCK_SECONDS = 120
 def is_safe_path(path: str) -> bool:
     """Tell whether a path can only name something inside the repository and outside `.git`, on any system."""
     parts = [part.rstrip(". ").lower() for part in path.split("/")]
-    return (
-        all(part not in ("", ".git", "git~1") for part in parts) and path.isprintable() and not set(path) & set("\\:")
-    )
+    has_bad_part = any(part in ("", ".git", "git~1") for part in parts)  # Windows also knows .git as git~1.
+    return not has_bad_part and path.isprintable() and "\\" not in path and ":" not in path
 
 
 def writable(root: Path, path: str) -> Path:

@@ -4,10 +4,11 @@ from contextlib import suppress
 
 from memdraft.errors import ConfigError, FileError
 from memdraft.export.agent_loading import AGENTS_MD
-from memdraft.export.checksums import block_of, is_hand_edited, with_block
+from memdraft.export.checksums import is_hand_edited
 from memdraft.export.sync import Exports, exported_paths, plan_exports
 from memdraft.files.encoding import decode, decode_exact
 from memdraft.markdown.escape import for_github
+from memdraft.markdown.export_marks import block_of, with_block
 from memdraft.project import Project
 from memdraft.pull_request.commit_tree import Changes, CommitTree
 from memdraft.screen import screen

@@ -14,10 +14,8 @@ from memdraft.model import Classification, Json, present
 from memdraft.planning.supporting_notes import plan_items, supporters
 from memdraft.project import Project
 from memdraft.reading import read_notes
-from memdraft.repository.cited_paths import Citation, PathChecker, citations, plain_path
-from memdraft.repository.entities import Entity, read_entities, replaced_records, status_of
-from memdraft.repository.entities import backticked, by_name, links
-from memdraft.repository.cited_paths import Renames
+from memdraft.repository.cited_paths import Citation, PathChecker, Renames, citations, plain_path
+from memdraft.repository.entities import Entity, backticked, by_name, links, read_entities, replaced_records, status_of
 from memdraft.screen import screen
 from memdraft.tree import is_under
 

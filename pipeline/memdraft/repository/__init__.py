@@ -1,1 +1,1 @@
-"""Check memories against the repository's own files: cited paths, globs and decision records."""
+"""Check memories against the repository's own files: cited paths, its docs and its decision records."""

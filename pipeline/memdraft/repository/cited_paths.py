@@ -6,6 +6,7 @@ A path that is in doubt is "unchecked", never "missing".
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memdraft.canon.entry import Entry
@@ -16,10 +17,6 @@ from memdraft.model import Problem
 from memdraft.project import Project
 from memdraft.repository.file_listing import FileListing
 from memdraft.screen import screen
-from functools import cached_property
-
-from memdraft.project import Project
-from memdraft.repository.file_listing import FileListing
 
 State = Literal["resolves", "missing", "ambiguous", "unchecked"]
 FILE = r"\w\.(?:[a-z][a-z0-9]{1,6}|[chmrR])$"

@@ -3,8 +3,9 @@
 Each of those is an entity. Only an exact name makes a link.
 """
 
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memdraft.canon.document import Document
@@ -12,20 +13,13 @@ from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.ingest.find_notes import MAX_FILE, is_note
-from memdraft.markdown.front_matter import FrontMatter, read_front_matter, split_commas
-from memdraft.project import Project
-from memdraft.repository.file_listing import FileListing
-from memdraft.screen import screen
-import hashlib
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-from memdraft.canon.store import Canon
 from memdraft.markdown.fences import prose_lines
+from memdraft.markdown.front_matter import FrontMatter, read_front_matter, split_commas
 from memdraft.markdown.inline import CODE_SPAN
 from memdraft.model import Classification, Json
 from memdraft.project import Project
 from memdraft.repository.file_listing import FileListing
+from memdraft.screen import screen
 
 ADR = r"(?i)(?:^|/)(?:(?:adrs?|decisions|decision-records)/(?:adr[-_]?)?|adr[-_]?)(\d+)[^/]*$"
 CHANGELOG = r"(?i)(?:^|/)(?:changelog|changes|history|news)\.md$"

@@ -4,11 +4,11 @@ from memdraft.canon.document import Document
 from memdraft.canon.policies import POLICIES
 from memdraft.canon.splice import Splice
 from memdraft.errors import FileError
+from memdraft.export.agent_loading import AGENTS_MD
 from memdraft.notes.paths import TEMPLATES, active_path
 from memdraft.notes.templates import ACTIVE_CONTEXT, DAILY_NOTE, POLICY_TABLE, RUNBOOK
 from memdraft.project import Project
 
-AGENTS = "AGENTS.md"
 BEGIN, END = "<!-- memdraft:begin -->", "<!-- memdraft:end -->"
 PROTOCOL = """\
 ## Memory
@@ -68,10 +68,10 @@ def agent_files(project: Project) -> dict[str, bytes]:
         f"{TEMPLATES}/runbook.md": RUNBOOK,
     }
     files = {path: text.encode() for path, text in templates.items() if project.tree.read(path) is None}
-    old = project.tree.read(AGENTS) or b""
+    old = project.tree.read(AGENTS_MD) or b""
     protocol = PROTOCOL.format(active=active_path(project.config), canon=project.config.canon_place)
-    new = _with_protocol(Document(AGENTS, old), f"{BEGIN}\n{protocol}\n{END}")
-    return files if new == old else files | {AGENTS: new}
+    new = _with_protocol(Document(AGENTS_MD, old), f"{BEGIN}\n{protocol}\n{END}")
+    return files if new == old else files | {AGENTS_MD: new}
 
 
 def _with_protocol(document: Document, block: str) -> bytes:
@@ -82,7 +82,7 @@ def _with_protocol(document: Document, block: str) -> bytes:
     last = next((number for number, line in marked if line == END and number > first), 0)
     if first:
         if not last:
-            raise FileError(AGENTS, f"the memory protocol is never closed. Put {END} after it.", first)
+            raise FileError(AGENTS_MD, f"the memory protocol is never closed. Put {END} after it.", first)
         splice.remove(first, last)
         splice.insert(first, block)
     else:

@@ -1,1 +1,1 @@
-"""Keep the merged canon in order: retire, move, restore, decay and check."""
+"""Keep the merged canon in order: retire, move, restore, merge, decay, resolve, check and status."""

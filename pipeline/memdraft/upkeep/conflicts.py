@@ -8,12 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from memdraft.canon.branch_merge import EntriesConflict, Side, Sides, merge_document, merge_ledger
 from memdraft.canon.document import Document
 from memdraft.canon.layout import LIBRARY, RUNBOOKS, archive_path, is_page, layout_files, own_files_and_archives
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.policies import POLICIES
-from memdraft.canon.three_way_merge import Conflict
+from memdraft.canon.three_way_merge import Conflict, EntriesConflict, Side, Sides, merge_branches, merge_ledger
 from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.export.agent_loading import Readers
@@ -86,7 +85,7 @@ def merged_file(project: Project, path: str, sides: Sides, prefer: Side | None =
     if path == LEDGER:
         return merge_ledger(project.tree, sides)
     try:
-        merge = _merge_page if is_page(project.config, path) else merge_document
+        merge = _merge_page if is_page(project.config, path) else merge_branches
         return merge(path, sides, prefer)
     except EntriesConflict as conflict:
         cure = "Edit the file, or run `memdraft resolve --prefer ours` or `--prefer theirs`."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdraft.canon.edit import home
+from memdraft.canon.edit import place_name
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import layout_files
 from memdraft.canon.store import Canon
@@ -34,7 +34,7 @@ class EntryName(NamedTuple):
         return (
             (self.id in ("", entry.id) or self._points_at(stored or entry) or titled)
             and (not self.file or any(_is_file(place.file, self.file) for place in places))
-            and (not self.section or _plain(entry.section) in map(_plain, (self.section, heading(self.section))))
+            and (not self.section or _plain(entry.section) in map(_plain, (self.section, section_name(self.section))))
             and (not self.title or _has_title(entry, self.title))
         )
 
@@ -83,7 +83,7 @@ def document_named(canon: Canon, given: str) -> str:
     return given
 
 
-def heading(given: str) -> str:
+def section_name(given: str) -> str:
     """Strip the `##` or `§` that a section's name was copied with."""
     return re.sub(r"^\s*(?:#{1,6}\s+|§\s*)", "", given)
 
@@ -92,7 +92,7 @@ def _error_listing(message: str, entries: Sequence[Entry]) -> MemdraftError:
     rows = []
     for entry in entries:
         with_line = entry._replace(file=f"{entry.file}:{entry.first}")
-        rows.append(f"  {entry.title}\n    {entry.id}  {home(with_line)}")
+        rows.append(f"  {entry.title}\n    {entry.id}  {place_name(with_line)}")
     return MemdraftError(screen("\n".join([message, *rows])).text)
 
 

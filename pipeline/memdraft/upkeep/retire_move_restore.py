@@ -4,18 +4,18 @@ Asked again after a crash, each drafts only what is left to do.
 """
 
 from memdraft.canon.archive import latest_first, unarchived, was_moved
-from memdraft.canon.edit import home, moved_from
+from memdraft.canon.edit import moved_from, place_name
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive, is_page
 from memdraft.canon.store import Canon
-from memdraft.errors import ConfigError, MemdraftError
+from memdraft.errors import ConfigError, FileError, MemdraftError
 from memdraft.ingest.expiry import NEVER
 from memdraft.markdown.escape import for_canon
 from memdraft.model import Change, Draft, LedgerRow, Target
 from memdraft.project import Project
 from memdraft.screen import screen
 from memdraft.similarity import signature, to_sketch
-from memdraft.upkeep.find_entry import EntryName, document_named, heading, single_match
+from memdraft.upkeep.find_entry import EntryName, document_named, section_name, single_match
 
 
 def plan_retirement(project: Project, canon: Canon, name: EntryName, reason: str) -> Draft:
@@ -35,7 +35,7 @@ def plan_move(project: Project, canon: Canon, name: EntryName, to: Target) -> Dr
     """
     _screened(project, to.file, "--to-file")
     file = document_named(canon, to.file)
-    section = for_canon(_screened(project, heading(to.section), "--to-section"))
+    section = for_canon(_screened(project, section_name(to.section), "--to-section"))
     to = Target(file, section)
     matches = name.matches(canon.entries)
     left = {entry.id for entry in canon.archived if was_moved(entry) and name.fits(unarchived(entry))}
@@ -44,9 +44,8 @@ def plan_move(project: Project, canon: Canon, name: EntryName, to: Target) -> Dr
     elsewhere = [entry for entry in matches if not _is_at(entry, to)]
     if arrived and not elsewhere:
         return Draft(project.today)
-    entry = single_match(
-        elsewhere if arrived <= {entry.id for entry in elsewhere} else matches, name, canon.entries, "the canon"
-    )
+    choices = elsewhere if arrived <= {entry.id for entry in elsewhere} else matches
+    entry = single_match(choices, name, canon.entries, "the canon")
     new = entry._replace(file=to.file or entry.file, section=to.section or entry.section)
     _refuse_bad_destination(canon, new, to)
     return Draft(project.today, (change_of("move", new, moved_from(entry)),), reopening_rows(canon, entry, "move"))
@@ -65,7 +64,7 @@ def plan_restoration(project: Project, canon: Canon, name: EntryName) -> Draft:
     one_entry = len({entry.id for entry in stored}) == 1 and all(entry.value("from") for entry in stored)
     choices = [entry for entry in canon.archived if not was_moved(entry)]
     copy = single_match(stored[:1] if one_entry else stored, name, choices, "the archives")
-    entry = _woken(unarchived(copy), project.today)
+    entry = _reactivated(unarchived(copy), project.today)
     _refuse_bad_destination(canon, entry, Target("", ""))
     _refuse_second_version(canon, entry)
     successor = canon.by_id.get(copy.value("replaced-by"))
@@ -106,8 +105,8 @@ def _in_archives(canon: Canon, name: EntryName) -> list[Entry]:
     return latest_first([copy for copy in canon.archived if not was_moved(copy) and name.fits(unarchived(copy), copy)])
 
 
-def _woken(entry: Entry, today: str) -> Entry:
-    """Return an entry that comes back as one that is served: neither dormant nor expired."""
+def _reactivated(entry: Entry, today: str) -> Entry:
+    """Return the entry as neither dormant nor expired, so that it is served once it is back."""
     if entry.is_expired(today):
         entry = entry.changed(expires=NEVER)
     return entry.changed(decay="active", dormant=None, last=today) if entry.is_dormant else entry
@@ -137,7 +136,7 @@ def _refuse_bad_destination(canon: Canon, entry: Entry, to: Target) -> None:
 def _refuse_second_version(canon: Canon, entry: Entry) -> None:
     """Raise if the canon has a different entry under the same id."""
     live = canon.by_id.get(entry.id)
-    if live and live.value("id") and entry.value("id") and (live.visible, home(live)) != (entry.visible, home(entry)):
-        raise MemdraftError(
-            f"{live.file}:{live.first}: the canon has another version of this entry. Retire that first."
-        )
+    if not (live and live.value("id") and entry.value("id")):
+        return
+    if live.visible != entry.visible or place_name(live) != place_name(entry):
+        raise FileError(live.file, "the canon has another version of this entry. Retire that first.", live.first)

@@ -1,37 +1,30 @@
 """Work out what `memdraft status` shows: the counts, and what needs a person with the commands that settle it."""
 
-from collections import Counter
-from collections.abc import Sequence
-
-from memdraft.canon.archive import was_moved
-from memdraft.canon.history import History
-from memdraft.canon.layout import is_archive
-from memdraft.canon.store import Canon
-from memdraft.ingest.find_notes import Note, find_notes
-from memdraft.markdown.inline import tokens
-from memdraft.model import Json
-from memdraft.planning.items import PlanItem, waiting_by_cause
-from memdraft.planning.promotion import Plan
-from memdraft.project import Project
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memdraft.canon.archive import was_moved
 from memdraft.canon.entry import Entry
+from memdraft.canon.history import History
+from memdraft.canon.layout import is_archive
 from memdraft.canon.store import Canon
 from memdraft.export.sync import drift
+from memdraft.ingest.find_notes import Note, find_notes
 from memdraft.lazy_regex import lazy
+from memdraft.markdown.inline import tokens
 from memdraft.model import Classification, Json, present
 from memdraft.planning.absences import missing_groups
 from memdraft.planning.expired import ended_on
+from memdraft.planning.items import PlanItem, waiting_by_cause
 from memdraft.planning.promotion import Plan
 from memdraft.planning.related import related_pairs
 from memdraft.planning.supporting_notes import supporters
 from memdraft.planning.taken_back import taken_back
 from memdraft.project import Project
 from memdraft.reading import NotesRead
-from memdraft.repository.cited_paths import PathChecker, citations
-from memdraft.repository.cited_paths import Renames
+from memdraft.repository.cited_paths import PathChecker, Renames, citations
 from memdraft.screen import screen
 from memdraft.sources import is_auto_memory
 
