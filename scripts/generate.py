@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from memdraft.cli import GROUPS, main
-from memdraft.config.options import OPTIONS, TEXT, Config, config_schema, table
+from memdraft.config.options import OPTIONS, TEXT, Config, config_schema, object_schema
 from memdraft.ingest.declarations import SUGGESTED_TYPES
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import MAX_FACT, MAX_FIELD, Json
@@ -32,7 +32,7 @@ def listing(item: Json, **limits: int) -> Json:
 
 def record(required: Json, **optional: Json) -> Json:
     """Return the schema of an object with required and optional keys."""
-    return table(required | optional, *required)
+    return object_schema(required | optional, *required)
 
 
 CANDIDATE = record(

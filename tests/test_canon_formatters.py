@@ -10,7 +10,7 @@ import textwrap
 import mdformat
 import pytest
 
-from memdraft.canon.archive import retirement, unarchived
+from memdraft.canon.archive import retirement_reason, unarchived
 from memdraft.canon.policies import POLICIES, read_policies
 from memdraft.canon.store import Canon
 from memdraft.project import open_project
@@ -110,7 +110,7 @@ def meaning(repo):
         "openings": [(entry.type, entry.title, entry.date, entry.scope) for entry in entries],
         "facts": [plain(entry.fact) for entry in entries],
         "fields": [plain(entry.unwrapped) for entry in entries],
-        "notices": [retirement(entry) for entry in canon.archived],
+        "notices": [retirement_reason(entry) for entry in canon.archived],
         "policies": [row._replace(line=0) for row in read_policies(canon.read(f"workspace/{POLICIES}"))],
     }
 

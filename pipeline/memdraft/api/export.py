@@ -10,7 +10,7 @@ from memdraft.canon.layout import canon_folders
 from memdraft.canon.store import Canon
 from memdraft.errors import ConfigError, FileError
 from memdraft.export.agent_loading import Readers
-from memdraft.export.sync import Exports, obstacles, plan_exports
+from memdraft.export.sync import Exports, loading_obstacles, plan_exports
 from memdraft.export.target import Rendered
 from memdraft.files.writing import ignored_folder, locked, write_files
 from memdraft.ingest.find_notes import is_note, note_places, problem
@@ -69,13 +69,13 @@ def export(project: Project, *, check: bool = False, force: bool = False) -> Exp
     """Bring the exports in step with the canon. With `check` only compare, and with `force` write over hand edits."""
     if check:
         exports = plan_exports(project)
-        return Exported(exports, wrote=False, warnings=obstacles(project, exports))
+        return Exported(exports, wrote=False, warnings=loading_obstacles(project, exports))
     with locked(project.root):
         exports = plan_exports(project, force=force)
         write_files(project.root, exports.edits)
         for path in exports.edits:
             _remove_empty_folder(project.root, path)
-    return Exported(exports, wrote=True, warnings=obstacles(project, exports))
+    return Exported(exports, wrote=True, warnings=loading_obstacles(project, exports))
 
 
 def export_after_change(project: Project) -> Exported:

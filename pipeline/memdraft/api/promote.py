@@ -171,7 +171,7 @@ def said_in_docs(items: Sequence[PlanItem]) -> str:
 
 
 def explain_outcomes(items: Sequence[PlanItem]) -> str:
-    """Word each memory's outcome, and what decided it."""
+    """Describe each memory's outcome, and what decided it."""
     lines = []
     for item in items:
         memory = item.memory
@@ -183,7 +183,7 @@ def explain_outcomes(items: Sequence[PlanItem]) -> str:
 
 
 def team_effects(project: Project, reading: NotesRead) -> list[str]:
-    """Word how the team's answers move the rank of each memory, with "" for one that they do not move."""
+    """Describe how the team's answers move the rank of each memory, with "" for one that they do not move."""
     canon = Canon(project.tree, project.config)
     if not canon.ledger.rows:
         return [""] * len(reading.memories)

@@ -93,7 +93,7 @@ def _refuse_if_under_review(canon: Canon, merged: Canon, id: str) -> None:
 
 def resolve(project: Project, prefer: "Side | None" = None) -> Json:
     """Settle git's conflicts in the canon and the ledger by entry id. Return what `resolve --json` prints."""
-    from memdraft.upkeep.conflicts import resolve_conflicts
+    from memdraft.upkeep.resolve import resolve_conflicts
 
     resolved, left = resolve_conflicts(project, prefer)
     return {"ok": not left, "resolved": resolved, "problems": [problem.to_json() for problem in left]}
@@ -101,7 +101,7 @@ def resolve(project: Project, prefer: "Side | None" = None) -> Json:
 
 def merge_for_git(project: Project, ancestor: Path, ours: Path, theirs: Path, path: str) -> None:
     """Act as git's merge driver for the file at `path`: write the merge of three versions over ours."""
-    from memdraft.upkeep.conflicts import merged_file
+    from memdraft.upkeep.resolve import merged_file
 
     if not project.config.merge_driver:
         raise MemdraftError("canon.mergeDriver is false, so this is left to git.")
@@ -110,7 +110,7 @@ def merge_for_git(project: Project, ancestor: Path, ours: Path, theirs: Path, pa
 
 def set_up_merges(project: Project) -> bool:
     """Have this clone's git merge the canon by entry id. Return whether that had yet to be done."""
-    from memdraft.upkeep.conflicts import set_up_merge_driver
+    from memdraft.upkeep.resolve import set_up_merge_driver
 
     return set_up_merge_driver(project)
 

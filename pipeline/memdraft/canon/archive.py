@@ -45,7 +45,7 @@ def unarchived(entry: Entry) -> Entry:
     return typed if typed.id == old.id and list(old.meta)[-1:] == ["id"] else old
 
 
-def retirement(entry: Entry) -> str:
+def retirement_reason(entry: Entry) -> str:
     """Return the reason that an archived entry's notice gives."""
     found = _notice(entry)
     return unescaped(" ".join(found[1].split())) if found else ""
@@ -58,7 +58,7 @@ def _notice(entry: Entry) -> re.Match[str] | None:
 
 def was_moved(entry: Entry) -> bool:
     """Tell whether this is only the copy that `move` leaves in the archive of the old file."""
-    return entry.value("replaced-by") == entry.id and retirement(entry).startswith("Moved to ")
+    return entry.value("replaced-by") == entry.id and retirement_reason(entry).startswith("Moved to ")
 
 
 def latest_first(entries: Sequence[Entry]) -> list[Entry]:

@@ -23,7 +23,7 @@ class Batch:
         self.added: list[Entry] = []
         self.removed: list[Entry] = []
 
-    def put(self, entry: Entry, source: Entry | None = None, *, by_date: bool = False) -> None:
+    def add(self, entry: Entry, source: Entry | None = None, *, by_date: bool = False) -> None:
         """Add an entry to its file. A page keeps the front matter, line ends and encoding of its `source`."""
         self.added.append(entry)
         if not entry.is_page:
@@ -34,13 +34,13 @@ class Batch:
             old_page = self.canon.documents[source.file] if source and source.is_page else None
             self.pages[entry.file] = _page(entry, old_page)
 
-    def take(self, entry: Entry) -> None:
+    def remove(self, entry: Entry) -> None:
         """Remove an entry from its file, or delete its page."""
         self.removed.append(entry)
         if entry.is_page:
             self.pages[entry.file] = None
         else:
-            self.splice(entry.file).take(entry)
+            self.splice(entry.file).remove_entry(entry)
 
     def set_comment(self, entry: Entry, meta: dict[str, str]) -> None:
         """Give an entry a comment with these keys."""

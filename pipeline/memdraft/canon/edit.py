@@ -66,7 +66,7 @@ class Editor:
     def add(self, change: Change) -> None:
         """Add the change's entry, unless the canon has its id already."""
         if change.id not in self.live:
-            self.batch.put(_entry_of(change))
+            self.batch.add(_entry_of(change))
 
     def replace(self, change: Change) -> None:
         """Archive the entry that is replaced, and add the new one. If their words agree, only the end changes."""
@@ -75,7 +75,7 @@ class Editor:
         if old := next(others, None):
             self._archive(old, f"Replaced by **{change.title}**.", change.id)
         if all(entry is old for entry in self.live.get(change.id, ())):
-            self.batch.put(new, old)
+            self.batch.add(new, old)
         elif change.replaces == change.id:
             same, end = self._find(change), new.value("expires")
             if same and same.value("expires") != end:
@@ -95,19 +95,19 @@ class Editor:
         if entry and not _is_at(entry, change.file, change.section):
             new = entry._replace(file=change.file, section=change.section, meta=_marked(entry, change))
             if not any(_same(other, new) and other.meta == new.meta for other in self.live[change.id]):
-                self.batch.put(new, entry, by_date=True)
+                self.batch.add(new, entry, by_date=True)
             self._archive(entry, f"Moved to {place_name(new)}.", change.id)
 
     def restore(self, change: Change) -> None:
         """Move an entry from its archive back into the canon, or put back one that is missing."""
         wanted = _entry_of(change)
         if change.id not in self.live and change.id not in self.archived:
-            self.batch.put(wanted, by_date=True)
+            self.batch.add(wanted, by_date=True)
         copies = [copy for copy in self.archived.get(change.id, ()) if _same(unarchived(copy), wanted)]
         if copy := next((copy for copy in copies if not was_moved(copy)), None):
             if not any(_same(entry, wanted) for entry in self.live.get(change.id, ())):
-                self.batch.put(wanted, copy, by_date=True)
-            self.batch.take(copy)
+                self.batch.add(wanted, copy, by_date=True)
+            self.batch.remove(copy)
 
     def merge(self, change: Change) -> None:
         """Put the joined entry in place of the first of two, and archive both as they were."""
@@ -116,7 +116,7 @@ class Editor:
             return
         if old.visible != new.visible:
             self._archive(old, "Another entry was merged into it.", change.id)
-            self.batch.put(new, old, by_date=True)
+            self.batch.add(new, old, by_date=True)
         elif old.meta != new.meta:
             self.batch.set_comment(old, new.meta)
         for other in self.live.get(change.replaces, [])[:1]:
@@ -146,8 +146,8 @@ class Editor:
         new = archived(entry, path, self.date, reason, successor)
         alike = (c for c in self.archived.get(entry.id, ()) if c.value("replaced-by") == successor)
         if not any(_same(unarchived(copy), entry) and was_moved(copy) == was_moved(new) for copy in alike):
-            self.batch.put(new, entry)
-        self.batch.take(entry)
+            self.batch.add(new, entry)
+        self.batch.remove(entry)
 
 
 def place_name(entry: Entry) -> str:
@@ -156,7 +156,7 @@ def place_name(entry: Entry) -> str:
 
 
 def moved_from(entry: Entry) -> str:
-    """Word the reason of a move, which names the entry's old place."""
+    """Return the reason of a move, which names the entry's old place."""
     return f"from {place_name(entry)}"
 
 

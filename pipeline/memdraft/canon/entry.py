@@ -22,7 +22,7 @@ FIELD = rf"(?:Why:|How:|_Retired \d{{4}}-|(?:See|Applies to) {CODES}(?= Applies 
 OWN_LINE = re.compile(r"\s*(?:Why:|How:|See `|Applies to `|_Retired )")
 DATE = r"\(\d{4}-\d\d-\d\d\)"
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-WARNING_HEADING = re.compile(
+NEGATING_HEADING = re.compile(
     r"(?i)\W*((?:(?:things|what|patterns|mistakes) (?:to |we )?)?(?:avoid|never(?: do)?|don['’]?ts?|do not|not to do)"
     r"|(?:things|what) (?:we |you )?(?:never|do not|don['’]t|must not|should not|shouldn['’]t) do|(?:must|should) not"
     r"|(?:common |known )?(?:anti-?patterns?|bad practices?)(?: to avoid)?"
@@ -93,9 +93,9 @@ class Entry(NamedTuple):
         return _fact(_public(self.visible))
 
     @property
-    def warning(self) -> str:
+    def negating_heading(self) -> str:
         """Return the heading, such as "Avoid: ", without which a typed bullet says the opposite, or else ""."""
-        found = WARNING_HEADING.fullmatch(self.section)
+        found = NEGATING_HEADING.fullmatch(self.section)
         if not found or self.type or self.is_page or OWN_BAN.match(self.visible):
             return ""
         return f"{found[1]}: "

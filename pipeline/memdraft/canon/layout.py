@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from memdraft.canon.entry import Entry
 from memdraft.config import Config
 from memdraft.markdown.inline import slug
 from memdraft.model import Target
+from memdraft.tree import is_under
 
 RUNBOOKS = "memory/runbooks"
 LIBRARY = "Knowledge/Library"
@@ -86,22 +88,21 @@ def canon_folders(config: Config) -> list[str]:
     return [*places, *(archive_path(place) for place in places if place.endswith(".md"))]
 
 
-def own_files(config: Config) -> list[str]:
-    """List the files that `canon.file` and `canon.destinations` name."""
-    files = {config.canon_file, *(destination["file"] for destination in config.destinations.values())}
-    return sorted(files - {""})
+def is_runbook(config: Config, entry: Entry) -> bool:
+    """Tell whether an entry is the steps of a task: by its type, or as a page in the runbooks' folder."""
+    return entry.type == "process" or (entry.is_page and is_under(entry.file, config.in_canon(RUNBOOKS)))
 
 
-def own_files_and_archives(config: Config) -> list[str]:
+def configured_files_and_archives(config: Config) -> list[str]:
     """List the files that `canon.file` and `canon.destinations` name, each with its archive."""
-    return [path for file in own_files(config) for path in (file, archive_path(file))]
+    return [path for file in config.configured_files for path in (file, archive_path(file))]
 
 
 def is_page(config: Config, path: str) -> bool:
     """Tell whether a file is one entry (a runbook or a library page) and not a list of them."""
     folder, _, name = path.rpartition("/")
     in_folder = folder in (config.in_canon(RUNBOOKS), config.in_canon(LIBRARY))
-    return in_folder and name != "README.md" and live_path(path) not in own_files(config)
+    return in_folder and name != "README.md" and live_path(path) not in config.configured_files
 
 
 def page_name(title: str) -> str:

@@ -1,4 +1,4 @@
-"""Read and word the rows of `memory/policies.md`, a table of things to do before a kind of task."""
+"""Read and write the rows of `memory/policies.md`, a table of things to do before a kind of task."""
 
 import re
 from typing import NamedTuple
@@ -46,7 +46,7 @@ def _cells(row: str) -> list[str]:
 
 
 def policy_cells(entry: Entry) -> str:
-    """Word the trigger and action of a failure or correction that says "before X, do Y", or return ""."""
+    """Return the trigger and action of a failure or correction that says "before X, do Y", or return ""."""
     if entry.value("kind") not in ("failure", "correction"):
         return ""
     found = BEFORE.search(" ".join(re.sub(r" \(\d{4}-\d\d-\d\d\)", "", entry.visible).split()))

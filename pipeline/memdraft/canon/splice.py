@@ -41,7 +41,7 @@ class Splice:
             spelling = next((name for name in self.added if name.casefold() == section.casefold()), section)
             self.added[spelling].append(entry)
 
-    def take(self, entry: Entry) -> None:
+    def remove_entry(self, entry: Entry) -> None:
         """Remove an entry with its comment. Entries that are nested in it stay."""
         self.removed.update(self.document.places[entry.first].lines)
         self.seams.add(entry.last + 1)

@@ -10,12 +10,11 @@ from memdraft.canon.history import History
 from memdraft.canon.layout import (
     RUNBOOKS,
     canon_folders,
+    configured_files_and_archives,
     is_archive,
     is_page,
     layout_files,
     live_path,
-    own_files,
-    own_files_and_archives,
 )
 from memdraft.canon.ledger import Key, Ledger, read_ledger
 from memdraft.canon.policies import POLICIES
@@ -48,7 +47,7 @@ class Canon:
         folders = canon_folders(self.config)
         found = [path for folder in folders for path in files_without(self.tree, folder, _is_foreign)]
         documents = set(filter(self._is_document, found))
-        return sorted((documents - self._ignored(documents)).union(own_files_and_archives(self.config)))
+        return sorted((documents - self._ignored(documents)).union(configured_files_and_archives(self.config)))
 
     def _ignored(self, paths: set[str]) -> set[str]:
         """Return the files that git ignores, which nobody has reviewed.
@@ -68,7 +67,7 @@ class Canon:
     def may_hold(self, path: str) -> bool:
         """Tell whether an entry that is put into this file would be read as one."""
         inside = is_safe_path(path) and self._is_document(path)
-        return path in own_files(self.config) or (inside and not self.holds_notes(path))
+        return path in self.config.configured_files or (inside and not self.holds_notes(path))
 
     def _is_document(self, path: str) -> bool:
         config = self.config

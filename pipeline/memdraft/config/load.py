@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from memdraft.config.options import OPTIONS, RULES, Config, config_schema, table
+from memdraft.config.options import OPTIONS, RULES, Config, config_schema, object_schema
 from memdraft.config.validate import SettingsFile
 from memdraft.errors import ConfigError, FileError
 from memdraft.files.encoding import decode
@@ -111,4 +111,4 @@ def _rules_file(tree: Tree, config_file: str, path: str) -> Any:
     settings, data = found
     if isinstance(data, list):
         data = {"rules": data}
-    return settings.checked(data, table({"rules": RULES})).get("rules", [])
+    return settings.checked(data, object_schema({"rules": RULES})).get("rules", [])

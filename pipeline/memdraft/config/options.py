@@ -66,6 +66,12 @@ class Config(NamedTuple):
         own_folder = "memory/canon" if self.layout == "canon" else "Projects"
         return self.canon_file or f"{self.canon_root or own_folder}/"
 
+    @property
+    def configured_files(self) -> list[str]:
+        """List the files that `canon.file` and `canon.destinations` name."""
+        files = {self.canon_file, *(destination["file"] for destination in self.destinations.values())}
+        return sorted(files - {""})
+
     def in_canon(self, path: str) -> str:
         """Return the path, from the repository's root, of something in the canon's folder."""
         return f"{self.canon_root}/{path}" if self.canon_root else path
@@ -86,7 +92,7 @@ class Option(NamedTuple):
     help: str
 
 
-def table(properties: Json, *required: str) -> Json:
+def object_schema(properties: Json, *required: str) -> Json:
     """Return the schema of an object that allows only these keys."""
     return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
 
@@ -105,12 +111,12 @@ SHARE = {"type": "number", "minimum": 0, "maximum": 1}
 ADAPTER = {"enum": [*ADAPTERS, JOURNALS]}
 MARKDOWN_PATH = {**TEXT, "format": "markdown-path"}
 CONDITIONS = ("text", "heading", "fields", "path", "shape", "unless")
-RULE = table(
+RULE = object_schema(
     {"name": TEXT, "kind": {"enum": list(KINDS)}, **dict.fromkeys(CONDITIONS, TEXT), "maxWords": COUNT}, "name", "kind"
 )
 RULES = {"type": "array", "items": RULE}
-DESTINATION = table({"file": MARKDOWN_PATH, "section": TEXT}, "file", "section")
-DESTINATIONS = table({name: DESTINATION for name, kind in KINDS.items() if kind.entry_type})
+DESTINATION = object_schema({"file": MARKDOWN_PATH, "section": TEXT}, "file", "section")
+DESTINATIONS = object_schema({name: DESTINATION for name, kind in KINDS.items() if kind.entry_type})
 
 OPTIONS = (
     Option("memory.enabled", "enabled", FLAG, "Whether notes are read at all."),
@@ -184,12 +190,12 @@ OPTIONS = (
 
 def config_schema() -> Json:
     """Return the JSON Schema of the configuration file."""
-    root = table({"$schema": TEXT})
+    root = object_schema({"$schema": TEXT})
     for option in OPTIONS:
         *parents, name = option.key.split(".")
         properties: dict[str, Any] = root["properties"]
         for parent in parents:
-            properties = properties.setdefault(parent, table({}))["properties"]
+            properties = properties.setdefault(parent, object_schema({}))["properties"]
         properties[name] = {"description": option.help, **option.schema}
-    root["properties"]["intelligence"] = table({"memory": root["properties"]["memory"]})
+    root["properties"]["intelligence"] = object_schema({"memory": root["properties"]["memory"]})
     return root

@@ -50,7 +50,7 @@ def _for_block(inputs: ExportInputs) -> list[Item]:
 
 
 class _Pointers:
-    """Words where the entries are that the block does not hold."""
+    """Writes the paragraph that says where to find the entries that the block does not hold."""
 
     def __init__(self, items: Sequence[Item], general: set[Item]) -> None:
         self.bullets = [item for item in items if not item.entry.is_page]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from memdraft.canon.entry import SCOPE, TRAILING_DATE, Entry
-from memdraft.canon.layout import RUNBOOKS, canon_folders, layout_files
+from memdraft.canon.layout import canon_folders, is_runbook, layout_files
 from memdraft.canon.store import Canon
 from memdraft.files.globs import expand_braces
 from memdraft.ingest.citations import with_plain_links
@@ -35,8 +35,7 @@ class Item:
     @property
     def is_runbook(self) -> bool:
         """Tell whether the entry is the steps of a task."""
-        folder = self._config.in_canon(RUNBOOKS)
-        return self.entry.type == "process" or (self.entry.is_page and is_under(self.entry.file, folder))
+        return is_runbook(self._config, self.entry)
 
     @cached_property
     def is_safe(self) -> bool:

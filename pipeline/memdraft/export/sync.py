@@ -90,7 +90,7 @@ def drift(project: Project) -> list[Problem]:
     return sorted([*exports.behind, *exports.blocked], key=lambda found: found.path)
 
 
-def obstacles(project: Project, exports: Exports) -> list[str]:
+def loading_obstacles(project: Project, exports: Exports) -> list[str]:
     """Say what keeps exports that are in step from reaching an agent."""
     listing, found = FileListing(project.tree), []
     for pages, _ in exports.rendered.values():

@@ -137,8 +137,7 @@ def _selected(config: Config, place: Place, paths: list[str]) -> list[str]:
 
 def _is_canon(config: Config, path: str) -> bool:
     """Tell whether a path belongs to the canon, where only a place that is named may hold notes."""
-    own_files = (config.canon_file, *(destination["file"] for destination in config.destinations.values()))
-    return config.is_in_canon_folder(path) or path in own_files
+    return config.is_in_canon_folder(path) or path in config.configured_files
 
 
 def _read(tree: Tree, note: Note, suspect: bool) -> Note | Problem:

@@ -119,7 +119,7 @@ def memory_id(context: str, fact: str, project: str = "") -> str:
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    """Word a count with its noun, as in "1 entry" or "2 entries"."""
+    """Write a count with its noun, as in "1 entry" or "2 entries"."""
     return f"{count} {one if count == 1 else many or one + 's'}"
 
 

@@ -38,7 +38,7 @@ def one_page(document: Json, page: int, command: str, *, has_pages: bool = True)
 
 
 def _pages(document: Json) -> list[Json]:
-    """Deal the items of a document's lists onto pages, the shorter lists first."""
+    """Spread the items of a document's lists over pages, the shorter lists first."""
     lists = sorted((key for key in document if isinstance(document[key], list)), key=lambda key: size(document[key]))
     frame = _shortened({key: [] if key in lists else value for key, value in document.items()}, MAX_SIZE // 2)
     pages: list[Json] = []

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memdraft.config.load import read_settings
-from memdraft.config.options import TEXT, table
+from memdraft.config.options import TEXT, object_schema
 from memdraft.errors import ConfigError
 from memdraft.kinds import WORK_STATE_TYPES
 from memdraft.model import Json
@@ -177,10 +177,10 @@ def load_keyed_rules(project: Project) -> KeyedRules:
 
 def _schema(parents: Mapping[str, Any]) -> Json:
     texts = {"type": "array", "items": TEXT}
-    rule = table({"prefix": TEXT, "equals": TEXT, "contains": texts, "type": TEXT}, "type")
-    return table(
-        {"types": {"type": "array", "items": rule}, "parents": table(dict.fromkeys(parents, TEXT))}
+    rule = object_schema({"prefix": TEXT, "equals": TEXT, "contains": texts, "type": TEXT}, "type")
+    return object_schema(
+        {"types": {"type": "array", "items": rule}, "parents": object_schema(dict.fromkeys(parents, TEXT))}
         | dict.fromkeys(("version", "default_type"), TEXT)
         | dict.fromkeys(("capture_tools", "resume", "low_signal"), texts)
-        | dict.fromkeys(("status_done", "error_resolved"), table({"markers": texts, "not": texts}))
+        | dict.fromkeys(("status_done", "error_resolved"), object_schema({"markers": texts, "not": texts}))
     )

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from memdraft.canon.document import Document
 from memdraft.canon.entry import Entry
 from memdraft.canon.history import History, Trace, tracked_ids
-from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS, canon_folders, is_page, own_files
+from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS, canon_folders, is_page
 from memdraft.canon.ledger import LEDGER, unreadable_sketches
 from memdraft.canon.store import Canon
 from memdraft.config import Config
@@ -118,7 +118,7 @@ class MissingGroup(NamedTuple):
     confirm: str
 
     def problem(self) -> Problem:
-        """Word the group as a warning, with its cures."""
+        """Describe the group as a warning, with its cures."""
         back = self.restore and f"To bring back what is missing, run `{self.restore}`."
         message = " ".join(
             filter(None, [f"{self.what}.", self.cure, back, f"To confirm the no, run `{self.confirm}`."])
@@ -138,7 +138,7 @@ def missing_groups(config: Config, absences: Sequence[Absence]) -> Iterator[Miss
 
 
 def _described(group: list[Absence], file: str, *, moved: bool) -> MissingGroup:
-    """Word why these entries are missing. With `moved`, `file` is a folder that looks like the canon's root."""
+    """Describe why these entries are missing. With `moved`, `file` is a folder that looks like the canon's root."""
     first = group[0]
     if len(group) == 1:
         subject, names, them = f'"{first.title}" is', shlex.quote(first.id), "it"
@@ -156,7 +156,7 @@ def _described(group: list[Absence], file: str, *, moved: bool) -> MissingGroup:
 
 
 def draft_warnings(project: Project, absences: Sequence[Absence]) -> list[str]:
-    """Word what a draft could not take into account: missing entries, and sketches that cannot be read."""
+    """Describe what a draft could not take into account: missing entries, and sketches that cannot be read."""
     problems = [group.problem() for group in missing_groups(project.config, absences)]
     return list(map(str, [*problems, *islice(unreadable_sketches(project.tree), MAX_SKETCH_WARNINGS)]))
 
@@ -265,7 +265,7 @@ class _Search:
     def traces(self) -> dict[str, Trace]:
         """Return what the commits last did to each entry."""
         config = self.canon.config
-        return self.history.traces(set(self.rows), [*canon_folders(config), *own_files(config)])
+        return self.history.traces(set(self.rows), [*canon_folders(config), *config.configured_files])
 
     @cached_property
     def orphans(self) -> set[str]:

@@ -31,7 +31,7 @@ def _has_remedy(entry: Entry) -> bool:
 
 
 def expiry_reason(end: str) -> str:
-    """Word the reason for retiring an entry after its last day."""
+    """Return the reason for retiring an entry after its last day."""
     return f"It held only until {end}."
 
 

@@ -2,12 +2,11 @@
 
 from memdraft.canon.archive import latest_first, unarchived, was_moved
 from memdraft.canon.entry import Entry
-from memdraft.canon.layout import RUNBOOKS, destination
+from memdraft.canon.layout import destination, is_runbook
 from memdraft.canon.store import Canon
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.project import Project
 from memdraft.reading import NotesRead
-from memdraft.tree import is_under
 
 
 def plan_playbook(project: Project, canon: Canon, reading: NotesRead, limit: int | None) -> Plan:
@@ -37,5 +36,4 @@ def _category(canon: Canon, entry: Entry) -> str:
     """Return "principle" or "runbook", or "" for an entry outside the playbook."""
     if entry.type == "principle" or (entry.file, entry.section) == destination(canon.config, "principle", ""):
         return "principle"
-    among_runbooks = entry.is_page and is_under(entry.file, canon.config.in_canon(RUNBOOKS))
-    return "runbook" if among_runbooks or entry.type == "process" else ""
+    return "runbook" if is_runbook(canon.config, entry) else ""

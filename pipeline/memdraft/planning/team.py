@@ -75,7 +75,7 @@ def _surprise(answers: Counter[str]) -> float:
 
 
 def _explained(change: float, found: Mapping[str, Counter[str]]) -> str:
-    """Word the change of a merit with the answers behind it."""
+    """Describe the change of a merit with the answers behind it."""
     if abs(change) < 0.005:
         return ""
     counts = {

@@ -1,6 +1,6 @@
 """Merge the edits that people made on the rolling branch into the files that memdraft would write."""
 
-from memdraft.canon.layout import is_archive, is_page, own_files_and_archives
+from memdraft.canon.layout import configured_files_and_archives, is_archive, is_page
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.three_way_merge import Conflict, either, merge_entries
 from memdraft.config import Config
@@ -75,7 +75,7 @@ def merge_file(path: str, trees: tuple[CommitTree, CommitTree, CommitTree], *, b
 
 def _lists_entries(path: str, tree: CommitTree, config: Config) -> bool:
     """Return whether a file holds a list of canon entries, which can be merged by id."""
-    own = [tree.real(name) for name in own_files_and_archives(config)]
+    own = [tree.real(name) for name in configured_files_and_archives(config)]
     in_folder = is_under(path, tree.real(config.canon_root)) if config.canon_root else config.is_in_canon_folder(path)
     inside = in_folder and path.lower().endswith(MARKDOWN)
     return (inside or path in own) and not is_page(config, path)

@@ -53,8 +53,8 @@ def _is_safe(row: Row, unsafe: set[int]) -> bool:
 
 def _entry_row(entry: Entry, layer: str) -> Row:
     kind, text = entry.value("kind"), "\n".join(cleaned(entry.visible.split("\n"))).strip()
-    text = text.partition("\n")[2].strip() if entry.is_page else entry.warning + text[2:].replace("\n  ", "\n")
-    role = "dormant" if entry.value("decay") == "dormant" else "entry"
+    text = text.partition("\n")[2].strip() if entry.is_page else entry.negating_heading + text[2:].replace("\n  ", "\n")
+    role = "dormant" if entry.is_dormant else "entry"
     if layer == "archive":
         role = "answered"
     return Row(

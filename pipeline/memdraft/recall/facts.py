@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from memdraft.canon.archive import retirement, unarchived, was_moved
+from memdraft.canon.archive import retirement_reason, unarchived, was_moved
 from memdraft.canon.entry import Entry
 from memdraft.canon.store import Canon
 from memdraft.dates import as_day, days_after
@@ -67,7 +67,9 @@ def _from_canon(canon: Canon, today: str) -> list[Fact]:
     for copy in stored:
         successor = following.get(copy.value("replaced-by"))
         fact = _fact(unarchived(copy), copy, False)
-        following[fact.id] = fact._replace(until=copy.value("retired"), replaced_by=successor, reason=retirement(copy))
+        following[fact.id] = fact._replace(
+            until=copy.value("retired"), replaced_by=successor, reason=retirement_reason(copy)
+        )
         facts.append(_ended(following[fact.id], copy, today))
     return facts
 
@@ -86,7 +88,7 @@ def _fact(entry: Entry, stored: Entry, current: bool) -> Fact:
     A replacement holds from the day that its predecessor left, and anything else from its note's date.
     """
     since = as_day(entry.value("replaces") and entry.value("added")) or as_day(entry.date)
-    text = entry.title if entry.is_page else entry.warning + _claim(entry)
+    text = entry.title if entry.is_page else entry.negating_heading + _claim(entry)
     section = "" if entry.is_page else entry.section
     return Fact(entry.id, text, True, stored.file, stored.first, section, since, current)
 

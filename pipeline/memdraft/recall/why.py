@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from memdraft.canon.archive import predecessors, retirement, unarchived
+from memdraft.canon.archive import predecessors, retirement_reason, unarchived
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import is_archive
 from memdraft.canon.store import Canon
@@ -166,7 +166,7 @@ def _entry_fields(project: Project, entry: Entry) -> Json:
     retired = is_archive(entry.file)
     shown = unarchived(entry) if retired else entry
     shown = shown._replace(visible=screen(shown.visible, project.config.allow).text)
-    status = "dormant" if entry.value("decay") == "dormant" else "active"
+    status = "dormant" if entry.is_dormant else "active"
     status = "expired" if entry.is_expired(project.today) else status
     return {
         "id": shown.id,
@@ -178,5 +178,5 @@ def _entry_fields(project: Project, entry: Entry) -> Json:
         "line": entry.first,
         "status": "retired" if retired else status,
         **present(retired=entry.value("retired"), replacedBy=entry.value("replaced-by")),
-        **present(reason=retired and screen(retirement(entry), project.config.allow).text),
+        **present(reason=retired and screen(retirement_reason(entry), project.config.allow).text),
     }

@@ -22,6 +22,22 @@ State = Literal["resolves", "missing", "ambiguous", "unchecked"]
 FILE = r"\w\.(?:[a-z][a-z0-9]{1,6}|[chmrR])$"
 USUAL_FOLDERS = frozenset("src lib app apps packages services tests test docs scripts cmd internal pkg crates".split())
 MAX_COMMITS = 2000
+OUTPUT_FOLDERS = frozenset(
+    "build dist out output target coverage htmlcov tmp temp logs generated gen vendor _build obj".split()
+)
+PLACEHOLDER_NAME = (
+    r"(?i)(?:^|[/_.-])(?:foo|bar|baz|qux|xxx+|xyz|your|my|some|example|sample|nnn+|yyyy\w*)(?:[/_.-]|$)"
+    r"|path/to/|(?-i:(?:^|/)(?:My|Your|Foo|New|Some)[A-Z]|Name\b|[/_][A-Z]\.)|(?:^|[/_])new[_-]|[_-]name\b|\[|\(\)"
+)
+HYPOTHETICAL_BEFORE = (
+    r"(?i)\b(?:e\.g|for (?:example|instance)|examples?:|such as|no longer|formerly|used to)"
+    r"|\b(?:like|say|creat\w+|generat\w+|written|writes|outputs?|removed|deleted|renamed|moved from|there is no)\b"
+    r"(?:\W+\w+){0,4}\W*$|\b(?:old|former|not in)\W*$"
+)
+HYPOTHETICAL_AFTER = (
+    r"(?i)\W*(?:(?:was|were|is|has been) (?:removed|deleted|renamed|moved|gone|generated|created)"
+    r"|no longer|does not exist)"
+)
 
 
 class Citation(NamedTuple):
@@ -139,24 +155,6 @@ def _message(entry: Entry, found: Citation, new_path: str) -> str:
         return f'"{entry.title}" cites `{found.reference}`, which was renamed to `{new_path}`. Correct the path.'
     cure = f"Correct the path, or run `memdraft retire {entry.id}`."
     return f'"{entry.title}" cites `{found.reference}`, which is not in the repository. {cure}'
-
-
-OUTPUT_FOLDERS = frozenset(
-    "build dist out output target coverage htmlcov tmp temp logs generated gen vendor _build obj".split()
-)
-PLACEHOLDER_NAME = (
-    r"(?i)(?:^|[/_.-])(?:foo|bar|baz|qux|xxx+|xyz|your|my|some|example|sample|nnn+|yyyy\w*)(?:[/_.-]|$)"
-    r"|path/to/|(?-i:(?:^|/)(?:My|Your|Foo|New|Some)[A-Z]|Name\b|[/_][A-Z]\.)|(?:^|[/_])new[_-]|[_-]name\b|\[|\(\)"
-)
-HYPOTHETICAL_BEFORE = (
-    r"(?i)\b(?:e\.g|for (?:example|instance)|examples?:|such as|no longer|formerly|used to)"
-    r"|\b(?:like|say|creat\w+|generat\w+|written|writes|outputs?|removed|deleted|renamed|moved from|there is no)\b"
-    r"(?:\W+\w+){0,4}\W*$|\b(?:old|former|not in)\W*$"
-)
-HYPOTHETICAL_AFTER = (
-    r"(?i)\W*(?:(?:was|were|is|has been) (?:removed|deleted|renamed|moved|gone|generated|created)"
-    r"|no longer|does not exist)"
-)
 
 
 def looks_real(path: str) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memdraft.canon.layout import own_files
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
 from memdraft.ingest.find_notes import is_note
@@ -117,7 +116,7 @@ def _is_doc(path: str) -> bool:
 
 def _is_memory(project: Project, path: str) -> bool:
     config = project.config
-    return config.is_in_canon_folder(path) or path in own_files(config) or is_note(config, path)
+    return config.is_in_canon_folder(path) or path in config.configured_files or is_note(config, path)
 
 
 def page_text(path: str, data: bytes) -> str:

@@ -25,6 +25,11 @@ ADR = r"(?i)(?:^|/)(?:(?:adrs?|decisions|decision-records)/(?:adr[-_]?)?|adr[-_]
 CHANGELOG = r"(?i)(?:^|/)(?:changelog|changes|history|news)\.md$"
 FRAGMENT = r"(?:^|/)(?:\.changeset|changelog\.d|newsfragments)/(?!README)([^/]+)\.md$"
 VERSION = r"(?<![\w.])v?\d+\.\d+(?:[\w.+-]*\w)?"
+LABEL = r"(?im)^(?:[-*] )?\**(?:{})\**"
+STATUS_LINE = LABEL.format("status") + r":\** *(\S.*)"
+STATUS_SECTION = r"(?im)^#+ status *\n\s*([^#\s].*)"
+SUPERSEDES = LABEL.format("supersedes|replaces") + "(.*)"
+RECORD = r"(?i)(?:\badr[-_ ]?|[(/])(\d+)(?=-[\w-]+\.md|[\s,.\]]|$)"
 
 
 class Entity(NamedTuple):
@@ -93,13 +98,6 @@ def _releases(document: Document) -> Iterator[Entity]:
     ends = [*(line - 1 for line, _, _ in starts[1:]), len(document.lines)]
     for (line, title, version), end in zip(starts, ends, strict=False):
         yield Entity(version, "change", document.path, title, "\n".join(document.lines[line:end]), line)
-
-
-LABEL = r"(?im)^(?:[-*] )?\**(?:{})\**"
-STATUS_LINE = LABEL.format("status") + r":\** *(\S.*)"
-STATUS_SECTION = r"(?im)^#+ status *\n\s*([^#\s].*)"
-SUPERSEDES = LABEL.format("supersedes|replaces") + "(.*)"
-RECORD = r"(?i)(?:\badr[-_ ]?|[(/])(\d+)(?=-[\w-]+\.md|[\s,.\]]|$)"
 
 
 def status_of(entity: Entity) -> str:

@@ -24,6 +24,11 @@ from memdraft.sources import source_of
 from memdraft.tree import is_under
 from memdraft.upkeep.retire_move_restore import change_of, retirement_rows
 
+ALWAYS_LOADED = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
+"""Agents read these whole, so their entries are used though no search returns them."""
+DORMANT, USES = "dormant", "uses"
+"""The two kinds of mark. The ledger row keeps it as its `digest`, so that rejecting one does not reject both."""
+
 
 def promoted_on(entry: Entry) -> str:
     """Return the day on which an entry was promoted, or "" if it does not say."""
@@ -64,10 +69,6 @@ def with_uses(entry: Entry, days: Sequence[str], memories: Sequence[Classificati
 def _unarchived(path: str) -> str:
     """Return where a daily note was before `consolidate` archived it."""
     return re.sub(r"(?<![^/])archive/(?=\d{4}-\d\d-\d\d\.md$)", "", path)
-
-
-ALWAYS_LOADED = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
-"""Agents read these whole, so their entries are used though no search returns them."""
 
 
 class DecayState(NamedTuple):
@@ -112,10 +113,6 @@ def decay_state(entry: Entry, config: Config, today: str) -> DecayState:
     marked = (as_day(entry.value("dormant")) or since) if entry.is_dormant else today
     due = max(days_after(since, config.archive_days), days_after(marked, config.grace_days))
     return DecayState("archived", idle) if due <= today else DecayState("dormant", idle, "archived", due)
-
-
-DORMANT, USES = "dormant", "uses"
-"""The two kinds of mark. The ledger row keeps it as its `digest`, so that rejecting one does not reject both."""
 
 
 class Step(NamedTuple):

@@ -99,7 +99,7 @@ def _column_labels(table: Block) -> list[str]:
 
 
 def _row_unit(table: Block, row: Block, headings: tuple[Heading, ...]) -> Unit:
-    """Word a row as a record where its columns are fields, and else as its first cell with the others after it."""
+    """Write a row as a record where its columns are fields, and else as its first cell with the others after it."""
     names = [cell.text.strip("* ") for cell in table.children[0].children]
     columns = zip(names, _column_labels(table), (cell.text for cell in row.children), strict=False)
     cells = [(name, label, text) for name, label, text in columns if text.strip("-— ") and name != "#"]

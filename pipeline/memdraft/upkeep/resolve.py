@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memdraft.canon.document import Document
-from memdraft.canon.layout import LIBRARY, RUNBOOKS, archive_path, is_page, layout_files, own_files_and_archives
+from memdraft.canon.layout import LIBRARY, RUNBOOKS, archive_path, configured_files_and_archives, is_page, layout_files
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.policies import POLICIES
 from memdraft.canon.three_way_merge import Conflict, EntriesConflict, Side, Sides, merge_branches, merge_ledger
@@ -106,7 +106,7 @@ def _merge_page(path: str, sides: Sides, prefer: Side | None) -> bytes:
 
 def _is_canon_or_ledger(config: Config, path: str) -> bool:
     in_folder = config.is_in_canon_folder(path) and path.lower().endswith(MARKDOWN)
-    return path == LEDGER or in_folder or path in own_files_and_archives(config)
+    return path == LEDGER or in_folder or path in configured_files_and_archives(config)
 
 
 def set_up_merge_driver(project: Project) -> bool:
@@ -168,7 +168,7 @@ def _attribute_lines(config: Config) -> Iterator[str]:
 
 
 def _has_other_driver(project: Project) -> bool:
-    paths = [LEDGER, project.config.in_canon("memory/canon/facts.md"), *own_files_and_archives(project.config)]
+    paths = [LEDGER, project.config.in_canon("memory/canon/facts.md"), *configured_files_and_archives(project.config)]
     rows = ask_git(project.root, project.config.timeout, "check-attr", "merge", "--", *paths) or ""
     return any(row.rpartition(": ")[2] not in ("unspecified", "set", DRIVER) for row in rows.splitlines())
 
