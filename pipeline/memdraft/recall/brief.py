@@ -173,8 +173,7 @@ class Knowledge:
         self.like, self.close = self._like_task(meaning)
         runbooks = [*self._pages_for_task("runbook"), *(row for row in self.about if row.layer == "runbook")]
         self.runbooks = _each_once(runbooks)[:MAX_PAGES]
-        replacing = index.rows("replaces != '' AND role != ''")
-        self.replacing = {row.replaces: row for row in replacing if row.is_live(index.today)}
+        self.replacing = index.replacing()
         """The live notes that would replace an entry, by its id."""
 
     def bearing(self) -> set[str]:

@@ -52,6 +52,12 @@ class Index:
         query = f"SELECT count(*) FROM rows WHERE ({condition}) AND {UNEXPIRED}"
         return int(self.database.execute(query, [*values, self.today, self.today]).fetchone()[0])
 
+    def replacing(self) -> dict[str, Row]:
+        """Map the id of each entry that a live note would replace to the last such note."""
+        # The `+` keeps SQLite from reading all rows in the order of their paths, to find these few.
+        notes = self.rows("replaces != '' AND role != ''", order="+path, line, number")
+        return {note.replaces: note for note in notes if note.is_live(self.today)}
+
     def problems(self) -> list[Problem]:
         """Return the files that could not be read when the index was refreshed."""
         return list(map(Problem._make, self.database.execute("SELECT * FROM problems ORDER BY 1, 2, 3")))

@@ -65,8 +65,7 @@ def _hits(index: Index, text: str, filters: Filters, limit: int, meaning: Meanin
             first.setdefault(name, row)
         if len(first) >= limit:
             break
-    notes = index.rows("replaces != '' AND role != ''")
-    challengers = {note.replaces: note.place for note in notes if note.is_live(index.today)}
+    challengers = {id: note.place for id, note in index.replacing().items()}
     return [
         _hit(row, text) | present(challengedBy=not row.is_note and challengers.get(row.id))
         for row in [*first.values(), *last][:limit]
