@@ -13,6 +13,7 @@ import pytest
 from helpers import CHECKOUT, FACTS, LEDGER, MEMDRAFT, TODAY, Repo, distinct_rules
 from memdraft import code_version
 from memdraft.api import promote as planner
+from memdraft.planning.wording import titles
 
 CACHE = ".memdraft/cache"
 LAST_RUN = f"{CACHE}/last-run"
@@ -128,6 +129,17 @@ def test_cached_and_uncached_runs_give_the_same_bytes(repo, tmp_path, plans, see
         if "--dry-run" not in arguments:
             plans.clear()
             assert repo.run("promote", *arguments, today=team.today).output == fresh.output and not plans, step
+
+
+def test_an_edit_of_a_note_words_only_its_new_memory(repo, monkeypatch):
+    rules = [f"- {rule}\n" for rule in distinct_rules(4)]
+    repo.note(CONVENTION + "".join(rules[1:]), "rules.md")
+    repo.run("promote")
+    worded, real = [], titles._wording
+    monkeypatch.setattr(titles, "_wording", lambda fact, *rest: worded.append(fact) or real(fact, *rest))
+    repo.note(CONVENTION + "".join(rules), "rules.md")
+    assert "Proposed 4 entries" in repo.run("promote").output
+    assert worded == distinct_rules(1)
 
 
 def test_a_second_run_does_not_import_the_planner_even_after_a_commit_of_code(repo):

@@ -1,7 +1,7 @@
 """Keep the results of pure functions from one run to the next, so that a plan works only on what is new.
 
 A result is found by a hash of the function's name and all its arguments, so it cannot be stale. The memo holds
-no argument, and a function may use it only if its results hold none of the words that it was given.
+no argument. A result may hold the words of a memory, which were screened, but never those of the canon or the docs.
 """
 
 import hashlib

@@ -9,7 +9,7 @@ from memdraft.ingest.labels import field_name, role_of
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.fences import code_lines
 from memdraft.markdown.inline import bold_lead, outside_code, unbolded, without_code
-from memdraft.planning.wording.phrases import DIARY_WORDS, capitalized, is_label, word_count
+from memdraft.planning.wording.phrases import DIARY_WORDS, WIDE_LETTER, capitalized, is_label, word_count
 
 TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d| (?:UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?"
 DAY = (
@@ -31,7 +31,7 @@ BRACKETED_STAMP = lazy(
 LEADING_STAMP = lazy(
     rf"^(?:`{DAY}`:? +|\[{DAY}/[\w-]+\] +"
     rf"|\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*(?!:\d)[,:：|—–]\s*| +- +"
-    rf"| +(?=[A-Z`\u2e80-\uffff]))"
+    rf"| +(?=[A-Z`]|{WIDE_LETTER}))"
     rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *|20\d\d-\d\d-\d\dT{TIME} +(?=\w)|{STAMP_TAIL}(?:\s*[:—–-])? +)"
 )
 HEADING_STAMP = lazy(
@@ -89,7 +89,7 @@ FRAMING = lazy(
     r"|(?:it )?turn(?:s|ed) out"
     r"|keep in mind)(?: that(?! (?:is|was)\b)|:) +(?=\S+ \S+ \S)"
 )
-NAME = r"(?:(?-i:[@A-Z\u2e80-\uffff])[^.`]{0,60}|\w+)"
+NAME = rf"(?:(?-i:[@A-Z]|{WIDE_LETTER})[^.`]{{0,60}}|\w+)"
 OPENING_CREDIT = lazy(rf"^(?:Decided|Requested|Reported|Approved|Proposed) by: {NAME}\. +")
 BOOKKEEPING = lazy(
     r"(?i)(?:- )?\W{0,3}(?:"

@@ -8,6 +8,7 @@ from memdraft.files.globs import united
 from memdraft.ingest.expiry import stored_end
 from memdraft.kinds import KINDS
 from memdraft.markdown.escape import for_canon
+from memdraft.memo import memoized
 from memdraft.model import Classification
 from memdraft.planning.wording.clutter import tidied_opening, without_bookkeeping
 from memdraft.planning.wording.titles import BLOCK_START, wording_of
@@ -89,6 +90,7 @@ def _distinct(texts: Sequence[str]) -> list[str]:
     return kept
 
 
+@memoized
 def _labelled(label: str, text: str) -> str:
     text = without_bookkeeping(text)
     if BLOCK_START.match(text):

@@ -5,9 +5,9 @@ import re
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import unbolded, without_code
 from memdraft.memo import memoized
-from memdraft.model import Classification
+from memdraft.model import Classification, Memory
 from memdraft.planning.wording.phrases import VERB
-from memdraft.planning.wording.titles import Wording, wording_of
+from memdraft.planning.wording.titles import Wording, unplaced, wording_of
 
 GOES_ON = lazy(
     r"(?i)(?:(?:this|that|these|those|it|they|both)(?:'s| (?:is|are|was|were|also|will|would|can|has|have|means|makes"
@@ -45,27 +45,31 @@ TURN = lazy(r"(?m)(?:^|[^\w\s,(-] )assistant: \S|[.?!。] user: |\[message_id: "
 """Where a speaker's turn starts in a saved conversation."""
 
 
-@memoized
 def wording_fault(memory: Classification) -> str:
     """Say why a memory's entry could not be read alone, or return "" if it can."""
+    return _fault(Memory(memory.candidate._replace(confidence=0), unplaced(memory.origin)))
+
+
+@memoized
+def _fault(memory: Memory) -> str:
     wording = wording_of(memory)
     if wording.says_little:
         return "its note gives it no title"
     return next((fault for has_fault, fault in FAULTS if has_fault(memory, wording)), "")
 
 
-def _leans(memory: Classification, wording: Wording) -> bool:
+def _leans(memory: Memory, wording: Wording) -> bool:
     opening = without_code(f"{wording.title} {wording.opening}")
     starts_midway = not wording.opening and LATER_STEP.match(wording.below)
     return bool(starts_midway or GOES_ON.match(opening) or POINTS_ELSEWHERE.search(opening))
 
 
-def _announces(memory: Classification, wording: Wording) -> bool:
+def _announces(memory: Memory, wording: Wording) -> bool:
     candidate = memory.candidate
     return not (wording.below or candidate.why or candidate.how) and bool(ANNOUNCES.search(candidate.fact))
 
 
-def _is_template(memory: Classification, wording: Wording) -> bool:
+def _is_template(memory: Memory, wording: Wording) -> bool:
     origin, text = memory.origin, memory.candidate.text
     is_blank = BLANK_ENTRY.search(wording.below) or len(PLACEHOLDER.findall(text)) > 1
     is_motto = len(origin.headings) == 1 and re.fullmatch(r"_[^_]+_|\*[^*]+\*", text)
@@ -73,12 +77,12 @@ def _is_template(memory: Classification, wording: Wording) -> bool:
     return bool(is_blank or is_motto or is_sample) or any(map(ABOUT_THE_NOTE.search, (wording.title, origin.title)))
 
 
-def _is_conversation(memory: Classification, wording: Wording) -> bool:
+def _is_conversation(memory: Memory, wording: Wording) -> bool:
     prose = memory.candidate.fact.partition("```")[0]
     return "Conversation Summary" in memory.origin.headings or bool(TURN.search(prose))
 
 
-def _reports_work(memory: Classification, wording: Wording) -> bool:
+def _reports_work(memory: Memory, wording: Wording) -> bool:
     candidate = memory.candidate
     if any(TO_DO.match(unbolded(text[:80])) for text in (candidate.fact, *memory.origin.headings[-1:])):
         return True

@@ -16,6 +16,8 @@ LONG_TITLE = GOOD_WIDTH + 20
 MAX_WIDTH = 180
 """No title is wider. The canon reads a bold lead of up to 200 characters."""
 WIDE = "\u2e80"
+WIDE_LETTER = r"[^\x00-\u2e7f\U00010000-\U0010ffff]"
+"""From `WIDE` to U+FFFF. Written as that range, it takes four times as long to compile."""
 
 LABEL_WORDS = frozenset(
     """absolute action actions actual added additional advanced after also analysis another answer applied apply
@@ -107,7 +109,7 @@ def width(text: str) -> int:
 def word_count(text: str) -> int:
     """Count words. A code span is one, and so are two characters of a script without spaces."""
     plain = without_code(text)
-    spaced = re.findall(r"[^\s\u2e80-\uffff]*[^\W\u2e80-\uffff][^\s\u2e80-\uffff]*", plain)
+    spaced = re.findall(r"\S*\w\S*", plain if plain.isascii() else re.sub(WIDE_LETTER, " ", plain))
     return len(spaced) + (width(plain) - len(plain)) // 2
 
 

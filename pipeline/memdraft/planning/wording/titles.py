@@ -12,7 +12,8 @@ from memdraft.ingest.labels import field_name, role_of
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.escape import for_title
 from memdraft.markdown.inline import bold_lead, digest, unbolded, without_code
-from memdraft.model import Classification, Origin
+from memdraft.memo import memoized
+from memdraft.model import Classification, Memory, Origin
 from memdraft.planning.wording import clutter
 from memdraft.planning.wording.clutter import ANY_LABEL, WARNS_OFF
 from memdraft.planning.wording.phrases import (
@@ -75,9 +76,20 @@ class _Text(NamedTuple):
     """The bare label that the opening had, such as "Problem"."""
 
 
-def wording_of(memory: Classification) -> Wording:
+def wording_of(memory: Memory | Classification) -> Wording:
     """Split a memory into a title and a text that does not repeat it."""
-    return _wording(memory.candidate.fact, memory.origin, memory.candidate.raw_path or memory.candidate.id)
+    candidate = memory.candidate
+    return Wording._make(_kept_wording(candidate.fact, unplaced(memory.origin), candidate.raw_path or candidate.id))
+
+
+def unplaced(origin: Origin) -> Origin:
+    """Return an origin without what an edit elsewhere in its note changes. Wording depends on none of that."""
+    return origin._replace(lines=None, margins=(), note_size=0)
+
+
+@memoized
+def _kept_wording(fact: str, origin: Origin, path: str) -> tuple[object, ...]:
+    return tuple(_wording(fact, origin, path))
 
 
 @lru_cache(maxsize=4096)
