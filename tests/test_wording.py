@@ -243,6 +243,11 @@ def test_a_heading_that_would_make_a_title_long_goes_below(repo):
     assert change["title"] == rule and "Context: Supplier ledger checkout" in change["text"]
 
 
+def test_a_list_keeps_the_label_that_says_what_it_lists(repo):
+    [change] = changes(repo, "## Ledger retry wrapper\n\n**When to use:**\n- Nightly exports\n- Bulk imports")
+    assert change["title"] == "Ledger retry wrapper" and "When to use:\n  - Nightly exports" in change["text"]
+
+
 def test_a_short_aside_stays_in_its_claim(repo):
     [change] = changes(repo, f"- {LONG} (Leeds).")
     assert change["title"] == f"{LONG} (Leeds)"
@@ -295,6 +300,8 @@ def test_a_date_that_limits_a_rule_stays_in_it(repo):
         ("Added a retry to the upload, because the proxy drops idle connections.", "proposed"),
         ("Open question: can the importer use the new queue?", "queued"),
         ("Round once.", "proposed"),
+        ("Pick the simplest of the variants below for each new handler.", "queued"),
+        ("Keep the list below 500 rows in each export.", "proposed"),
         ("Workers must flush logs before exit. user: and on a crash? assistant: then too.", "queued"),
         ("Handlers take the caller as `user`:\n```ts\nfunction save(\nuser: User) {}\n```", "proposed"),
         ("## Slow start of the shop\n\n**Problem:** [What went wrong]\n\n**Fix:** [How to mend it]", "queued"),

@@ -17,6 +17,8 @@ DAY = (
     r"|\$\(date\b[^)]*\)|`date \+[^`]*`|\$\{?(?:DATE|TODAY)\b\}?"
     r"|(?:\{\{ ?|^)(?i:date|today)[^{}]{0,40}\}\}|YYYY-MM-DD)"
 )
+ISO_DAY = r"20\d\d-\d\d-\d\d"
+"""For the rarer stamps, since each use of `DAY` is slow to compile."""
 STAMP_TAIL = (
     r"(?:[T:]?\d\d(?::\d\d){0,2}(?:\.\d+)?|\.\d+)(?:(?<=...)Z|[+-](?:0\d|1[0-4]):[03]0(?<!\d\d:\d\d-\d\d:\d\d))"
 )
@@ -29,7 +31,7 @@ BRACKETED_STAMP = lazy(
     r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
 )
 LEADING_STAMP = lazy(
-    rf"^(?:`{DAY}`:? +|\[{DAY}/[\w-]+\] +"
+    rf"^(?:`{ISO_DAY}`:? +|\[{ISO_DAY}/[\w-]+\] +"
     rf"|\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*(?!:\d)[,:：|—–]\s*| +- +"
     rf"| +(?=[A-Z`]|{WIDE_LETTER}))"
     rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *|20\d\d-\d\d-\d\dT{TIME} +(?=\w)|{STAMP_TAIL}(?:\s*[:—–-])? +)"
@@ -38,7 +40,7 @@ HEADING_STAMP = lazy(
     rf"^\W*{DAY}(?:/[\w-]+\]|[\]`])?|^\d\d?/\d\d?/20\d\d [—–-] "
     rf"|(?:[\s:,—–-]+(?:on )?){DAY}$|^{STAMP_TAIL}(?!\w)|^{TIME}\s*(?:[—–|-]|: |$)"
     rf"|[(（]~?{TIME}[^()（）]{{0,12}}[)）]| [—–-] {TIME}$|^(?:{MONTH}) 20\d\d [—–-] "
-    rf"| [—–-] {DAY}(?= [—–-] )| ?\((?:(?:found|added) {DAY},|{DAY}, (?:user-)?confirmed) [^()]*\)$"
+    rf"| [—–-] {ISO_DAY}(?= [—–-] )| ?\((?:(?:found|added) {ISO_DAY},|{ISO_DAY}, (?:user-)?confirmed) [^()]*\)$"
 )
 DATED_EVENT = lazy(rf"(\b[A-Za-z]+ed\b[^.;:]{{0,60}}?) on {DAY}(?=[\s,.;:]|$)")
 EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\u23e9-\u23fa\u2139\U0001f000-\U0001faff\ufe0f\u200d\u20e3]"
@@ -128,11 +130,13 @@ def plain_title(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)
 def heading_words(heading: str) -> str:
     """Return what a heading says, without its stamps and its bare labels."""
     return without_labels(plain_title(heading))[0]
 
 
+@lru_cache(maxsize=1024)
 def is_stamped(heading: str) -> bool:
     """Tell whether a heading has a date or an id, as that of one entry in a journal does."""
     return bool(first_date(heading) or COUNTER.match(without_emoji(heading)))
@@ -161,11 +165,17 @@ def tidied_opening(line: str) -> tuple[str, str]:
     date = first_date(*(stamp[0] for stamp in _stamps(without_code(line)))) if "20" in line else ""
     bold = "**" if line.startswith("**") and not LEADING_STAMP.match(line) else ""
     text = outside_code(line.removeprefix(bold), lambda part: DATED_EVENT.sub(r"\1", BRACKETED_STAMP.sub("", part)))
-    shorter = FRAMING.sub("", COUNTER.sub("", COUNTER.sub("", LEADING_STAMP.sub("", text.lstrip()))))
+    shorter = FRAMING.sub("", _without_counters(LEADING_STAMP.sub("", text.lstrip())))
     shorter = OPENING_CREDIT.sub("", shorter)
     tidy = bold + (shorter if shorter == text and line.startswith(bold + text[:8]) else capitalized(shorter))
     tidy = re.sub(r"^\*\*[:.]?\*\*[\s:—–-]*", "", tidy).strip()
     return (tidy, date) if re.search(r"\w", tidy) else (line, "")
+
+
+def _without_counters(text: str) -> str:
+    while counter := COUNTER.match(text):
+        text = text[counter.end() :]
+    return text
 
 
 def _stamps(line: str) -> list[re.Match[str]]:

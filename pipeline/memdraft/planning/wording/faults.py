@@ -23,7 +23,10 @@ POINTS_ELSEWHERE = lazy(
     r"|\b(?:previous|preceding) (?:entry|lesson|bullet|section|rule|point)\b|上述|上記|同上"
 )
 LATER_STEP = lazy(r"(?!1\.)\d+\. ")
-ANNOUNCES = lazy(r"(?i)[:：][*_]*$|\b(?:as follows|(?:see|listed|shown|described) below)\W*$")
+ANNOUNCES = lazy(
+    r"(?i)[:：][*_]*$|\b(?:as follows|(?:see|listed|shown|described) below)\W*$"
+    r"|\b(?:variants|options|examples?|list|table|steps|rules|sections?|patterns|template) below\b(?! [\d`])"
+)
 CHANGE = lazy(
     r"(?:Added|Implemented|Created|Updated|Merged|Reviewed|Verified|Completed|Expanded|Refactored|Built|Wrote"
     r"|Shipped|Finished|Improved|Enhanced|Fixed|Removed|Changed|Modified|Flagged|Ran|Checked) "

@@ -147,8 +147,9 @@ def _read(fact: str, origin: Origin) -> _Text:
     opening, below = _split(_without_lone_bullet(_without_dangling_label(fact)))
     opening, date = clutter.tidied_opening(opening)
     opening, label = clutter.without_labels(opening)
-    if label and not opening:
-        opening, below = _split(below.lstrip("\n"))
+    if label and not opening:  # Under a heading, a list needs a label such as "When to use".
+        keeps_label = name and below.lstrip("\n").startswith("- ") and not role_of(label)
+        opening, below = (f"{label}:", below) if keeps_label else _split(below.lstrip("\n"))
     lead = bold_lead(opening) or _claim_before_code(opening)
     if lead and not (is_claim(name) or (name and origin.shape == "steps")) and not WARNS_OFF.fullmatch(lead[0]):
         own = clutter.plain_title(lead[0])
@@ -242,7 +243,8 @@ def _claim(opening: str, below: str) -> tuple[str, str] | None:
     only_announces = bool(below) and not rest and (is_open_ended(title) or not is_claim(title))
     if only_announces or is_label(title) or title.count("`") % 2:
         return None
-    return clutter.without_labels(clutter.without_tracking(clutter.without_emoji(title)))[0], rest
+    title = clutter.without_tracking(clutter.without_emoji(title))
+    return clutter.without_labels(title)[0], rest
 
 
 def _topic_lead(opening: str) -> bool:
