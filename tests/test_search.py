@@ -132,6 +132,25 @@ def test_accents_and_special_letters_need_not_be_typed(repo, written, typed):
     assert places(repo, typed) == [f"{FACTS}:1"]
 
 
+def test_a_match_counts_for_more_in_a_note_that_has_the_rest_of_the_query(repo):
+    for topic in ("billing", "mail", "export", "login"):
+        repo.note(f"- Never deploy the {topic} job on a Friday.\n", f"{topic}.md")
+    for name, seconds, other in (("a", 10, "thumbnail"), ("b", 20, "consumer"), ("c", 30, "calendar")):
+        lines = (f"set the timeout to {seconds} seconds", f"name kafka topics in {name * 3}", f"restart the {other}")
+        repo.note("".join(f"- Always {line}.\n" for line in lines), f"{name}.md")
+    repo.write(FACTS, "".join(f"- Start consumer {n} at night.\n" for n in range(4)))
+    hits = texts(repo, "kafka consumer timeout", "--limit", "20")
+    assert next(text for text in hits if "timeout" in text).endswith("20 seconds.")
+
+
+def test_a_synonym_stands_in_for_a_word_and_adds_nothing_to_it(repo):
+    filler = "".join(f"- Job {n} runs at night.\n" for n in range(9))
+    repo.write(
+        FACTS, f"- Keep the cache directory small.\n- Keep the folder clean.\n- Keep the folder directory.\n{filler}"
+    )
+    assert places(repo, "folder") == [f"{FACTS}:2", f"{FACTS}:3", f"{FACTS}:1"]
+
+
 def test_handoffs_and_failed_commands_are_found(repo):
     repo.run("handoff", "--open", "Fees are untested", "--open", "Taxes drift")
     repo.run("handoff", "--goal", "Ship the importer", "--done", "Taxes")

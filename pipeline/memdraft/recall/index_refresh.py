@@ -21,7 +21,7 @@ from memdraft.recall.index import Index, pack_stamps, settled_stamps
 from memdraft.recall.note_rows import Notes, with_shown_text
 from memdraft.recall.ranking import row_number
 from memdraft.recall.rows import Progress, Row
-from memdraft.recall.synonyms import groups, related
+from memdraft.recall.synonyms import groups
 from memdraft.recall.terms import TOKENIZER, indexed
 from memdraft.recall.work_rows import captured_rows, handoff_rows, work_state_rows
 from memdraft.screen import screen
@@ -34,7 +34,8 @@ SCHEMA = (
     "CREATE INDEX by_role ON rows (role, strength DESC, date DESC, path, line) WHERE role != ''",
     "CREATE INDEX by_id ON rows (id) WHERE role IN ('entry', 'dormant', 'answered')",
     "CREATE INDEX by_replaced ON rows (replaces) WHERE replaces != ''",
-    f"CREATE VIRTUAL TABLE words USING fts5 (title, text, context, related, content='', tokenize=\"{TOKENIZER}\")",
+    f"CREATE VIRTUAL TABLE words USING fts5 (title, text, context, content='', tokenize=\"{TOKENIZER}\")",
+    f"CREATE VIRTUAL TABLE note_words USING fts5 (text, content='', tokenize=\"{TOKENIZER}\")",
     f'CREATE VIRTUAL TABLE groups USING fts5 (words, tokenize="{TOKENIZER}")',
     "CREATE TABLE files (path BLOB PRIMARY KEY, stamp)",
     "CREATE TABLE notes (path PRIMARY KEY, outline)",
@@ -55,7 +56,7 @@ def refresh(project: Project, database: sqlite3.Connection, progress: Progress) 
     if not database.execute("PRAGMA user_version").fetchone()[0]:
         for statement in SCHEMA:
             database.execute(statement)
-        database.executemany("INSERT INTO groups (rowid, words) VALUES (?, ?)", enumerate(groups(), 1))
+        database.executemany("INSERT INTO groups VALUES (?)", [(group,) for group in groups()])
     folders = settled_stamps(project, _safely_named(source_folders(project)))
     listed = source_files(project)
     files = settled_stamps(project, _safely_named(listed))
@@ -144,10 +145,9 @@ def _refresh_others(project: Project, database: sqlite3.Connection, changed: set
 def _replace(database: sqlite3.Connection, paths: Collection[str], rows: list[Row], condition: str = "1") -> None:
     """Put these rows in place of those of the given files that meet an SQL condition."""
     chosen = f"FROM rows WHERE path = ? AND layer != '' AND {condition}"
-    deletion = "INSERT INTO words (words, rowid, title, text, context, related) VALUES ('delete', ?, ?, ?, ?, ?)"
     for path in filter(str.isprintable, paths):
-        old = database.execute(f"SELECT number, title, text, context {chosen}", (path,))
-        database.executemany(deletion, [(number, *_words(*texts)) for number, *texts in old])
+        old = database.execute(f"SELECT number, {', '.join(Row._fields)} {chosen} ORDER BY number", (path,))
+        _write_words(database, {number: Row._make(fields) for number, *fields in old}, "delete")
         database.execute(f"DELETE {chosen}", (path,))
     _insert(database, rows)
 
@@ -161,13 +161,28 @@ def _insert(database: sqlite3.Connection, rows: Iterable[Row]) -> None:
         numbered[number] = row
     slots = ", ".join("?" * (len(Row._fields) + 1))
     database.executemany(f"INSERT INTO rows VALUES ({slots})", ((number, *row) for number, row in numbered.items()))
-    words = ((n, *_words(row.title, row.text, row.context)) for n, row in numbered.items() if row.layer)
-    database.executemany("INSERT INTO words (rowid, title, text, context, related) VALUES (?, ?, ?, ?, ?)", words)
+    _write_words(database, numbered)
 
 
-def _words(*texts: str) -> list[str]:
-    columns = list(map(indexed, texts))
-    return [*columns, related(" ".join(columns))]
+def _write_words(database: sqlite3.Connection, rows: dict[int, Row], command: str | None = None) -> None:
+    """Index the words of each row, and of each whole note under the number of its first row.
+
+    These tables keep no text, so their command "delete" needs the same words again.
+    """
+    words = {number: [*map(indexed, (row.title, row.text, row.context))] for number, row in rows.items() if row.layer}
+    notes: dict[str, tuple[int, list[str]]] = {}
+    for number, row in rows.items():
+        if row.layer == "note":
+            _, texts = notes.setdefault(row.path, (number, []))
+            texts += words[number]
+    database.executemany(
+        "INSERT INTO words (words, rowid, title, text, context) VALUES (?, ?, ?, ?, ?)",
+        ((command, number, *texts) for number, texts in words.items()),
+    )
+    database.executemany(
+        "INSERT INTO note_words (note_words, rowid, text) VALUES (?, ?, ?)",
+        ((command, number, " ".join(texts)) for number, texts in notes.values()),
+    )
 
 
 def _tools_files(project: Project) -> list[str]:

@@ -1,7 +1,7 @@
 """Measure how near in meaning a query is to rows of the index, where `semantic.enabled` asks for it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from memdraft.errors import ConfigError
 from memdraft.model import Problem
@@ -9,23 +9,7 @@ from memdraft.project import Project
 from memdraft.recall.rows import Row
 
 if TYPE_CHECKING:
-    from memdraft.encoder import Encoder, Vectors
-
-PULL = 0.5
-"""How far a query is moved towards the mean of its best matches."""
-
-
-class Comparison(NamedTuple):
-    """Holds the vectors of a query and of some rows."""
-
-    query: "Vectors"
-    rows: "Vectors"
-
-    def cosines(self, towards: Sequence[int] = ()) -> list[float]:
-        """Return each row's cosine with the query, after moving that towards the rows at the given positions."""
-        query = self.query + PULL * self.rows[list(towards)].mean(axis=0) if towards else self.query
-        length = float(query @ query) ** 0.5 or 1
-        return [round(product / length, 5) for product in (self.rows @ query).tolist()]
+    from memdraft.encoder import Encoder
 
 
 class Meaning:
@@ -34,9 +18,10 @@ class Meaning:
     def __init__(self, of_rows: "Encoder", of_queries: "Encoder") -> None:
         self.of_rows, self.of_queries = of_rows, of_queries
 
-    def compare(self, query: str, rows: Sequence[Row]) -> Comparison:
-        """Encode a query and the rows to compare it with."""
-        return Comparison(self.of_queries.encode([query])[0], self.of_rows.encode([passage(row) for row in rows]))
+    def cosines(self, query: str, rows: Sequence[Row]) -> list[float]:
+        """Return each row's cosine with a query."""
+        products = self.of_rows.encode([passage(row) for row in rows]) @ self.of_queries.encode([query])[0]
+        return [round(product, 5) for product in products.tolist()]
 
 
 def open_meaning(project: Project) -> tuple[Meaning | None, list[Problem]]:

@@ -4,11 +4,7 @@ The groups of `similarity` hold words that mean the same. Those added here are l
 afford.
 """
 
-from functools import cache, lru_cache
-
-from memdraft.recall.terms import group_word
 from memdraft.similarity.lexicon import SYNONYMS
-from memdraft.similarity.stems import stem
 
 LOOSE = """
 user audience stakeholder customer reader consumer; goal purpose objective mission aim; success criteria outcome
@@ -40,22 +36,3 @@ def groups() -> list[str]:
     lines = (SYNONYMS + LOOSE).replace("\n", ";").split(";")
     found = ([word for word in line.split() if word.isalnum()] for line in lines)
     return [" ".join(words) for words in found if len(words) > 1]
-
-
-@cache
-def _groups_by_stem() -> dict[str, str]:
-    numbers: dict[str, dict[str, None]] = {}
-    for number, group in enumerate(groups(), 1):
-        for word in group.split():
-            numbers.setdefault(stem(word), {})[group_word(number)] = None
-    return {word: " ".join(found) for word, found in numbers.items()}
-
-
-def related(words: str) -> str:
-    """Return the group words for a text that `terms.indexed` made."""
-    return " ".join(filter(None, map(_related, words.split())))
-
-
-@lru_cache(maxsize=200_000)
-def _related(word: str) -> str:
-    return _groups_by_stem().get(stem(word), "")

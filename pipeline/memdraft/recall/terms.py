@@ -81,11 +81,6 @@ def stems(words: Iterable[str]) -> set[str]:
         return {stem for (stem,) in database.execute("SELECT term FROM stems")}
 
 
-def group_word(number: int) -> str:
-    """Return the made-up word that stands for a group of synonyms in the index."""
-    return f"zq{number}q"
-
-
 def is_unspaced(word: str) -> bool:
     """Tell whether a word is in a script that is written without spaces."""
     return _script(word[0]) == "unspaced"
