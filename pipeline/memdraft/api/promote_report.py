@@ -6,6 +6,7 @@ This module imports the planner only when it has to plan, since the import alone
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memdraft.last_run import LastRun, RecordingCheckout
+from memdraft.memo import open_memo
 from memdraft.model import Json
 from memdraft.project import Project
 
@@ -45,9 +46,10 @@ def promote_report(
         return promote(project, external, everything=everything, dry_run=dry_run, progress=progress)
 
     def plan_and_record(tree: RecordingCheckout) -> tuple[object, ...]:
-        promotion = plan(project._replace(tree=tree))
-        tree.expect(promotion.saved)
-        return tuple(promotion.report(view))
+        with open_memo(project.root, store=True):
+            promotion = plan(project._replace(tree=tree))
+            tree.expect(promotion.saved)
+            return tuple(promotion.report(view))
 
     if external or project.config.semantic:  # Neither other candidates nor the encoder's model come from the tree.
         return plan(project).report(view)

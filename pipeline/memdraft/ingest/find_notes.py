@@ -9,6 +9,7 @@ from memdraft.errors import FileError
 from memdraft.files.globs import covers
 from memdraft.ingest.places import Search, named_places, searched_sources
 from memdraft.markdown.export_marks import is_export
+from memdraft.memo import memoized
 from memdraft.model import Problem
 from memdraft.screen import screen
 from memdraft.sources import Place, is_clutter, places_of
@@ -78,7 +79,7 @@ def find_notes(tree: Tree, config: Config) -> Iterator[Note | Problem]:
             continue
         has_scope = place.package and (place.source.already_loaded or search.is_package(place.package))
         empty = Note("", place.source.value, b"", place.package if has_scope else "", place.path)
-        suspect = bool(screen("\n".join(paths)).hits)  # One pass clears all the names at once.
+        suspect = _any_unsafe(paths)
         for path in paths:
             note = _read(tree, empty._replace(path=path), suspect)
             if isinstance(note, Note) and is_export(note.data):
@@ -87,6 +88,12 @@ def find_notes(tree: Tree, config: Config) -> Iterator[Note | Problem]:
                 note = Problem(path, None, f"the notes are over {MAX_RUN // MIB} MiB in all. Move old ones away.")
             room -= len(note.data) if isinstance(note, Note) else 0
             yield note
+
+
+@memoized
+def _any_unsafe(paths: list[str]) -> bool:
+    """Tell whether any of these names may hold a secret. One pass clears them all at once."""
+    return bool(screen("\n".join(paths)).hits)
 
 
 def list_notes(tree: Tree, config: Config, search: Search) -> Iterator[tuple[Place, list[str] | FileError]]:
