@@ -1,6 +1,6 @@
 """Score the models on repositories that they were not trained on, for several amounts of training and bars for doubt.
 
-python training/cross_validate.py CORPUS
+python training/cross_validate.py CORPORA
 
 It takes each repository's memories of most merit as its draft, without the planner's duplicates and penalties.
 """
@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from corpus import Span, invented_notes, read_corpus
+from corpus import Span, invented_notes
 from measures import BUDGET, GOALS, marks
 from memdraft.classify.classifier import Classifier
 from memdraft.classify.linear_model import Model
@@ -61,9 +61,9 @@ def report(title: str, classified: Classified, bars: Sequence[float]) -> None:
 def main() -> None:
     """Print the learning curve, what the bar trades, and what the invented notes add."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="the folder `train` that training/fetch.py wrote")
-    splitter, memories = split_unseen(read_corpus(parser.parse_args().corpus))
-    real = [example for memory in memories for example in real_examples(memory)]
+    parser.add_argument("corpora", type=Path, help="the folder that training/fetch.py wrote")
+    splitter, memories, excerpted = split_unseen(parser.parse_args().corpora)
+    real = [example for memory in (*memories, *excerpted) for example in real_examples(memory)]
     invented = [example for note in invented_notes() for example in invented_examples(note, splitter)]
     repositories = sorted({memory.note.repository for memory in memories})
     random.Random(1).shuffle(repositories)

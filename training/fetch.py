@@ -1,4 +1,4 @@
-"""Get the notes that `labels/` points to, and lay them out as the corpora `train` and `test`.
+"""Get the notes that `labels/` points to, and lay them out as the corpora `train`, `excerpts` and `test`.
 
 python training/fetch.py FOLDER [--clones FOLDER]
 
@@ -66,7 +66,7 @@ def label(text: str) -> Row:
 
 
 def main() -> None:
-    """Write both corpora."""
+    """Write each corpus."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--clones", type=Path, help="read from clones named OWNER+NAME in this folder, not from GitHub")

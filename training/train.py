@@ -1,6 +1,6 @@
 """Train the weights of the splitter and of the classifier.
 
-python training/train.py CORPUS
+python training/train.py CORPORA
 """
 
 import argparse
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from corpus import LabelledNote, invented_notes, read_corpus
+from measures import closest
 from memdraft.classify import linear_model
 from memdraft.ingest.note import read_note
 from memdraft.ingest.splitting import boundaries
@@ -24,26 +25,35 @@ def fold(repository: str) -> int:
     return zlib.crc32(repository.encode()) % FOLDS
 
 
-def split_unseen(notes: Sequence[LabelledNote]) -> tuple[dict[str, int], list[Found]]:
-    """Return the splitter's weights, and each note's memories as a splitter that never saw its repository finds them.
+def split_unseen(corpora: Path) -> tuple[dict[str, int], list[Found], list[Found]]:
+    """Return the splitter's weights, the memories of the notes in `train`, and the labelled ones in `excerpts`.
 
-    The classifier learns from those, so that it meets fragments as often as it will in use.
+    Each note is split with weights that never saw its repository, so that the classifier meets fragments as often as
+    it will in use.
     """
+    notes = read_corpus(corpora / "train")
     examples = [example for note in notes for example in gaps(note)]
     examples += [example for note in invented_notes() for example in invented_gaps(note)]
     blind = [train_splitter([e for e in examples if fold(e.repository) != number]) for number in range(FOLDS)]
+    in_excerpts = _memories(read_corpus(corpora / "excerpts"), blind)
+    labelled = [found for found in in_excerpts if closest(found.span, found.note.labels)]
+    return train_splitter(examples), _memories(notes, blind), labelled
+
+
+def _memories(notes: Sequence[LabelledNote], weights_of_fold: Sequence[boundaries.Weights]) -> list[Found]:
     found = []
     for note in notes:
-        memories, _ = read_note(note.note, weights=blind[fold(note.repository)])
+        memories, _ = read_note(note.note, weights=weights_of_fold[fold(note.repository)])
         found += [Found(note, memory) for memory in memories]
-    return train_splitter(examples), found
+    return found
 
 
 def main() -> None:
     """Train both models, and write their weights into the package."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="the folder `train` that training/fetch.py wrote")
-    weights, found = split_unseen(read_corpus(parser.parse_args().corpus))
+    parser.add_argument("corpora", type=Path, help="the folder that training/fetch.py wrote")
+    weights, whole, excerpted = split_unseen(parser.parse_args().corpora)
+    found = [*whole, *excerpted]
     lines = "".join(f"{name}\t{weight}\n" for name, weight in weights.items())
     boundaries.WEIGHTS.write_text(HEADER + lines, "utf-8", newline="\n")
     examples = [example for memory in found for example in real_examples(memory)]
