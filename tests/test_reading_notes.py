@@ -153,6 +153,18 @@ def test_transcripts_and_job_logs_are_not_lessons(repo, line):
     assert [row["kind"] for row in repo.json("classify")["classifications"]] == ["log"]
 
 
+@pytest.mark.parametrize(("asks", "answers"), [("user:", "assistant:"), ("**Human:**", "**Claude:**")])
+def test_what_a_pasted_chat_says_waits_and_the_lesson_after_it_does_not(repo, asks, answers):
+    said = "Webhook retries must use exponential backoff."
+    learned = "Auth handlers must forward AbortSignal."
+    chat = f"{asks} why are hooks lost?\n\n{answers} Found it.\n\n### Advice\n\n- {said}\n\n{asks} thanks\n"
+    repo.note(f"{chat}\n## Lessons\n\n- {learned}\n")
+    rows = {row["candidate"]["fact"]: row for row in repo.json("promote", "--dry-run")["classifications"]}
+    assert (rows[said]["outcome"], rows[learned]["outcome"]) == ("queued", "proposed")
+    assert "in a pasted chat" in rows[said]["reason"]
+    assert "exponential backoff" in repo.run("promote", "--all", "--dry-run").stdout
+
+
 def test_a_note_reads_the_same_in_either_unicode_form(repo):
     note = (
         "## Déploiement\n\n**Problème:** La tâche échoue après minuit.\n\n**Solution:** Toujours vérifier le fuseau.\n"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-MIN_REPOSITORIES = 4
+MIN_REPOSITORIES = 6
 """A feature that fewer repositories show is their habit, and teaches nothing about the next."""
 
 Vector = dict[str, float]

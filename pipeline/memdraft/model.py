@@ -81,6 +81,8 @@ class Origin(NamedTuple):
     """How sure the splitter is of the cut above it, of the joins inside it and of the cut below it."""
     note_size: int = 0
     """The bytes in its note."""
+    in_chat: bool = False
+    """Whether it lies in a chat that was pasted into the note."""
     written_scope: tuple[str, ...] | None = None
     """The globs as the note writes them, where its agent reads them otherwise."""
 

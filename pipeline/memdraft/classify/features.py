@@ -37,7 +37,7 @@ STEPS |= dict.fromkeys(MARGINS, (0, 50, 100, 175, 275, 900))
 SMALL_WORDS = frozenset("the a is are to of in it that not be if when so for on and but".split())
 FIGURES = frozenset(("_percent", "_date", "_version", "_ratio", "_number"))
 MAX_TOKENS = 90
-BRIEF_NOTE, FULL_NOTE = 400, 1400
+BRIEF_NOTE, FULL_NOTE = 400, 1100
 IRREGULAR_PAST = frozenset("wrote ran made built found got went began took sent did spent saw met threw broke".split())
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memdraft.errors import FileError
 from memdraft.files.encoding import decode
+from memdraft.ingest.chat import chat_lines
 from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
 from memdraft.ingest.cleanup import cleaned, unwrapped_note
 from memdraft.ingest.declarations import SUGGESTED_TYPES, declarations, described, marks, with_declared_fields
@@ -55,6 +56,7 @@ class NoteContext(NamedTuple):
     written_scope: tuple[str, ...] | None
     unsafe: dict[int, str]
     """The screen's rule for each line that it objects to; 0 stands for the front matter."""
+    chat: range
 
 
 def read_note(
@@ -87,7 +89,8 @@ def parse_note(note: Note, allow: Collection[str] = ()) -> tuple[NoteContext, Se
     unsafe = {n if n > header.length else 0: hit.rule for hit in hits for n in range(hit.line, hit.last_line + 1)}
     scope, written = note_scope(note.path, note.package, header), written_scope(header)
     declared = declarations(note.path, header, lines)
-    context = NoteContext(note, header, declared, marks(lines), scope, None if written == scope else written, unsafe)
+    other_scope = None if written == scope else written
+    context = NoteContext(note, header, declared, marks(lines), scope, other_scope, unsafe, chat_lines(lines))
     findings = dict.fromkeys(Finding(note.path, hit.line, hit.rule, hit.fingerprint) for hit in hits)
     return context, blocks, list(findings)
 
@@ -160,6 +163,7 @@ def _origin(context: NoteContext, unit: Unit, fields: Fields, fact: str, stamp: 
         span=unit.span,
         margins=unit.margins,
         note_size=len(context.note.data),
+        in_chat=first in context.chat,
     )
 
 
