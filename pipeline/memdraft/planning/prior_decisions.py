@@ -180,8 +180,21 @@ class PriorDecisions:
             in_note = [memory for memory in memories if memory.candidate.raw_path == path]
             same = (is_unchanged(memory, row) or is_reformatted(memory, row, entry) for memory in in_note)
             new_end = bool(row.gist) and all(expires_hash(memory) != row.expires for memory in in_note)
-            self.changed[item.id] = bool(in_note) and (new_end or not any(same))
+            is_changed = new_end or not any(same) or self._has_new_globs(row, memories)
+            self.changed[item.id] = bool(in_note) and is_changed
         return self.changed[item.id]
+
+    def _has_new_globs(self, row: LedgerRow, memories: Sequence[Classification]) -> bool:
+        """Tell whether one of an entry's other notes now applies to files that the entry does not.
+
+        The row records only the first note. A person's edit of the entry stands, and so does version 0.1's entry.
+        """
+        entry = self.canon.by_id.get(row.id)
+        if len(memories) < 2 or not (entry and entry.scope and row.span) or self.was_edited(entry):
+            return False
+        others = set(entry.values("from")) - {row.path}
+        globs = {glob for memory in memories if memory.candidate.raw_path in others for glob in memory.origin.scope}
+        return any(not glob.startswith("!") and glob.replace("`", "") not in entry.scope for glob in globs)
 
     def _follow_edit(self, item: PlanItem) -> None:
         """Treat an item as an edit of the most similar memory that vanished from under its heading."""
