@@ -23,7 +23,7 @@ MAX_CALLOUT_TITLE = 6
 
 def normalized(blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield the blocks with each callout as plain text, and each field of a record on a line of its own."""
-    for block in blocks:
+    for block in _with_lists_joined(blocks):
         if block.kind == "paragraph":
             yield from _fields(block)
         elif block.kind == "quote" and block.children and CALLOUT.match(block.children[0].text):
@@ -32,6 +32,17 @@ def normalized(blocks: Iterable[Block]) -> Iterator[Block]:
             yield block._replace(children=tuple(normalized(block.children)))
         else:
             yield block
+
+
+def _with_lists_joined(blocks: Iterable[Block]) -> list[Block]:
+    """Join lists that follow each other. Markdown starts a new one where the marker changes, but a writer does not."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and joined[-1].kind == block.kind == "list":
+            joined[-1] = joined[-1]._replace(last=block.last, children=joined[-1].children + block.children)
+        else:
+            joined.append(block)
+    return joined
 
 
 def with_long_headings_as_text(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from memdraft.ingest.splitting.boundaries import CERTAIN, GapModel, join_odds, keep_settled, runs, span_mark
+from memdraft.ingest.splitting.boundaries import CERTAIN, LEANING, GapModel, join_odds, keep_settled, runs, span_mark
 from memdraft.ingest.splitting.features import describe_gaps
 from memdraft.ingest.splitting.normalize import normalized, with_long_headings_as_text
 from memdraft.ingest.splitting.outline import Unit, outline
@@ -20,6 +20,8 @@ class Splitter:
     def __init__(self, blocks: Sequence[Block], header: FrontMatter) -> None:
         root = outline(normalized(with_long_headings_as_text(blocks)))
         self.header = header
+        self.breaks = {block.last for block in blocks if _ends_in_break(block)}
+        """The lines that are a thematic break, such as `---`."""
         self.passages = list(passages_of(root))
         self.rule_units = list(split_by_rules(root, header))
         owner = {line: number for number, unit in enumerate(self.rule_units) for line in unit.lines}
@@ -46,6 +48,7 @@ class Splitter:
             return list(fixed) or self.rule_units
         by_rules = [False, *(one == other for one, other in pairwise(self.owners))]
         odds = join_odds(self.passages, self.gaps, by_rules, model)
+        self._cut_at_breaks(odds)
         if spans:
             keep_settled(self.passages, odds, by_rules, spans)
         if remembered:
@@ -62,6 +65,13 @@ class Splitter:
                 units.append(unit._replace(margins=margins, span=span_mark(self.passages[start:end])))
         return sorted(units, key=lambda unit: unit.blocks[0].first)
 
+    def _cut_at_breaks(self, odds: list[int]) -> None:
+        """Cut where the writer drew a line through a section. Between sections, the model decides."""
+        for position, (above, below) in enumerate(pairwise(self.passages), 1):
+            between = range(above.block.last + 1, below.block.first)
+            if above.sections[-1] is below.sections[-1] and not self.breaks.isdisjoint(between):
+                odds[position] = min(odds[position], -LEANING)
+
     def _keep_bullets_whole(self, odds: list[int], lines: Collection[int]) -> None:
         items = [p.containers[1].first if len(p.containers) > 1 else 0 for p in self.passages]
         for position in range(1, len(odds)):
@@ -77,3 +87,8 @@ class Splitter:
             return None
         unit = self.rule_units[number]
         return None if unit.shape in ("row", "quote") else unit
+
+
+def _ends_in_break(block: Block) -> bool:
+    """Tell whether a block is a break, or text directly above one, which Markdown reads as an underlined heading."""
+    return block.kind == "rule" or (block.kind == "heading" and block.last > block.first)
