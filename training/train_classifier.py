@@ -20,7 +20,7 @@ LOOSENESS = {"keep": 0.3, "merge": 0.2, "lesson": 0.15, "kind": 1.2}
 KEEP_IMPORTANCE = {0: 1.0, 1: 0.7, 2: 1.4, 3: 1.4}
 KIND_IMPORTANCE = {0: 0.8, 1: 0.8, 2: 1.5, 3: 1.5}
 """By worth: mistakes matter most in what would be merged."""
-INVENTED_IMPORTANCE = {"keep": 1.2, "merge": 0.25, "kind": 1.2}
+INVENTED_IMPORTANCE = {"keep": 1.2, "merge": 0.5, "kind": 1.2}
 SOME_DAY = "2026-03-01"
 MIN_WEIGHT = {"keep": 8, "merge": 6, "lesson": 12}
 MIN_KIND_WEIGHT = 20

@@ -10,7 +10,7 @@ from memdraft.ingest.splitting.splitter import Splitter
 from memdraft.markdown.blocks import Block
 from regression import Example, fit
 
-LOOSENESS = 0.045
+LOOSENESS = 0.03
 IMPORTANCE = {1: 0.6, 2: 1.0, 3: 1.0}
 """By the higher worth on the two sides of a gap. The labels do not cut runs of discarded lines."""
 INVENTED_IMPORTANCE = {"bullet": 0.15, "paragraph": 0.5}
