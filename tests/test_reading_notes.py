@@ -161,7 +161,7 @@ def test_what_a_pasted_chat_says_waits_and_the_lesson_after_it_does_not(repo, as
     repo.note(f"{chat}\n## Lessons\n\n- {learned}\n")
     rows = {row["candidate"]["fact"]: row for row in repo.json("promote", "--dry-run")["classifications"]}
     assert (rows[said]["outcome"], rows[learned]["outcome"]) == ("queued", "proposed")
-    assert "in a pasted chat" in rows[said]["reason"]
+    assert "a piece of a conversation" in repo.run("promote", "--dry-run", "--explain").stdout
     assert "exponential backoff" in repo.run("promote", "--all", "--dry-run").stdout
 
 

@@ -68,7 +68,7 @@ def test_reopen_a_deleted_entry(repo):
         (" -->", "", 1, ":6: error: this entry's comment is broken"),
         ("must", f"must use {TOKEN} to", 1, ":5: error: this is unsafe (github-token)"),
         ("- [guideline]", "<<<<<<< a\n=======\n>>>>>>> b\n- [guideline]", 1, ":5: error: "),
-        ("- [guideline]", "Prose", 0, ":6: warning: this comment's entry is gone"),
+        ("  <!-- ref", "\n## Later\n\n<!-- ref", 0, ":9: warning: this comment's entry is gone"),
         ("  <!-- ref", "\nA remark", 0, ":5: warning: this entry has no comment"),
         ("must", "and `workspace/gone.md` must", 0, ":5: warning: "),
     ],

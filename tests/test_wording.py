@@ -1,6 +1,7 @@
 """An entry says what its note said, to a reader who has not seen the note."""
 
 import random
+import re
 
 import pytest
 from markdown_it import MarkdownIt
@@ -381,16 +382,17 @@ def test_a_duplicate_adds_its_reason_and_its_how_to(repo):
     assert all(text in change["text"] for text in ("`ctx.signal`", "kept polling", "`any()`"))
 
 
-def test_new_globs_replace_the_entry_and_keep_its_other_sources(repo):
+@pytest.mark.parametrize(("moved", "stays"), [("api", "web"), ("web", "api")])
+def test_new_globs_replace_the_entry_and_keep_its_other_sources(repo, moved, stays):
     def rule(name, glob):
         repo.write(f".cursor/rules/{name}.mdc", f"---\nglobs: {glob}\n---\n- Auth handlers must forward AbortSignal.\n")
 
     rule("api", "api/**")
     rule("web", "web/**")
     repo.merge_all()
-    rule("api", "services/**")
+    rule(moved, "services/**")
     repo.merge_all()
-    assert "Applies to `services/**`, `web/**`." in repo.read(FACTS)
+    assert set(re.findall(r"`(\w+)/\*\*`", repo.read(FACTS))) == {"services", stays}
     assert repo.json("promote", "--all")["changes"] == []
 
 
@@ -459,3 +461,17 @@ def test_an_open_fence_in_the_canon_is_named_where_it_opens(repo):
     repo.write(FACTS, "# Facts\n\n```\ncode\nmore\n")
     repo.note("- Auth handlers must forward AbortSignal.\n")
     assert f"{FACTS}:3: this code fence" in repo.run("promote", code=1).stderr
+
+
+@pytest.mark.parametrize("stamp", ["[2026-03-04 10:22 UTC] [CORRECTION]", "[2026-03-04 /mobile]", "[2026-03-04 ana]:"])
+def test_no_part_of_a_bracketed_stamp_is_left_in_a_title(repo, stamp):
+    repo.note(f"- {stamp} Auth handlers must forward AbortSignal.\n")
+    repo.merge_all()
+    assert "**Auth handlers must forward AbortSignal** (2026-03-04)" in repo.read(FACTS)
+
+
+def test_each_row_of_a_table_of_rules_and_reasons_is_an_entry(repo):
+    rows = "| Never cache the price list | Prices change at midnight |\n| Always pin the base image | Tags move |\n"
+    repo.note(f"| Rule | Why |\n|---|---|\n{rows}")
+    repo.merge_all()
+    assert "**Never cache the price list**" in repo.read(FACTS) and "base image** — Tags move" in repo.read(FACTS)

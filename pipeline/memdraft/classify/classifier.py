@@ -17,8 +17,6 @@ KEEP_FROM = 0.45
 RULE_WORTH = 0.9
 LESSON_BONUS = 2.0
 """What being a hard-won lesson for certain adds to the log-odds of a memory's merit."""
-CHAT_SHARE = 0.5
-"""What is left of a merit in a pasted chat. Few such memories are worth merging, however much they read like it."""
 CONDUCT_CUES = frozenset(("cue:conduct", "cue:agent", "cue:first-person", "under:conduct", "in:conduct"))
 GOVERNANCE_MARGIN = 2 * SCALE
 """How far ahead `governance` must be without such a cue, since a rule of that kind never reaches the canon."""
@@ -53,7 +51,7 @@ class Classifier:
 
     def _classified(self, memory: Memory) -> Classification:
         candidate, origin = memory
-        verdict = self._declared(memory) or _lowered_in_chat(memory, self._by_rule(memory) or self._by_model(memory))
+        verdict = self._declared(memory) or self._by_rule(memory) or self._by_model(memory)
         if not origin.says("confidence"):
             candidate = candidate._replace(confidence=verdict.worth)
         return Classification(candidate, origin, *verdict, takes_back(candidate.text))
@@ -97,12 +95,6 @@ class Classifier:
 
     def _scores(self, memory: Memory) -> Scores:
         return self.model.scores(self.model.known(features(memory)))
-
-
-def _lowered_in_chat(memory: Memory, verdict: Verdict) -> Verdict:
-    if not memory.origin.in_chat or not verdict.merit:
-        return verdict
-    return verdict._replace(reason=f"{verdict.reason}; in a pasted chat", merit=round(verdict.merit * CHAT_SHARE, 3))
 
 
 def _worth(scores: Scores) -> float:

@@ -12,17 +12,17 @@ from memdraft.markdown.blocks import Block
 
 COLUMN_LABELS = {
     "Date": (
-        r"^(?:date|day|time|week|sprint|session|added|logged|status|source|author|owner|who|severity|priority"
-        r"|#|no\.?|id|日期|日付|状态)$"
+        r"^(?:date|day|time|week|sprint|session|added|logged|status|source|author|owner|who|datum|severity"
+        r"|priority|#|no\.?|id|日期|日付|状态)$"
     ),
     "Why": r"\b(?:why|reasons?|reasoning|rationale|cause)\b|原因|理由|причина",
     "Fix": (
-        r"\b(?:fix|remedy|solution|workaround|resolution|mitigation|prevention|instead|what to do|next time)\b"
-        r"|解决|対策|修复|решение"
+        r"\b(?:fix|cure|remedy|solution|workaround|resolution|mitigation|prevention|instead|what to do|next time)\b"
+        r"|lösung|解决|対策|修复|решение"
     ),
     "Problem": r"\b(?:problem|issue|symptoms?|mistake|error|bug|gotcha|pitfall|trap|wrong|risk)\b|问题|問題|症状|现象",
     "Decision": r"\b(?:decision|choice)\b|决策|決定",
-    "Lesson": r"\b(?:lessons?|learnings?|insight|finding)\b|教训|教訓",
+    "Lesson": r"\b(?:lessons?|learnings?|insight|finding)\b|^rules?$|教训|教訓",
 }
 """The field that a table's column stands for, by the words of its name. `Date` takes all metadata."""
 TURNING_COLUMN = lazy(

@@ -30,8 +30,10 @@ BRACKETED_STAMP = lazy(
     rf"[^()\[\]（）`]{{0,24}}?(?<![\w/-])(?:{DAY}|20\d\d-\d\d)"
     r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
 )
+BRACKET_TAIL = r"[^\[\]`\n]{1,24}\]:? +"
+"""What is left of "[2026-03-04 10:22 UTC]" or "[2026-03-04 mobile]" once its date was read."""
 LEADING_STAMP = lazy(
-    rf"^(?:`{ISO_DAY}`:? +|\[{ISO_DAY}/[\w-]+\] +"
+    rf"^(?:{BRACKET_TAIL}|`{ISO_DAY}`:? +|\[{ISO_DAY}/[\w-]+\] +"
     rf"|\*\*{DAY}(?:, [^*]{{0,28}}|[^*]{{0,16}})\*\*[\s:：—–-]*|(?:On )?{DAY}(?:\s*(?!:\d)[,:：|—–]\s*| +- +"
     rf"| +(?=[A-Z`]|{WIDE_LETTER}))"
     rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *|20\d\d-\d\d-\d\dT{TIME} +(?=\w)|{STAMP_TAIL}(?:\s*[:—–-])? +)"

@@ -82,7 +82,7 @@ def _is_template(memory: Memory, wording: Wording) -> bool:
 
 def _is_conversation(memory: Memory, wording: Wording) -> bool:
     prose = memory.candidate.fact.partition("```")[0]
-    return "Conversation Summary" in memory.origin.headings or bool(TURN.search(prose))
+    return memory.origin.in_chat or "Conversation Summary" in memory.origin.headings or bool(TURN.search(prose))
 
 
 def _reports_work(memory: Memory, wording: Wording) -> bool:
