@@ -20,6 +20,7 @@ from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import PlanItem, count_outcomes, outcome_label
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.planning.questions import with_questions
+from memdraft.planning.wording import wording_fault
 from memdraft.project import Project
 from memdraft.pull_request.body import title_and_body
 
@@ -176,9 +177,11 @@ def explain_outcomes(items: Sequence[PlanItem]) -> str:
     for item in items:
         memory = item.memory
         merit = "" if memory.route == "discard" else f", merit {memory.merit:.2f}"
-        repeats = f"; it repeats {item.duplicate_of}" if item.duplicate_of else ""
+        repeats = f"it repeats {item.duplicate_of}" if item.duplicate_of else ""
+        fault = wording_fault(memory) if item.waits_as == "doubtful" else ""
+        reasons = "; ".join(filter(None, (item.reason, repeats, fault)))
         lines.append(f"{memory.place}: {memory_title(memory)[:200]}")
-        lines.append(f"  {outcome_label(item)}: {memory.kind}{merit}; {item.reason}{repeats}")
+        lines.append(f"  {outcome_label(item)}: {memory.kind}{merit}; {reasons}")
     return "\n".join([*lines, ""])
 
 
