@@ -221,7 +221,7 @@ def test_the_planner_asks_only_the_tree_and_git():
         r"\bos\.(?:environ|getenv|l?stat|scandir|listdir|walk|access|readlink|path\.(?:is[dfl]|l?exists|real|get))"
         r"|\.(?:exists|is_file|is_dir|is_symlink|l?stat|resolve|iterdir)\(\)|\.r?glob\(|(?<![\w.])open\("
         r"|(?<![A-Z)])\.read_(?:text|bytes)\(|\bsubprocess\b"
-        r"|\b(?:WorkTree|Checkout|now|today|checked_out|default_branch)\("
+        r"|\b(?:WorkTree|Checkout|now|today|checked_out|default_branch)\((?!\?)"
     )
     packages = """api/promote*.py api/*_output.py api/memories.py reading/all_notes.py pull_request/body*.py
         canon classify export ingest markdown planning repository screen similarity""".split()
