@@ -3,7 +3,8 @@
 The encoder only orders what is shown, so a draft has the same ones with and without the encoder.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from memdraft.canon.archive import unarchived
@@ -101,8 +102,9 @@ def overturning(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator
     """Yield each item that, by its words alone, very probably takes back an entry or changes its value, with that."""
     if not canon.by_id:
         return
-    turning = _latest([item for item in items if item.memory.turns], MAX_TURNING)
-    turning += _latest([item for item in items if _may_change_a_value(item.memory)], MAX_VALUES)
+    by_date = sorted(items, key=lambda item: item.memory.origin.date or "undated")
+    turning = _last(by_date, lambda memory: memory.turns, MAX_TURNING)
+    turning += _last(by_date, _may_change_a_value, MAX_VALUES)
     turning = [item for item in turning if not why_over(item.memory, today)]
     if not turning:
         return
@@ -118,8 +120,10 @@ def overturning(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator
                 yield item, canon.by_id[old.id]
 
 
-def _latest(items: Sequence[PlanItem], count: int) -> list[PlanItem]:
-    return sorted(items, key=lambda item: item.memory.origin.date or "undated")[-count:]
+def _last(items: Sequence[PlanItem], is_wanted: Callable[[Classification], bool], count: int) -> list[PlanItem]:
+    """Return the last few wanted items, in order, without reading those before them."""
+    wanted = (item for item in reversed(items) if is_wanted(item.memory))
+    return list(islice(wanted, count))[::-1]
 
 
 def _may_change_a_value(memory: Classification) -> bool:
