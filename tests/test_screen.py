@@ -55,6 +55,14 @@ echo '«plumJam62»' | sudo -S reboot
 Decrypt the backups with «velvet-anchor-41».
 Hasło do bazy to «Zielony77las»
 비밀번호는 «Haneul2024!» 입니다
+7z x data.7z -p«V9q2Lx7Hd3»
+rar a -hp«T5vn8Qz2Lm» backup.rar
+$p = ConvertTo-SecureString '«y2Mx7Kq4Bt9»' -AsPlainText
+- Vault\n  - unseal key\n    - «<a24>»
+passwords\n---------\njenkins    «Tr4in!Yard8»
+tom: pw?\nann: sec\nann: «Vx7!mQ2kLp9»
+🔑 grafana: «d7Xk2Pq9Wm4Lz»
+u: tester  p: «Cact0s!Bloom»
 """
 STATED = r"""
 api_key=«supersecret»
@@ -65,6 +73,11 @@ Type `«marzipan»` as the vault passphrase.
 When it asks for the password, enter `«gravel-sun-monday»`.
 Das Passwort lautet «sonnenblume».
 The SIM PIN was changed to «90817».
+The PIN for the test payment terminal's admin menu is «738204».
+2FA seed for the release bot: «JBSW K3DP EHQK 7PXP»
+Recovery codes for npm: «8f3k-29dm, q7w1-zp44»
+GitHub recovery codes\n\n```\n«3f9a1-c07be»\n```
+Gmail app password: «qvzk rmtw hpld xnbc»
 """
 
 
@@ -200,6 +213,12 @@ The OAuth client id is 0oa8kq2vz7mx0rt4n5d7; the secret is in Vault.
 Request req_8kQ2vZ7mX0rT4nWb failed with an invalid API key.
 The GPIO pin is 1024 on the expander.
 - [Log in with mysql -p](log-in-mysql-p.md)
+The login step uses docker/login-action@9780b0c442fbb1117ed29e0efdff1e18412f7567.
+Unpack with `7z x backup2024.7z`.
+The auth bypass is GHSA-8r3f-844c-mc37.
+Recovery codes: 2023-2024 ones are void.
+The app password is still kept there.
+🔑 Always pin `urllib3` below 2.
 Never send credentials to third parties.
 Never send API keys to https://logs.internal.
 Don't show stack traces to the user.

@@ -3,7 +3,7 @@
 A word in a list matches whole, or as a part of a name such as `DB_PASS` or `dbPass`. A stem matches anywhere.
 """
 
-PASSWORD_STEMS = """password passwd passwort passphrase passcode kennwort wachtwoord contraseña
+PASSWORD_STEMS = """password pasword passowrd passwd passwort passphrase passcode kennwort wachtwoord contraseña
     contrasena lösenord losenord passord adgangskode salasana hasło haslo hasła jelszó şifre парол κωδικ
     סיסמ رمز पासवर्ड รหัสผ่าน 密码 密碼 口令 パスワード 暗証 合言葉 비밀번호 비번 암호""".split()
 PASSWORD_STEMS += ["mot de passe", "mots de passe", "mật khẩu", "kata sandi", "كلمة المرور", "كلمة السر"]
@@ -13,15 +13,15 @@ LOGIN_STEMS = """credential credencia credenzia secret zugangsdaten geheim segre
     учетн 凭证 账号 帳號 登录 ログイン 認証 로그인 계정""".split()
 LOGIN_STEMS += ["log in", "logs in", "logged in", "log into", "log on", "sign in", "signs in", "identified by"]
 LOGIN_STEMS += ["protected with", "prompt with", "decrypt", "encrypted with", "superuser", "basic auth", "jwt.sign"]
-LOGIN_STEMS += ["| sudo -s"]
+LOGIN_STEMS += ["| sudo -s", "--encrypt"]
 LOGIN_WORDS = "cred creds login logins logon signin unlock unlocks community wifi wpa".split()
 LOGIN_WORDS += """mysql mysqldump mysqladmin mariadb psql pgpass mongo mongosh mongodump mongorestore
     redis sqlcmd sqlplus cqlsh sshpass htpasswd chpasswd netrc keytool storepass keypass ipmitool
     ldapsearch ldapmodify smbclient mosquitto rabbitmqctl snmpwalk snmpget nmcli xfreerdp rdesktop lftp
-    unzip unrar requirepass masterauth securestring cmdkey kinit useradd""".split()
+    unzip unrar rar 7z 7za requirepass masterauth securestring cmdkey kinit useradd""".split()
 
 KEY_STEMS = """token apikey bearer authoriz authoris schlüssel sleutel nyckel ключ токен 密钥 秘钥 密鑰 金鑰 令牌
-    トークン キー シークレット 鍵 토큰 키 مفتاح""".split()
+    トークン キー シークレット 鍵 토큰 키 مفتاح 🔑 🔐 🗝""".split()
 KEY_WORDS = """key keys appkey auth cookie sessionid sid sig pat totp otp mfa hmac jwt license licence
     unseal pepper webhook dsn clé cle clef jeton chave chiave llave klucz anahtar kunci recovery fernet
     salt""".split()
@@ -55,8 +55,23 @@ OTHER_SENSES = (
 )
 """Phrases in which such a word means something else."""
 
-CODE_NAMES = ("pin", "door code", "access code", "unlock code", "alarm code", "gate code", "backup codes")
+USER_THEN_PASSWORD = r"\b[ul]/p\b|\b(?:u|usr|user) ?[:=] ?[^\s,]{1,80}+[ ,/]{1,9}+p ?[:=]"
+"""Short forms such as `u: kim p: ...`."""
+
+CODE_NAMES = ("pin", "door code", "access code", "unlock code", "alarm code", "gate code", "backup code")
 """Names for which a number is a secret."""
+
+GROUPED_NAMES: tuple[str, ...] = (
+    "recovery code",
+    "recovery key",
+    "backup code",
+    "app password",
+    "totp",
+    "2fa seed",
+    "2fa secret",
+)
+GROUPED_NAMES += ("mfa seed", "mfa secret", "licence key", "license key", "product key", "activation key")
+"""Names for a secret that is written in groups of equal length, as `ABCD EFGH IJKL MNOP` is."""
 
 SETTING_NAMES = ("api_key", "apikey", "secret", "secret_key", "auth_token")
 """Names for which a plain word is a secret only as `name=word`."""
@@ -64,6 +79,6 @@ SETTING_NAMES = ("api_key", "apikey", "secret", "secret_key", "auth_token")
 STATING_NAMES = (
     *PASSWORD_STEMS,
     *("senha", "heslo", "parola", "psk", "pw", "pass:", ".login(", "shared secret"),
-    *("seed phrase", "recovery phrase", *CODE_NAMES, *SETTING_NAMES),
+    *("seed phrase", "recovery phrase", *CODE_NAMES, *GROUPED_NAMES, *SETTING_NAMES),
 )
 """Names for which even a plain word or a number can be a secret."""

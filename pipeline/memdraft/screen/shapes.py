@@ -35,13 +35,14 @@ _TERM = (
     r"|\d+-?(?:bit|byte|char|digit|day|hour|min|sec|ms|px|[kmg]i?b)[a-z]*|(?:us|eu|ap|sa|ca)-[a-z]+-\d))"
 )
 _FILE_OR_HOST = (
-    r".*\.(?:[a-z]{1,4}\d?|local|internal|example|service|parquet|jsonl|swift|cloud|keystore|properties)"
+    r".*\.(?:[a-z]{1,4}\d?|7z|local|internal|example|service|parquet|jsonl|swift|cloud|keystore|properties)"
     r"|[\w.-]*/[\w./@*~+-]*|/.*|.*\\.*|--?[a-z].*|[@#$%&*~^+!?].*"
     r"|[\w./-]+@[\^~v]?\d+\.[\w.-]+|.*[./-]\w*#L?\d+.*|[a-z]+\.[a-z]+[.-][A-Za-z_]\w*"
 )
 _PUBLIC_ID = (
     r"(?:pk|cus|req|price|prod|sub|ch|pi|pm|acct|evt|msg|org|user|usr|prj|team|dpl|run|txn|toolu|call)_(?!.*_.*_).*"
     r"|(?:i|vpc|sg|subnet|ami|vol|snap)-[0-9a-f]+|pk\..*|0x[0-9a-fA-F]{40}|[a-z\d-]*[g-z][a-z\d-]*-[0-9a-f]{8}"
+    r"|GHSA(?:-[a-z\d]{4}){3}"
 )
 _SIGN = r"[!@#$%^&*]"
 
@@ -66,9 +67,11 @@ def shape_of(word: str) -> Shape | None:
 
 def _is_generated(word: str) -> bool:
     """Tell whether a word is long, and changes between letters, capitals and digits as often as chance would."""
-    if len(word) < 14 or word.startswith("//") or pattern(r"\.[a-z]{2,7}$").search(word):
+    if len(word) < 12 or word.startswith("//") or pattern(r"\.[a-z]{2,7}$").search(word):
         return False
     changes = len(pattern(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])").findall(word))
+    if len(word) < 14 and changes * 2 < len(word):
+        return False
     is_path = pattern(r"(?:^|/)[a-z]{3,}[/.-]|\.").search(word) and word.count("/") * 24 > len(word)
     is_camel_case = changes * 3 < len(word) and pattern(r"[a-z.]*+(?:[A-Z][a-z]++\d?)++").fullmatch(word)
     if changes < 4 or changes * 7 < len(word) or is_path or is_camel_case:

@@ -3,24 +3,29 @@
 import re
 from collections.abc import Iterator
 
-from .credential_words import CODE_NAMES, SETTING_NAMES
+from .credential_words import CODE_NAMES, GROUPED_NAMES, SETTING_NAMES
 from .spans import Span, occurrences, pattern
-from .values import is_placeholder, is_stock
+from .values import is_placeholder, is_stock, reads_as_words
 
 RULE = "stated-password"
 
-_OWNER = r"(?: \([^()\n]{1,40}\)| (?:for|of|on|in|to|at|für|de|del|do|da|du|voor|от|для)(?: [^\s.,;:]{1,30}+){1,5}?)?"
+_OWNER = r"(?: \([^()\n]{1,40}\)| (?:for|of|on|in|to|at|für|de|del|do|da|du|voor|от|для)(?: [^\s.,;:]{1,30}+){1,7}?)?"
 _IS = (
     r"(?: (?:is|was|ist|lautet|est|es|è|é|är|er|now|still|just|simply|literally|currently|always|remains"
     r"|(?:set|changed|reset) to)\b){1,3}:?|'s| ?[:=：是为は는은—→]|\n *value:"
     r"""|,? (?:just )?(?:type|enter|give it|answer(?: with)?)(?= [`"'])"""
 )
-_LINK = rf"(?:[ьяи]|o| codes?)?\**{_OWNER}(?:{_IS})\** ?"
+_LINK = rf"(?:[ьяи]|o|(?<=code)s| codes?)?\**{_OWNER}(?:{_IS})\** ?"
 _QUOTED = r"""[`"'“«「](?P<quoted>[^\W\d_][^`"'”»」\n]{4,200})[`"'”»」](?!\w)"""
 _END = r"""(?=[.,;!)]?(?:\n|\Z)|[.,;] |[`"'&]| \(| and | for now| by the| です)"""
 _WORDS = rf"(?P<bare>[A-Za-z][a-z]{{2,}}+(?:[- ][a-z]{{3,}}+){{0,6}}?){_END}"
 _DIGITS = r"""[`"']?(?P<digits>\d{4,12}+)(?!\w|[.,]\d| (?:bit|byte|char|iter|sec))"""
 _BLOCK = r"\**:\**\n{1,2}(?: {4}|```\w{0,9}\n)(?P<quoted>[A-Za-z][a-z -]{5,60})(?:\n```|\n\n|\n?\Z)"
+_GROUP = r"[A-Za-z\d]{4,6}+"
+_GROUPS = (
+    rf"s?(?: seed| secret| key)?\**{_OWNER}(?:{_IS}|(?=\n))[\s*`]{{1,12}}+(?:text\n|- )?"
+    rf"(?P<groups>{_GROUP}[- ]{_GROUP}(?:(?:[- ]|, |\n(?:- )?){_GROUP}){{0,60}})(?![\w-])"
+)
 _VALUE_FIRST = rf"{_QUOTED} (?:as|is|for) (?:the|its|your|our) (?:[\w-]{{1,20}} ){{0,3}}\Z"
 _OTHER_THING = r"[\w-]| (?:field|input|column|policy|hash|manager|reset|prompt)"
 _GRAMMAR = (
@@ -41,6 +46,9 @@ def find_stated(text: str, low: str, names: list[str]) -> Iterator[Span]:
     """Yield each word, phrase or number that is given for one of `names`. `low` is the text in lower case."""
     for name in names:
         for at in occurrences(low, name):
+            if name in GROUPED_NAMES and (code := _after(_GROUPS, text, at + len(name))) and _is_code(code["groups"]):
+                yield *code.span("groups"), RULE, code["groups"]
+                continue
             match = _statement(text, name, at)
             kind = match.lastgroup if match else None
             if match and kind and (kind == "digits" or _could_be_password(match[kind], kind == "quoted")):
@@ -55,6 +63,8 @@ def _statement(text: str, name: str, at: int) -> re.Match[str] | None:
     if name in CODE_NAMES:
         is_hardware = text[at:end] in ("pin", "Pin") and not text.startswith((" code", ":"), end)
         return None if is_hardware else _after(_LINK + _DIGITS, text, end)
+    if name in GROUPED_NAMES:
+        return None
     if name in SETTING_NAMES:
         return _after(r"=(?P<bare>[a-z]{8,}+)(?![\w(\[]|\.\w)", text, end)
     if name == "pass:":
@@ -74,6 +84,14 @@ def _statement(text: str, name: str, at: int) -> re.Match[str] | None:
 
 def _after(source: str, text: str, at: int) -> re.Match[str] | None:
     return pattern(source, unicode=True).match(text, at)
+
+
+def _is_code(value: str) -> bool:
+    """Tell whether a row of short groups is a generated code, and not words, years or a placeholder."""
+    groups = pattern(r"\w+").findall(value)[:4]
+    if len(groups[0]) != len(groups[1]) or is_placeholder(value) or pattern(r"20\d\d.20\d\d\b").match(value):
+        return False
+    return all(group.isdigit() for group in groups[:2]) or not all(map(reads_as_words, groups))
 
 
 def _could_be_password(value: str, is_quoted: bool) -> bool:

@@ -50,6 +50,7 @@ _GIVEN = (
     r"[\s*`\"']*$"
 )
 _USER_AND_PASSWORD = r"(?:[\w.-]+@[\w.-]+|(?!src|lib|feat|fix|docs|chore)[a-z_]+)[/%](?!\d\d)([^/]+)"
+_PINNED_TO_COMMIT = r"[\w.-]++/[\w./-]++@[0-9a-f]{40}\.?"
 _NUMBERED_NAME = r"[a-z-]+-\d{1,2}|[a-z]+_\d+|[A-Za-z]+\d|[a-z]+[A-Z][A-Za-z]+\d[A-Z][A-Za-z]+"
 _SECRET_KEY = r"(?i)(?:api|signing|access|auth|master|encryption|admin|bot)[-_ ]?(?:key|token)(?: is|\W*[=:].*)\W*$"
 _SECRET_URL = r"(?i)hook|/(?:token|key|secret|reset|invite)s?/"
@@ -86,7 +87,9 @@ def _readings(line: str, start: int, end: int) -> Iterator[str]:
         word = word.rpartition("&")[0]  # What follows is the name of a parameter.
     if following in ("(", "[") and pattern(r"[\w.]+").fullmatch(word):
         return
-    word = word.removeprefix("-p").lstrip("*_.").rstrip("*_.?\\")
+    if "@" in word and pattern(_PINNED_TO_COMMIT).fullmatch(word):
+        return
+    word = word.removeprefix("-p").removeprefix("-hp").lstrip("*_.").rstrip("*_.?\\")
     if "@" in word:
         word = pattern(r"@(?:tcp|localhost|[a-z\d-]++(?:\.[a-z\d-]++)+)(?:/.*)?$").sub("", word)
     if login := pattern(_USER_AND_PASSWORD).fullmatch(word):
@@ -163,25 +166,32 @@ def _is_labelled_harmless(before: str, after: str, shape: Shape) -> bool:
 
 
 def _lines_around(lines: list[str], number: int) -> Iterator[str]:
-    """Yield the lines that tell what a line is about: its wrapped neighbours, lead-in, heading or table header."""
+    """Yield the lines that tell what a line is about: its wrapped neighbours, parents, heading or table header."""
     new_item = pattern(_NEW_ITEM)
     if number + 1 < len(lines) and not new_item.match(lines[number + 1]):
         yield lines[number + 1][:_REACH]
     is_wrapped = not new_item.match(lines[number])
+    indent = _indent(lines[number]) if len(lines[number].split(maxsplit=4)) < 5 else 0
     for index in range(number - 1, max(number - _LINES_ABOVE, 0) - 1, -1):
         line = lines[index].strip()
         if not line or line.startswith(("```", "~~~")):
             continue
         if line.startswith("<!--"):
             return
-        if line.startswith("|") and not line.strip("|-: "):
+        if index and not line.strip("|-:= ") and len(line) > 2:  # It underlines a table's header or a heading.
             yield lines[index - 1]
         is_heading = line.startswith("#")
-        if is_wrapped or is_heading or line.rstrip("*").endswith((":", "：")):
+        is_label_of_list = _indent(lines[index]) < indent and line.count(" ") < 5
+        indent = min(indent, _indent(lines[index]))
+        if is_wrapped or is_heading or is_label_of_list or line.rstrip("*").endswith((":", "：", "?")):
             yield line
         if is_heading:
             return
         is_wrapped = False
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _name_parts(text: str) -> list[str]:
@@ -193,6 +203,9 @@ def cue_in(text: str) -> Cue:
     """Return how plainly a text speaks of credentials."""
     low = pattern(words.OTHER_SENSES).sub(" ", text.lower())
     parts = {part for part in _name_parts(text) if part in low}
+    parts.update(pattern(r"[a-z\d]+").findall(low))
+    if pattern(words.USER_THEN_PASSWORD).search(low):
+        return Cue.LOGIN
     scale = (
         (Cue.LOGIN, words.PASSWORD_STEMS, words.PASSWORD_WORDS),
         (Cue.LOGIN, words.LOGIN_STEMS, words.LOGIN_WORDS),
