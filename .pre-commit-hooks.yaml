@@ -4,4 +4,4 @@
   entry: memdraft check
   language: python
   require_serial: true
-  files: (?i)\.mdc?$|^\.memdraft/ledger\.jsonl$|^memdraft\.(ya?ml|json)$
+  files: (?i)\.mdc?$|\.(cursor|cline|windsurf)rules(/|$)|^\.memdraft/ledger\.jsonl$|^memdraft\.(ya?ml|json)$

@@ -194,6 +194,18 @@ def test_the_pre_commit_hook_runs(repo):
     assert ".agent-memory/notes.md" in repo.run(*hook["entry"].split()[1:], code=1).stdout
 
 
+def test_the_pre_commit_hook_sees_each_source():
+    (hook,) = yaml.safe_load((CHECKOUT / ".pre-commit-hooks.yaml").read_text())
+    files = [".cursorrules", "app/.windsurfrules", ".clinerules", ".clinerules/a.txt", ".cursor/rules/a.mdc", "a.py"]
+    assert [file for file in files if not re.search(hook["files"], file)] == ["a.py"]
+
+
+def test_the_workflow_takes_the_branch_literally(repo):
+    repo.write("memdraft.yaml", "pr:\n  branch: bots/c++\n")
+    repo.run("init", "--github")
+    assert r"branches-ignore: ['bots/c\+\+']" in repo.read(workflow.WORKFLOW)
+
+
 def test_the_page(hub):
     hub.dev.note(note("Redis needs a restart after each change of `maxmemory`."))
     hub.push()

@@ -170,6 +170,8 @@ def test_a_host_that_refuses_the_extra_queries(hub, monkeypatch):
         ("github.work:o/r.git", "github.com/o/r"),
         ("ssh://git@github.com-me/o/r.git", "github.com/o/r"),
         ("gh:o/r", "github.com/o/r"),
+        ("git@me.github:o/r", "github.com/o/r"),
+        ("ssh+git://git@github.com/o/r", "github.com/o/r"),
         ("git@corp:o/r", "git.example.com/o/r"),
         ("git@git.example.org:o/r", "git.example.org/o/r"),
         ("git@unknown:o/r", "unknown/o/r"),
@@ -186,11 +188,19 @@ def test_the_host_comes_from_the_remote_and_ssh(repo, url, address):
     settings = repo.write("ssh_config", "".join(f"Host {alias}\nHostName {host}\n" for alias, host in hosts.items()))
     repo.git("config", "core.sshCommand", f"ssh -F '{settings}'")
     repo.git("config", "url.https://github.com/.insteadOf", "gh:")
+    repo.git("config", "url.git@github.com:.insteadOf", "git@me.github:")
     assert address_of(url, repo.root) == address
 
 
 @pytest.mark.parametrize(
-    "url", ["http://gitea:3000/acme/shop.git", "https://gitlab.com/acme/shop.git", "https://git.example/a/b/shop.git"]
+    "url",
+    [
+        "http://gitea:3000/acme/shop.git",
+        "https://gitlab.com/acme/shop.git",
+        "https://git.example/a/b/shop.git",
+        "http://git.example:3000/acme/shop.git",
+        "https://gitlab.corp.example/acme/shop.git",
+    ],
 )
 def test_gh_is_not_aimed_at_a_guess(hub, url, monkeypatch):
     """git is sent to the test's own remote, and gh is the stand-in."""
@@ -215,22 +225,51 @@ def test_the_commit_is_signed_if_the_clone_signs(hub, tmp_path):
     assert "\ngpgsig signature" in hub.bare.git("cat-file", "commit", BRANCH)
 
 
-def test_a_pre_push_hook_does_not_touch_the_working_tree(hub):
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "GBK"])
+def test_a_clones_own_encoding_does_not_reach_the_branch(hub, encoding):
+    hub.dev.git("config", "i18n.commitEncoding", encoding)
+    hub.dev.git("config", "i18n.logOutputEncoding", "UTF-16")
+    hub.push("größe")
+    assert [hub.dev.json("promote", "--pr")["pr"]["action"] for _ in "ab"] == ["created", "unchanged"]
+    assert "\nencoding " not in hub.bare.git("cat-file", "commit", BRANCH)
+
+
+@pytest.mark.parametrize("settings", ["", "pr:\n  forge: git\n"])
+def test_peoples_own_branch_is_not_taken_over(hub, settings):
+    hub.push("ash", memdraft=settings)
+    other = hub.clone()
+    other.write("feature.py", "")
+    other.commit()
+    other.git("push", "-q", "origin", f"HEAD:refs/heads/{BRANCH}")
+    tip = hub.tip()
+    assert "Set pr.branch to an unused name" in hub.dev.run("promote", "--pr", code=2).stderr
+    assert hub.tip() == tip and not hub.open
+
+
+def test_the_body_names_each_step(hub):
+    hub.dev.note("- The staging password is Gl4cier!Pond\n")
+    opened(hub, "ash")
+    assert "mark a draft ready" in hub.open["body"] and "`memdraft check` names each unsafe line" in hub.open["body"]
+
+
+@pytest.mark.parametrize("hook", ["pre-push", "reference-transaction", "post-index-change"])
+def test_a_hook_does_not_touch_the_working_tree(hub, hook):
     hub.push("ash")
-    hub.dev.write(".git/hooks/pre-push", "#!/bin/sh\necho formatted > README.md\n").chmod(0o755)
+    hub.dev.write(f".git/hooks/{hook}", "#!/bin/sh\necho formatted > README.md\n").chmod(0o755)
     hub.dev.run("promote", "--pr")
     assert hub.tip() and "formatted" not in hub.dev.read("README.md")
 
 
 def wrap_git(hub, monkeypatch, script):
-    """Put a git on PATH that runs a script before the real one."""
-    wrapper = hub.dev.write(".git/bin/git", f'#!/bin/sh\n{script}\nexec "{shutil.which("git")}" "$@"\n')
+    """Put a git on PATH that runs a script before the real one. `$name` is the subcommand."""
+    subcommand = 'for name; do case "$name" in -c|*=*) ;; *) break ;; esac; done'
+    wrapper = hub.dev.write(".git/bin/git", f'#!/bin/sh\n{subcommand}\n{script}\nexec "{shutil.which("git")}" "$@"\n')
     wrapper.chmod(0o755)
     monkeypatch.setenv("PATH", f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}")
 
 
 def test_an_old_git_is_told_the_version_needed(hub, monkeypatch):
-    wrap_git(hub, monkeypatch, '[ "$1" = version ] && echo "git version 2.28.0.windows.1" && exit')
+    wrap_git(hub, monkeypatch, '[ "$name" = version ] && echo "git version 2.28.0.windows.1" && exit')
     assert "need git 2.29 or later, and this is 2.28" in hub.dev.run("promote", "--pr", code=1).stderr
 
 
@@ -239,7 +278,7 @@ def test_git_tries_again_after_a_server_fault(hub, monkeypatch, command):
     monkeypatch.setattr(git, "RETRY_PAUSES", (0, 0))
     hub.push("ash")
     fault = "echo 'The requested URL returned error: 502' >&2 && exit 128"
-    wrap_git(hub, monkeypatch, f'[ "$1" = {command} ] && mkdir .git/failed 2>/dev/null && {fault}')
+    wrap_git(hub, monkeypatch, f'[ "$name" = {command} ] && mkdir .git/failed 2>/dev/null && {fault}')
     assert hub.dev.json("promote", "--pr")["pr"]["pushed"] and (hub.dev.root / ".git/failed").exists()
 
 

@@ -25,6 +25,16 @@ from memdraft.errors import MemdraftError
 
 ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 """Never ask for a password, and never refresh the index as a side effect of reading."""
+GIT = (
+    "git",
+    "-c",
+    f"core.hooksPath={os.devnull}",
+    "-c",
+    "i18n.commitEncoding=UTF-8",
+    "-c",
+    "i18n.logOutputEncoding=UTF-8",
+)
+"""No hook of the clone runs, since it could change the working tree, and messages are UTF-8 whatever it prefers."""
 OLDEST_GIT = (2, 29)
 """The first version whose fetch can leave FETCH_HEAD alone."""
 RETRY_PAUSES = (1.0, 3.0)
@@ -73,7 +83,7 @@ def _output(folder: Path, timeout: int, arguments: tuple[str, ...], input: bytes
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(
-            ["git", *arguments], cwd=folder, env=os.environ | ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=pipe
+            [*GIT, *arguments], cwd=folder, env=os.environ | ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=pipe
         )
         result = _wait_for(process, arguments[0], input, timeout)
     except (OSError, MemdraftError):
@@ -206,7 +216,7 @@ class Git:
         """Run a command and return its output. Raise an error if it fails."""
         result = self.run(*arguments, input=input, env=env)
         if result.code:
-            raise MemdraftError(f"`git {arguments[0]}` failed: {safe_message(result.err)} Mend that, and run again.")
+            raise MemdraftError(f"`git {arguments[0]}` failed: {safe_message(result.err)}\nMend that, and run again.")
         return result.out.decode("utf-8", "surrogateescape").removesuffix("\n")
 
     def output_or_empty(self, *arguments: str) -> str:
@@ -285,7 +295,7 @@ class Git:
             reader.communicate()
 
     def _start(self, *arguments: str, env: Mapping[str, str] | None = None) -> Any:
-        return self._runner.execute(["git", *arguments], istream=subprocess.PIPE, as_process=True, env=env)
+        return self._runner.execute([*GIT, *arguments], istream=subprocess.PIPE, as_process=True, env=env)
 
     def _request_object(self, option: str, name: str) -> int:
         """Ask `git cat-file` for an object, and return its size. GitPython's reader refuses SHA-256 hashes."""

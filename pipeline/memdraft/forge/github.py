@@ -33,7 +33,9 @@ WRITERS_REVIEWS = """query WritersReviews($owner: String!, $name: String!, $numb
 }"""
 TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
 BOT_LOGIN = r"(?i)(?:\[bot\]|[-_](?:ro)?bot)$"
-OTHER_HOSTS = ("gitlab.com", "bitbucket.org", "codeberg.org", "gitea.com", "git.sr.ht")
+OTHER_HOST = r"\b(?:gitlab|bitbucket|codeberg|gitea|forgejo|gogs|gitee|gerrit|sr\.ht)\b"
+OTHER_PORT = r"https?://[^/]+:(?!80/|443/)\d+/"
+"""gh would leave the port out, and so reach another service."""
 EXIT_SIGNED_OUT = 4
 SIGN_IN = "Run `gh auth login`, or set GH_TOKEN (in a workflow, `GH_TOKEN: ${{ github.token }}`)."
 CURES = {
@@ -74,7 +76,7 @@ class GitHub:
     """The `Forge` for github.com and GitHub Enterprise."""
 
     def __init__(self, project: Project, remote_url: str) -> None:
-        self.root, self.config = project.root, project.config
+        self.root, self.config, self.remote_url = project.root, project.config, remote_url
         # Left to itself gh prefers a remote named `upstream`, which is not where the branch goes.
         self.repository = os.environ.get("GH_REPO") or address_of(remote_url, project.root)
         """`HOST/OWNER/NAME` or `OWNER/NAME`; empty for a remote on disk."""
@@ -84,7 +86,7 @@ class GitHub:
 
     def list_requests(self) -> list[PullRequest]:
         """List the pull requests from the rolling branch, newest first, without those from forks."""
-        if self.repository and not os.environ.get("GH_REPO") and not _may_be_github(self.repository):
+        if self.repository and not os.environ.get("GH_REPO") and not _may_be_github(self.repository, self.remote_url):
             raise GhError(NOT_GITHUB)
         output = self._list_as_json()
         try:
@@ -230,12 +232,14 @@ class GitHub:
         return env
 
 
-def _may_be_github(address: str) -> bool:
+def _may_be_github(address: str, url: str) -> bool:
     """Return whether gh may be aimed at a `HOST/PATH`. An Enterprise host can have any full name."""
     host, _, path = address.partition("/")
-    if host in OTHER_HOSTS or not re.fullmatch(r"[\w.-]+/[\w.-]+", path):
+    if not re.fullmatch(r"[\w.-]+/[\w.-]+", path):
         return False
-    return "." in host or host == os.environ.get("GH_HOST", "").lower()
+    if host in (GITHUB, os.environ.get("GH_HOST", "").lower()):
+        return True
+    return "." in host and not re.search(OTHER_HOST, host) and not re.match(OTHER_PORT, url)
 
 
 def _is_bot(actor: Json | None) -> bool:

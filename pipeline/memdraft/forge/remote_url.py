@@ -9,7 +9,9 @@ from pathlib import Path
 
 from memdraft.git import ask_git
 
-WITH_SCHEME = r"(?P<scheme>https?|git|(?:git\+)?ssh)://(?:[^/]*@)?(?P<host>\[.*?\]|[^/:]+)(?::\d*)?/(?P<path>.*)"
+WITH_SCHEME = (
+    r"(?P<scheme>https?|git|(?:git\+)?ssh|ssh\+git)://(?:[^/]*@)?(?P<host>\[.*?\]|[^/:]+)(?::\d*)?/(?P<path>.*)"
+)
 LIKE_SCP = r"(?P<scheme>)(?:[^/@]+@)?(?P<host>[^/:]{2,}):(?!//)(?P<path>.*)"
 """A host of one letter is a Windows drive."""
 GITHUB = "github.com"
@@ -26,9 +28,11 @@ def address_of(url: str, root: Path) -> str:
     if not written:
         return ""
     match = written
-    if "." not in written["host"]:
-        expanded = ask_git(root, SECONDS, "ls-remote", "--get-url", "--", url) or ""
-        match = _parse(expanded.strip()) or written
+    if written["host"].lower() not in GITHUB_NAMES:
+        expanded = _parse((ask_git(root, SECONDS, "ls-remote", "--get-url", "--", url) or "").strip())
+        # A full name that git sends anywhere but to GitHub is the site itself, reached through a mirror.
+        if expanded and ("." not in written["host"] or expanded["host"].lower() in GITHUB_NAMES):
+            match = expanded
     host = match["host"]
     if host.lower() not in GITHUB_NAMES and match["scheme"] not in ("http", "https", "git"):
         host = _ssh_host(host, root)

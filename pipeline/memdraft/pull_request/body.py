@@ -22,7 +22,8 @@ ROOM_FOR_NOTICE = 200
 FROM_DRAFTS = "../.."
 """The way from `body.md` to the repository's root."""
 INSTRUCTIONS = (
-    "memdraft drafted this from the agents' notes and the canon. **To accept** what is ticked, merge it.\n\n"
+    "memdraft drafted this from the agents' notes and the canon.\n\n"
+    "**To accept** what is ticked, merge it (mark a draft ready first).\n\n"
     "**To say no** to an entry, untick it here or delete it on the branch; to all of them, close this pull request.\n"
     "None of those is proposed again, unless you run `memdraft reopen`. Your edits on the branch are kept."
 )
@@ -37,6 +38,7 @@ RELATED = (
 BRANCH_RELATED = (
     "Each of these may repeat or overturn what is below it. Merge to keep both, or delete one on the branch."
 )
+WITHHELD = "`memdraft check` names each unsafe line. Remove it from its note, and revoke any secret."
 LEAVING = "These go to an archive. To keep one, untick it."
 BRANCH_LEAVING = "These go to an archive. To keep one, put it back on the branch."
 
@@ -95,6 +97,8 @@ class Body:
         """Return `head` with the decisions, as many entries as fit, and the count of what is not proposed."""
         rest = count_outcomes(self.items)
         foot = f"\n---\nNot proposed: {rest}.\n" if rest else ""
+        if any(item.outcome == "withheld" for item in self.items):
+            foot += f"\n{WITHHELD}\n"
         foot = _fitted(list(self._absences()), MAX_ABSENCES, ("entry", "entries")) + foot
         head += _fitted(list(self._decisions()), MAX_DECISIONS, ("point", "points"))
         head += _fitted(list(self._related()), MAX_DECISIONS, ("pair", "pairs"))

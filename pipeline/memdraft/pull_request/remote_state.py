@@ -95,7 +95,7 @@ class RemoteState:
         if not self.tip:
             return self.branch_of(last) if last and last.closed_by_bot else None
         if not self.forge:
-            return self._unmerged_part(self.tip)
+            return self._unless_foreign(self._unmerged_part(self.tip))
         is_over = last and last.state != "OPEN" and not last.closed_by_bot
         finished_at = self._last_commit(last) if last and is_over else ""
         if self.tip == finished_at:
@@ -103,7 +103,18 @@ class RemoteState:
         start = self.remote.fork_point(self.base.commit, self.tip)
         if finished_at and self.git.is_ancestor(finished_at, self.tip) and not self.git.is_ancestor(finished_at, start):
             start = finished_at  # Someone pushed after the request was over, and only those commits count.
-        return Branch(self.base, start, self.tip, self._other_start(last, self.tip))
+        return self._unless_foreign(Branch(self.base, start, self.tip, self._other_start(last, self.tip)))
+
+    def _unless_foreign(self, branch: Branch | None) -> Branch | None:
+        """Return the rolling branch, or raise an error if it is people's work that only has that name."""
+        if not branch or not branch.latest_commits or branch.stored_trailers or branch.rows or self.recorded_tip:
+            return branch
+        if any("memdraft" in request.body for request in self.requests):
+            return branch
+        raise ConfigError(
+            f"the branch '{self.config.branch}' holds commits that memdraft did not make, and none that it did. "
+            "Set pr.branch to an unused name, or delete that branch."
+        )
 
     def deleted_branch(self) -> Branch | None:
         """Read the rolling branch as it was last seen, if there is no forge and it was deleted unmerged."""

@@ -1,6 +1,7 @@
 """Make the GitHub Actions workflow that `init --github` writes."""
 
 import json
+import re
 from importlib import metadata, resources
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -24,6 +25,7 @@ def workflow_files(project: Project) -> dict[str, bytes]:
         "__ACTION__": _action_address(project)
         or f"{PLACEHOLDER} # Replace with the repository and commit of memdraft.",
         "__BRANCH__": _quoted(config.branch),
+        "__BRANCH_PATTERN__": _quoted(re.sub(r"[+!]", r"\\\g<0>", config.branch)),
         "__BASE__": _quoted(config.base) if config.base else "github.event.repository.default_branch",
     }
     text = resources.files(__package__).joinpath("workflow.yml").read_text("utf-8")

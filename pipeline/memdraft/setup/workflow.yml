@@ -4,7 +4,7 @@ name: memdraft
 
 on:
   push:
-    branches-ignore: [__BRANCH__]
+    branches-ignore: [__BRANCH_PATTERN__]
   pull_request:
     types: [opened, synchronize, reopened, edited]
   merge_group:
