@@ -1,6 +1,7 @@
 """What counts as an entry, however a person has typed or re-indented it."""
 
 import os
+import re
 import sys
 
 import pytest
@@ -201,3 +202,19 @@ def test_a_bullet_under_a_warning_heading_is_not_served_as_a_rule(repo, heading)
     assert {fact["text"] for fact in repo.json("facts")["facts"]} == {blame, "Never merge on red"}
     assert blame in repo.run("search", "blame").stdout
     assert blame in repo.run("brief", "--task", "blame in reviews").stdout
+
+
+@pytest.mark.parametrize("moved", [r"\2\1", r"  \2\1", r"\2\n\1\n"])
+def test_comments_that_were_moved_above_their_entries_still_track_them(repo, moved):
+    rules = ["Never log card numbers.", "Always round money once, on the sum.", "Handlers must forward AbortSignal."]
+    repo.note("---\nkind: convention\n---\n" + "".join(f"- {rule}\n" for rule in rules))
+    repo.merge_all()
+    repo.write(FACTS, re.sub(r"(?m)^(- .*\n)  (<!--.*\n)", moved, repo.read(FACTS)).encode())
+    assert set(repo.outcomes().values()) == {"known"}
+    repo.run("check", "--strict")
+    repo.note("---\nkind: convention\n---\n- Migrations must be reversible.\n", "later.md")
+    repo.merge_all()
+    repo.run("retire", "--title", "Always round money once, on the sum", "--apply")
+    assert "money" not in repo.read(FACTS) and repo.read(FACTS).lower().count("card") == 2
+    assert "**Always round money once" in repo.read(FACTS.replace(".md", "-archive.md"))
+    repo.run("check", "--strict")

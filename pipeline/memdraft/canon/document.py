@@ -9,6 +9,7 @@ The Markdown parser says which lines each block takes. This module says which bl
 | hand-typed fields of a record, or a lead-in and its list | one |
 | hand-typed bullets that show the format of an entry | none |
 | text that has lost its bullet, above its tracking comment | one |
+| an entry whose tracking comment was moved above it | one, with that comment |
 | a page | one: the whole file |
 | the block that `memdraft export` wrote | none |
 """
@@ -161,7 +162,48 @@ class Document:
         contents = _ListReader(self).read()
         comment_ends = {0, *(comment.last for comment in self.comments.values())}
         unlisted = {_unlisted_start(self, orphan, comment_ends) for orphan in contents.orphans} - {0}
-        return _ListReader(self, unlisted).read() if unlisted else contents
+        contents = _ListReader(self, unlisted).read() if unlisted else contents
+        return _with_comments_above(self, contents)
+
+
+def _with_comments_above(document: Document, contents: Contents) -> Contents:
+    """Give an entry that has no comment the one just above it, if that one's id is made of its words.
+
+    The entry before may have seemed to own that comment. It then needs the one above itself, so this walks upwards.
+    """
+    ending_on = {comment.last: comment for comment in document.comments.values() if not comment.before.strip()}
+    places = list(contents.entries)
+    for index in reversed(range(len(places))):
+        place = places[index]
+        if place.comment or not TYPED.match(place.entry.visible):
+            continue
+        comment = ending_on.get(_filled_line_above(document, place.entry.first))
+        if not comment or comment.meta.get("id", "").count("-") < 3:
+            continue
+        owner = places[index - 1] if index and places[index - 1].comment == comment else None
+        lacking = _lacking_words(comment.meta, place.entry.visible)
+        if lacking > 1 or (owner and lacking >= _lacking_words(comment.meta, owner.entry.visible)):
+            continue
+        entry = place.entry._replace(first=comment.first, meta=comment.meta)
+        lines = [*range(comment.first, place.entry.first), *place.lines]
+        places[index] = Place(entry, lines, comment, place.comment_indent, (comment.first, place.block[1]))
+        if owner:
+            last = _filled_line_above(document, comment.first)
+            entry, lines = owner.entry._replace(last=last, meta={}), [n for n in owner.lines if n <= last]
+            places[index - 1] = Place(entry, lines, None, owner.comment_indent, (owner.block[0], last))
+    changed = {old.entry.first: new for old, new in zip(contents.entries, places, strict=True) if new is not old}
+    taken = [place.comment for place in changed.values()]
+    items = [changed.get(item.entry.first, item) for item in contents.items]
+    return Contents(contents.headings, items, places, [orphan for orphan in contents.orphans if orphan not in taken])
+
+
+def _filled_line_above(document: Document, number: int) -> int:
+    return next((above for above in range(number - 1, 0, -1) if document.lines[above - 1].strip()), 0)
+
+
+def _lacking_words(meta: dict[str, str], text: str) -> int:
+    """Count the words of a comment's id that a text does not have."""
+    return sum(word not in text.lower() for word in meta.get("id", "").split("-")[:-1])
 
 
 def _unlisted_start(document: Document, orphan: Comment, comment_ends: set[int]) -> int:
