@@ -131,3 +131,27 @@ def test_a_reference_of_one_sentence_is_found_under_ddd(repo):
     page, source = repo.json("search", "staging dashboard")["hits"]
     assert (page["layer"], page["reviewed"], source["answered"]) == ("library", True, "merged")
     assert repo.run("brief", "--task", "open the staging dashboard").stdout.count("Grafana") == 1
+
+
+def test_private_entries_and_private_text_are_not_named(repo):
+    repo.write("src/a.py", "")
+    repo.write(
+        FACTS,
+        """
+        ## Conventions
+
+        - Exports are built nightly. <private>See `src/okapi.py`.</private>
+        - Imports are checked by `src/gone.py`.
+
+        <private>
+
+        - [guideline] **The Zebra deal is priced in `src/deal.py`**
+          <!-- ref:0 | last:none | decay:active | id:zebra-deal-12345678 | expires:2020-01-01 -->
+
+        </private>
+        """,
+    )
+    repo.commit()
+    for command in (["status"], ["status", "--json"], ["check"]):
+        said = repo.run(*command).output.lower()
+        assert "src/gone.py" in said and "zebra" not in said and "okapi" not in said

@@ -141,7 +141,7 @@ def references_beside_scope(entry: Entry, text: str) -> list[str]:
 def dead_citations(project: Project, canon: Canon) -> list[Problem]:
     """Report each path that an entry cites and the repository lacks, with its new name if renamed."""
     checker = PathChecker(project)
-    cited = [(entry, found) for entry in canon.entries for found in citations(checker, entry)]
+    cited = [(entry, found) for entry in canon.public(canon.entries) for found in citations(checker, entry)]
     dead = [(entry, found) for entry, found in cited if found.state == "missing"]
     renames = Renames(project, checker.listing)
     return [

@@ -116,7 +116,7 @@ class Concern(NamedTuple):
 
 
 def find_concerns(project: Project, canon: Canon, reading: NotesRead, plan: Plan) -> list[Concern]:
-    """List all that needs a person, in the order of TOPICS. Secrets that somebody typed are masked."""
+    """List all that needs a person, in the order of TOPICS, without secrets and private entries."""
     checker, support = PathChecker(project), supporters(canon, plan.items)
     found = [
         *_missing(project, plan),
@@ -128,7 +128,9 @@ def find_concerns(project: Project, canon: Canon, reading: NotesRead, plan: Plan
         *_exports(project),
         *_faulty_notes(reading),
     ]
-    return [concern._replace(message=screen(concern.message, project.config.allow).text) for concern in found]
+    private = canon.by_id.keys() - {entry.id for entry in canon.public(canon.entries)}
+    shown = (concern for concern in found if private.isdisjoint(concern.ids))
+    return [concern._replace(message=screen(concern.message, project.config.allow).text) for concern in shown]
 
 
 def _about(entry: Entry, topic: str, remark: str, commands: dict[str, str]) -> Concern:
@@ -179,7 +181,7 @@ def _related(project: Project, canon: Canon) -> Iterator[Concern]:
 
 def _dead_citations(project: Project, canon: Canon, checker: PathChecker) -> Iterator[Concern]:
     renames = Renames(project, checker.listing)
-    for entry in canon.entries:
+    for entry in canon.public(canon.entries):
         dead = {found.reference: found.path for found in citations(checker, entry) if found.state == "missing"}
         names = []
         for reference, path in dead.items():
