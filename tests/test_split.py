@@ -178,3 +178,12 @@ def test_a_row_keeps_the_column_names_that_give_it_its_meaning(repo, columns):
     text = repo.json("promote", "--all")["changes"][0]["text"].replace("**", "").lower()
     assert f"{columns[0].lower()}: call `first_0()`" in text
     assert f"{columns[1].lower()}: call `second_0()`" in text
+
+
+@pytest.mark.parametrize("joint", ["\n", "\n\n", " "])
+def test_labels_in_underscores_are_a_record(repo, joint):
+    fields = ["__Problem:__ `__init__` ran twice.", "__Root cause__: Two imports.", "__Fix:__ Import __main__: once."]
+    repo.note("## Double start\n\n" + joint.join(fields) + "\n")
+    (row,) = repo.json("promote", "--dry-run")["classifications"]
+    found = [row["candidate"][key] for key in ("fact", "why", "howToApply")]
+    assert found == ["`__init__` ran twice.", "Two imports.", "Import __main__: once."]
