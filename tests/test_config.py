@@ -38,6 +38,7 @@ RULE = "- Auth handlers must forward AbortSignal.\n"
         ("```yaml\npromote: {limit: 3}\n```", "Remove the ``` lines"),
         ("promote:\n  limit:\xa03\n  minConfidence: 0.5", "Replace each no-break space"),
         ("canon: {root: ''}", "'canon.root' is empty"),
+        ("canon:\n  root:\xa0docs", "Replace each no-break space"),
         ("- a list", "the file must be a table of keys"),
     ],
 )

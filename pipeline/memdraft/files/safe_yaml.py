@@ -1,5 +1,6 @@
 """Load YAML safely, whoever wrote it."""
 
+import re
 from typing import Any
 
 import yaml
@@ -15,6 +16,7 @@ TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 def load_yaml(path: str, text: str) -> Any:
     """Parse a YAML file, or raise FileError with the line and the cure."""
     try:
+        _refuse_glued_values(text)
         refuse_bombs(text)
         _refuse_repeated_keys(yaml.compose(text, TEXT_LOADER))
         return yaml.load(text, TYPED_LOADER)
@@ -38,6 +40,13 @@ def refuse_bombs(text: str) -> None:
         if depth > MAX_DEPTH or aliases > MAX_ALIASES:
             problem = f"more than {MAX_DEPTH} levels or {MAX_ALIASES} aliases"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
+
+
+def _refuse_glued_values(text: str) -> None:
+    """Raise on a no-break space after a key, which would make the key and its value one text."""
+    if found := re.search(r"(?m)^[ -]*\w+:\xa0", text):
+        mark = yaml.Mark("", 0, text.count("\n", 0, found.start()), 0, None, 0)
+        raise yaml.MarkedYAMLError(problem="a key's colon needs a space", problem_mark=mark)
 
 
 def _refuse_repeated_keys(root: yaml.Node | None) -> None:
