@@ -14,6 +14,8 @@ GENERIC_WORDS = STOP.union(
 )
 CHANGE_WORDS = re.compile(r"(?i)\b(?:chang|edit|modif|updat|switch|swap|replac|upgrad|bump)\w*")
 ENDS_IN_CHANGE = re.compile(r"(?i)\w (?:change|edit|update)s?\W*$")
+IDIOM = re.compile(r"(?i)\b(?:(\w+)[ -](?:to|by)[ -]\1|(?:front|back|dead|high|low)[ -]end|up[ -]to[ -]date)\b")
+"""Words that mean one thing together: the "end" of "end to end" is not that of "Session end"."""
 SHORT_TASK = 3
 DOCUMENT_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt")
 
@@ -71,6 +73,7 @@ def _has_words_of(trigger: str, task: str) -> bool:
 
     "Model change" has one telling word, but is about changing a model and not about any work with one.
     """
+    trigger, task = (IDIOM.sub(lambda idiom: re.sub("[ -]", "", idiom[0].lower()), text) for text in (trigger, task))
     wanted = _stems(trigger)
     if len(wanted) == 1 and ENDS_IN_CHANGE.search(trigger) and not CHANGE_WORDS.search(task):
         return False
