@@ -288,3 +288,17 @@ def test_giving_the_kind_afterwards_amends_the_note(repo):
     assert lesson(repo, "The importer is slow", kind="risk")["outcome"] == "proposed"
     assert lesson(repo, "The importer is slow", kind="risk")["stored"] is False
     assert "importer" not in repo.read(ACTIVE) and "row by row" in drafted(repo)[0]["text"]
+
+
+def test_a_replacement_gives_its_true_reason(repo):
+    repo.run("remember", "Uploads must go to local disk only.", "--kind", "convention")
+    (old,) = repo.json("promote")["changes"]
+    repo.run("apply")
+    repo.run("remember", "Attachments are always streamed to S3.", "--kind", "convention", "--replaces", old["id"])
+    assert 'its note says that it replaces "Uploads must' in repo.run("promote").stdout
+
+
+def test_search_shows_a_corrected_fact_as_overturned(repo):
+    repo.run("remember", "The staging database listens on port 5433.")
+    repo.run("remember", "Correction: the staging database listens on port 6543, not 5433.")
+    assert "[archive, overturned, reference, " in repo.run("search", "staging database port").stdout

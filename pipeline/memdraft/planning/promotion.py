@@ -246,6 +246,7 @@ def _reason(item: PlanItem, today: str) -> str:
     reasons = [KINDS[item.memory.kind].meaning]
     if item.replaces:
         cause = "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
+        cause = "its note says that it replaces" if item.replaces.id == item.memory.origin.says("replaces") else cause
         cause = "it tells more fully, and would replace," if item.fuller else cause
         reasons.append(f'{cause} "{item.replaces.title}"')
     elif item.overturns:

@@ -96,8 +96,10 @@ class Notes:
         if path in self.working:
             return [with_shown_text(row) for row in self._working_rows(path, role) if row.text]
         memories = self.memories[path]
-        kinds = _reclassified(self.project, memories) if role == "archived" else memories
-        rows = (self._memory_row(memory, role, again) for memory, again in zip(memories, kinds, strict=True))
+        kinds = _reclassified(self.project, memories) if LAYER_OF_ROLE.get(role) == "archive" else memories
+        rows = [self._memory_row(memory, role, again) for memory, again in zip(memories, kinds, strict=True)]
+        if role == "history" and path.rpartition("/")[2].startswith("overturned-"):
+            rows = [row._replace(state="overturned") for row in rows]
         return list(map(with_shown_text, dict.fromkeys(rows)))
 
     def _memory_row(self, memory: Classification, role: str, classified: Classification | None = None) -> Row:
