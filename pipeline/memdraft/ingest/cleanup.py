@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-from memdraft.ingest.labels import role_of
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.export_marks import without_exports
 from memdraft.markdown.fences import code_lines, outside_fences
@@ -31,7 +30,6 @@ BLOCK_ID = lazy(
 )
 """Obsidian's. Where no sentence ends before it, it must not look like a version range or a pattern."""
 LOGSEQ_PROPERTY = lazy(r"\s*(?:id|collapsed|logseq\.[\w.-]+):: \S+\s*$")
-UNDERSCORED_LABEL = lazy(r"(?<!\S)__(?![a-z])([^\W_][^_\n]{0,28}?)(?:__(?=[:：])|(?<=[:：])__)")
 RECORD_SEPARATOR = "§"
 """Hermes puts it on a line between two memories."""
 
@@ -101,16 +99,9 @@ def _plain(line: str) -> str:
         return "######"  # A heading without words parts the two, and names neither.
     if "^" in line:
         line = BLOCK_ID.sub("", line)
-    if "__" in line:
-        line = outside_code(line, lambda part: UNDERSCORED_LABEL.sub(_starred_label, part))
     if line.startswith("|") and "`" in line:  # The parser would end the cell there, and drop the row's last.
         line = CODE_SPAN.sub(lambda span: re.sub(r"(?<!\\)\|", r"\\|", span[0]), line)
     return line if line.isascii() else OTHER_BULLET.sub(r"\1- ", line.replace("\xa0", " "))
-
-
-def _starred_label(label: re.Match[str]) -> str:
-    """Write a record's `__Fix:__` as `**Fix:**`."""
-    return f"**{label[1]}**" if role_of(label[1]) else label[0]
 
 
 def _admonitions_as_callouts(lines: list[str]) -> list[str]:
