@@ -1,12 +1,13 @@
 """Undo the ways of writing that hide a note's structure: callouts, joined fields, and lessons typed as headings."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from memdraft.ingest.labels import label_in, role_of
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
-from memdraft.markdown.inline import without_code
+from memdraft.markdown.inline import outside_code, without_code
 
 CALLOUT = lazy(r"(?:\\?\[![A-Za-z-]{2,20}\\?\][+-]?|\*\*(?:Note|Warning)\*\*(?= *\n))[ \t]*([^\n]*)\n?")
 SIGNS = r"\u2600-\u27bf\ufe0f\U0001f000-\U0001faff"
@@ -16,6 +17,7 @@ JOINED_LABEL = lazy(
     r"(?:\*\*([A-Z][\w' ]{1,24})(?::\*\*|\*\*:)|([A-Z][a-z]+(?: [A-Za-z]+){0,2}?):) )"
     r"|(?<=[。；！]) *(?=(?:\*\*)?(\w{2,4})(?:\*\*)?：)"
 )
+UNDERSCORED_LABEL = lazy(r"(?<!\S)__(?![a-z])([^\W_][^_\n]{0,28}?)(?:__(?=[:：])|(?<=[:：])__)")
 LONG_HEADING = 90
 MAX_CALLOUT_TITLE = 6
 """Words. More text than this beside a callout's marker is its body, which a formatter has moved up."""
@@ -25,7 +27,7 @@ def normalized(blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield the blocks with each callout as plain text, and each field of a record on a line of its own."""
     for block in _with_lists_joined(blocks):
         if block.kind == "paragraph":
-            yield from _fields(block)
+            yield from _fields(_with_starred_labels(block))
         elif block.kind == "quote" and block.children and CALLOUT.match(block.children[0].text):
             yield from normalized(_callout_body(block))
         elif block.kind in ("list", "steps", "item"):
@@ -65,6 +67,17 @@ def _callout_body(quote: Block) -> Iterator[Block]:
     if text := f"{f'**{beside}:**' if is_title else beside} {below}".strip():
         yield opening._replace(text=text)
     yield from rest
+
+
+def _with_starred_labels(paragraph: Block) -> Block:
+    """Write a record's `__Fix:__` as `**Fix:**`."""
+    if "__" not in paragraph.text:
+        return paragraph
+
+    def starred(label: re.Match[str]) -> str:
+        return f"**{label[1]}**" if role_of(label[1]) else label[0]
+
+    return paragraph._replace(text=outside_code(paragraph.text, lambda part: UNDERSCORED_LABEL.sub(starred, part)))
 
 
 def _fields(paragraph: Block) -> Iterator[Block]:
