@@ -1,6 +1,6 @@
 """Count the made-up secrets that memdraft and gitleaks find, and the harmless notes that they flag.
 
-    python benchmarks/secrets_compared.py [--set blind|tuning] [--memdraft COMMAND] [--verbose]
+    python benchmarks/secrets_compared.py [--set blind|untidy|tuning] [--memdraft COMMAND] [--verbose]
 
 Each sample is a note of its own. memdraft scores only if `promote --all --json` reports a finding for the note and
 prints the secret nowhere. gitleaks takes part when it is on PATH, and scores for any finding in the note.
@@ -85,7 +85,7 @@ def scan(command: str, samples: list[Sample]) -> dict[str, set[int]]:
 def main() -> None:
     """Print each scanner's counts."""
     parser = argparse.ArgumentParser(description="Compare secret scanners on made-up secrets.")
-    parser.add_argument("--set", choices=["blind", "tuning"], default="blind")
+    parser.add_argument("--set", choices=["blind", "untidy", "tuning"], default="blind")
     parser.add_argument("--memdraft", default="memdraft", help="the command to measure, such as an older release")
     parser.add_argument("--verbose", action="store_true", help="print the samples that memdraft gets wrong")
     options = parser.parse_args()
