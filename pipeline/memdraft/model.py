@@ -115,6 +115,8 @@ class Classification(NamedTuple):
     """The chance that a maintainer would merge it as it stands, with a little extra for a hard-won lesson."""
     turns: bool = False
     """Whether its wording takes something back, as "no longer" does."""
+    may_end: bool = True
+    """Whether its note or its words might give it a last day. Few do, so a plan reads only those for one."""
 
     @property
     def signature(self) -> "Signature":

@@ -9,6 +9,7 @@ from memdraft.classify.features import features
 from memdraft.classify.linear_model import SCALE, Model, Scores, shipped_model
 from memdraft.classify.rules import Rule, first_match, load_rules
 from memdraft.config import Config
+from memdraft.ingest.expiry import may_have_end
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import Classification, Memory
 from memdraft.similarity.profiles import takes_back
@@ -54,7 +55,8 @@ class Classifier:
         verdict = self._declared(memory) or self._by_rule(memory) or self._by_model(memory)
         if not origin.says("confidence"):
             candidate = candidate._replace(confidence=verdict.worth)
-        return Classification(candidate, origin, *verdict, takes_back(candidate.text))
+        may_end = bool(origin.says("expires")) or may_have_end(candidate.fact)
+        return Classification(candidate, origin, *verdict, takes_back(candidate.text), may_end)
 
     def _declared(self, memory: Memory) -> Verdict | None:
         origin = memory.origin

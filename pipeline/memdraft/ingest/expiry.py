@@ -106,9 +106,9 @@ def stored_end(memory: Memory | Classification, today: str) -> str:
     return NEVER if memory.origin.says("expires") == NEVER else memory_end(memory, today)
 
 
-def why_over(memory: Memory | Classification, today: str) -> str:
+def why_over(memory: Classification, today: str) -> str:
     """Say why a memory no longer holds, or return "" if it does."""
-    end = memory_end(memory, today)
+    end = memory_end(memory, today) if memory.may_end else ""
     if end == UNKNOWN:
         return "it holds only until a day that cannot be told, since its note has no date; `expires:` can name the day"
     return f"it held only until {end}" if "" < end < today else ""

@@ -38,8 +38,8 @@ def unpack(data: bytes) -> Result:
     memories, findings, problem = marshal.loads(data)
     new = tuple.__new__  # Three times as fast as the constructors, which counts at 100,000 memories.
     classified = [
-        new(Classification, (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, merit, turns))
-        for candidate, origin, kind, reason, worth, merit, turns in memories
+        new(Classification, (new(Candidate, candidate), new(Origin, origin), kind, reason, worth, merit, turns, ends))
+        for candidate, origin, kind, reason, worth, merit, turns, ends in memories
     ]
     return Result(
         classified,
