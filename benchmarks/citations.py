@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memdraft.config import Config
 from memdraft.ingest.find_notes import Note
-from memdraft.ingest.note import read_note
+from memdraft.ingest.read_note import read_note
 from memdraft.model import Candidate
 from memdraft.project import Project
 from memdraft.repository.cited_paths import Citation, PathChecker

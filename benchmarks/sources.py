@@ -15,7 +15,7 @@ from pathlib import Path
 
 from memdraft.config import Config
 from memdraft.ingest.find_notes import find_notes
-from memdraft.ingest.unread import unread_notes
+from memdraft.ingest.unread_notes import unread_notes
 from memdraft.project import open_project
 from memdraft.sources import FOLDER_ADAPTERS
 

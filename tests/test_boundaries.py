@@ -38,7 +38,7 @@ def test_merged_memories_survive_other_weights(repo, monkeypatch, weight):
     before = spans(repo)
     assert len(before) == 3
     shutil.rmtree(repo.root / ".memdraft/cache")
-    monkeypatch.setattr("memdraft.ingest.note.shipped_model", lambda: GapModel({"list/gap": weight}))
+    monkeypatch.setattr("memdraft.ingest.read_note.shipped_model", lambda: GapModel({"list/gap": weight}))
     assert spans(repo) == before
     (repo.root / LEDGER).unlink()
     assert spans(repo) != before

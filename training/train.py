@@ -11,7 +11,7 @@ from pathlib import Path
 from corpus import LabelledNote, invented_notes, read_corpus
 from measures import closest
 from memdraft.classify import linear_model
-from memdraft.ingest.note import read_note
+from memdraft.ingest.read_note import read_note
 from memdraft.ingest.splitting import boundaries
 from train_classifier import Found, invented_examples, real_examples, train_classifier
 from train_splitter import gaps, invented_gaps, train_splitter

@@ -10,7 +10,7 @@ from measures import closest, common, is_worth_merging
 from memdraft.classify.classifier import NO_CLAIM
 from memdraft.classify.features import features
 from memdraft.classify.linear_model import BIAS, COLUMNS, shares
-from memdraft.ingest.note import read_note
+from memdraft.ingest.read_note import read_note
 from memdraft.ingest.splitting.boundaries import CERTAIN, Weights
 from memdraft.model import Memory
 from regression import Example, Vector, fit

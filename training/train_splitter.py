@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from corpus import LabelledNote, Span
 from measures import closest
-from memdraft.ingest.note import parse_note
+from memdraft.ingest.read_note import parse_note
 from memdraft.ingest.splitting.splitter import Splitter
 from memdraft.markdown.blocks import Block
 from regression import Example, fit

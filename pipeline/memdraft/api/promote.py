@@ -12,7 +12,7 @@ from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
 from memdraft.canon.edit import Edits, edited_files
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
-from memdraft.ingest.unread import Unread, daily_notes_in_canon, unread_notes
+from memdraft.ingest.unread_notes import Unread, daily_notes_in_canon, unread_notes
 from memdraft.markdown.inline import counted
 from memdraft.memo import open_memo
 from memdraft.model import Json

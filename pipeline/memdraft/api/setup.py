@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memdraft.api.export import Exported, export_after_change, exports_key
 from memdraft.files.writing import locked, write_files
 from memdraft.ingest.find_notes import Note, find_notes, note_places, safe_path
-from memdraft.ingest.unread import unread_places
+from memdraft.ingest.unread_notes import unread_places
 from memdraft.model import Json
 from memdraft.project import Project
 from memdraft.setup.export_targets import likely_targets, with_targets

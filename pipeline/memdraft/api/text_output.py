@@ -6,7 +6,7 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.config import Config
 from memdraft.ingest.find_notes import PlaceRead, note_places
 from memdraft.ingest.places import searched_sources
-from memdraft.ingest.unread import Unread
+from memdraft.ingest.unread_notes import Unread
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Classification
 from memdraft.project import Project

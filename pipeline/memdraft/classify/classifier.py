@@ -12,7 +12,7 @@ from memdraft.config import Config
 from memdraft.ingest.expiry import may_have_end
 from memdraft.kinds import KINDS, ROUTES
 from memdraft.model import Classification, Memory
-from memdraft.similarity.profiles import takes_back
+from memdraft.similarity.reversals import takes_back
 
 KEEP_FROM = 0.45
 RULE_WORTH = 0.9

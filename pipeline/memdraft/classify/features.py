@@ -10,7 +10,7 @@ from memdraft.classify.rules import built_in
 from memdraft.ingest.labels import first_word, label_in
 from memdraft.ingest.word_lists import IMPERATIVES
 from memdraft.lazy_regex import lazy
-from memdraft.markdown.inline import CODE_SPAN
+from memdraft.markdown.inline import CODE_SPAN, WIDE
 from memdraft.model import Memory
 
 TOKEN = lazy(r"[^\W\d][\w'-]*|\d[\d.,/:-]*%?|[→?✅❌]")
@@ -102,7 +102,7 @@ def _brevity(note_size: int) -> float:
 
 def _tokens(text: str) -> list[str]:
     tokens: list[str] = TOKEN.findall(text.lower())[:MAX_TOKENS]
-    if not text.isascii() and max(text) >= "\u2e80":
+    if not text.isascii() and max(text) >= WIDE:
         tokens = [part for token in tokens for part in _unspaced(token)][:MAX_TOKENS]
     return [token if token[0] > "9" else _number_sort(token) for token in tokens]
 
@@ -114,7 +114,7 @@ def _is_past(token: str) -> bool:
 
 def _unspaced(token: str) -> list[str]:
     """Scripts without spaces are read two characters at a time."""
-    if max(token) < "\u2e80":
+    if max(token) < WIDE:
         return [token]
     runs = re.findall(r"[a-z_]+|[^\x00-\x7f]+", token)
     return [part for run in runs for part in ([run] if run.isascii() else map("".join, pairwise(run)))]

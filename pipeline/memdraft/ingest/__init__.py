@@ -1,1 +1,1 @@
-"""Turn notes into memories: find them (`find_notes`), split them (`splitting`), read their fields (`note`)."""
+"""Turn notes into memories: find them (`find_notes`), split them (`splitting`), read their fields (`read_note`)."""

@@ -20,6 +20,8 @@ SOFT_END = r",? (?=(?:because|since|so|but|otherwise|which|causing|allowing) )|ï
 WORD = lazy(r"[^\W_]+")
 STOP_WORDS = frozenset("a an and are as at be by for in is it of on or that the this to we with".split())
 TITLE_WIDTH = 100
+WIDE = "\u2e80"
+"""The first of the Chinese, Japanese and Korean characters."""
 
 
 def outside_code(text: str, change: Callable[[str], str]) -> str:
@@ -67,7 +69,7 @@ def first_clause(text: str) -> tuple[str, str]:
     for pattern, shortest, longest in ((CLAUSE_END, 18, 1.3), (SOFT_END, 30, 0 if whole else 1.2)):
         for match in re.finditer(pattern, head):
             title = text[: match.start()].rstrip()
-            if _width(title) >= shortest and len(title) <= TITLE_WIDTH * longest and _balanced(title):
+            if width(title) >= shortest and len(title) <= TITLE_WIDTH * longest and _balanced(title):
                 return title, text[match.end() :].lstrip()
     cut = head.rfind(" ", 0, TITLE_WIDTH)
     if len(text) <= TITLE_WIDTH * 1.8 or cut < 20:
@@ -84,8 +86,14 @@ def _balanced(text: str) -> bool:
     return text.count("{") <= text.count("}") and text.count("(") <= text.count(")")
 
 
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(2 if char >= "\u2e80" else 1 for char in text)
+def width(text: str) -> int:
+    """Count the columns that a text takes: a Chinese, Japanese or Korean character takes two."""
+    return len(text) if text.isascii() else len(text) + sum(char >= WIDE for char in text)
+
+
+def ellipsized(text: str, length: int) -> str:
+    """Cut a longer text at the last space within `length` characters, and end it with an ellipsis."""
+    return text if len(text) <= length else f"{text[:length].rsplit(' ', 1)[0]} â€¦"
 
 
 def slug(text: str, words: int = 6, width: int = 48) -> str:

@@ -10,7 +10,7 @@ from memdraft.errors import ConfigError, MemdraftError, suggestion
 from memdraft.files.writing import locked
 from memdraft.ingest.expiry import NEVER, declared_end
 from memdraft.ingest.find_notes import Note
-from memdraft.ingest.note import read_note
+from memdraft.ingest.read_note import read_note
 from memdraft.kinds import KINDS
 from memdraft.model import MAX_FIELD, Json, present
 from memdraft.notes.bullets import Bullet, bullet_text, read_bullets, readable_bullets

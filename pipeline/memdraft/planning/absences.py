@@ -28,7 +28,7 @@ from memdraft.planning.wording import title_and_description
 from memdraft.project import Project
 from memdraft.repository.file_listing import FileListing
 from memdraft.screen import screen
-from memdraft.similarity import Index, SketchError, from_sketch, signature
+from memdraft.similarity import Index, signature, try_from_sketch
 from memdraft.tree import is_under
 
 MAX_SKETCH_WARNINGS = 3
@@ -120,10 +120,8 @@ class MissingGroup(NamedTuple):
     def problem(self) -> Problem:
         """Describe the group as a warning, with its cures."""
         back = self.restore and f"To bring back what is missing, run `{self.restore}`."
-        message = " ".join(
-            filter(None, [f"{self.what}.", self.cure, back, f"To confirm the no, run `{self.confirm}`."])
-        )
-        return Problem(LEDGER, None, message)
+        sentences = [f"{self.what}.", self.cure, back, f"To confirm the no, run `{self.confirm}`."]
+        return Problem(LEDGER, None, " ".join(filter(None, sentences)))
 
 
 def missing_groups(config: Config, absences: Sequence[Absence]) -> Iterator[MissingGroup]:
@@ -203,7 +201,9 @@ class _Search:
             return Absence(id, "", "hidden" if file in self.canon.documents else "elsewhere", file)
         trace = self.traces.get(id)
         file = trace.file if trace else self.rows[id].get("file") or _destination(item)
-        commit = trace.commit + ("" if trace.event == "written" else "^") if trace else ""
+        commit = ""
+        if trace:
+            commit = trace.commit if trace.event == "written" else f"{trace.commit}^"
         return Absence(id, "", self._cause(id, file, trace), file, commit)
 
     def only_lost_its_comment(self, id: str) -> bool:
@@ -213,11 +213,8 @@ class _Search:
         trace = self.traces.get(id)
         if trace and is_page(self.canon.config, trace.file):
             return any(entry.file == trace.file for entry in self.untracked)
-        try:
-            sketch = from_sketch(self.rows[id].get("sketch", ""))
-        except SketchError:
-            return False
-        return any(verdict == "same" for verdict, _ in self.untracked_index.matches(sketch))
+        sketch = try_from_sketch(self.rows[id].get("sketch", ""))
+        return sketch is not None and any(verdict == "same" for verdict, _ in self.untracked_index.matches(sketch))
 
     def _cause(self, id: str, file: str, trace: Trace | None) -> str:
         if id in self.orphans:

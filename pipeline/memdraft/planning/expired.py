@@ -8,6 +8,7 @@ from memdraft.dates import as_day
 from memdraft.ingest.expiry import UNKNOWN, may_have_end, memory_end, worded_end
 from memdraft.model import Change, Classification
 from memdraft.planning.items import PlanItem
+from memdraft.planning.taken_back import was_kept
 
 
 def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> str:
@@ -44,7 +45,5 @@ def expired_retirements(canon: Canon, items: Sequence[PlanItem], today: str) -> 
         end = ended_on(entry, own.get(id, ()), today) if entry.meta else ""
         if not end and id in cut_short:
             end = memory_end(cut_short[id], today)
-        if end > UNKNOWN:
-            answer = canon.ledger.get(id, "retire")
-            if not answer or answer.state != "rejected":
-                yield Change("retire", id, entry.file, entry.section, entry.title, entry.text, expiry_reason(end))
+        if end > UNKNOWN and not was_kept(canon, id):
+            yield Change("retire", id, entry.file, entry.section, entry.title, entry.text, expiry_reason(end))

@@ -7,7 +7,7 @@ from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import digest
 from memdraft.memo import memoized
 from memdraft.model import Classification, LedgerRow
-from memdraft.similarity import SketchError, compare, from_sketch, overlap
+from memdraft.similarity import compare, overlap, try_from_sketch
 from memdraft.similarity.signatures import unpack
 
 CODE = lazy(r"(?s)(?:```+|~~~+)[^\n]*\n(.*?)(?:```+|~~~+)|(`[^`\n]+`)")
@@ -61,11 +61,8 @@ def is_reformatted(memory: Classification, row: LedgerRow, entry: Entry | None) 
     written = unformatted(entry.visible)
     if not all(unformatted(part) in written for part in (*blocks, candidate.why, candidate.how)):
         return False
-    try:
-        sketch = from_sketch(row.sketch)
-    except SketchError:
-        return False
-    return overlap(memory.signature, sketch) == 1 and compare(memory.signature, sketch) == "same"
+    sketch = try_from_sketch(row.sketch)
+    return sketch is not None and overlap(memory.signature, sketch) == 1 and compare(memory.signature, sketch) == "same"
 
 
 def reviewers_words(old: Entry, new: Entry, row: LedgerRow | None) -> list[str] | None:
@@ -79,10 +76,9 @@ def reviewers_words(old: Entry, new: Entry, row: LedgerRow | None) -> list[str] 
 
     if not row or row.written in ("", entry_hash(old)):
         return None
-    try:
-        noted = unpack(from_sketch(row.sketch)).keys()
-    except SketchError:
+    if not (sketch := try_from_sketch(row.sketch)):
         return []
+    noted = unpack(sketch).keys()
     before, after = (f"{entry.title} {entry.body}".split() for entry in (old, new))
     matcher = SequenceMatcher(None, list(map(_bare, before)), list(map(_bare, after)), autojunk=False)
     lost = (" ".join(before[start:end]) for tag, start, end, _, _ in matcher.get_opcodes() if tag != "equal")

@@ -10,7 +10,7 @@ from memdraft.lazy_regex import lazy
 from memdraft.model import Classification, LedgerRow
 from memdraft.planning.items import PlanItem, expires_hash, heading_hash, is_unchanged
 from memdraft.planning.note_edits import entry_hash, gist_hash, is_reformatted
-from memdraft.similarity import Signature, compare, from_sketch, overlap, signature
+from memdraft.similarity import Signature, compare, overlap, signature, try_from_sketch
 from memdraft.similarity.containment import MIN_OPENING, is_opening, spoken_words
 
 EDIT_OVERLAP = 0.5
@@ -230,7 +230,5 @@ def _decision(row: LedgerRow) -> PriorDecision:
 
 def _sketch(row: LedgerRow) -> Signature | None:
     """Return a row's signature. Only a row with a `gist` has recorded its signs."""
-    try:
-        return from_sketch(row.sketch)._replace(signs=row.signs if row.gist else None)
-    except ValueError:
-        return None
+    sketch = try_from_sketch(row.sketch)
+    return sketch._replace(signs=row.signs if row.gist else None) if sketch else None

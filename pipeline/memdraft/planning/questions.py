@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from memdraft.canon.entry import entry_from_text
 from memdraft.canon.store import Canon
-from memdraft.markdown.inline import digest, unbolded
+from memdraft.markdown.inline import digest, ellipsized, unbolded
 from memdraft.model import Change, LedgerRow
 from memdraft.planning.expired import expired_retirements
 from memdraft.planning.items import PlanItem
@@ -14,6 +14,7 @@ from memdraft.planning.promotion import Plan, ledger_rows_for
 from memdraft.planning.related import Relatives, relate
 from memdraft.planning.taken_back import TakenBack, taken_back
 from memdraft.project import Project
+from memdraft.screen import screen
 
 MAX_RETIREMENTS = 10
 QUOTE_WIDTH = 200
@@ -87,7 +88,5 @@ def _lost_edit(canon: Canon, item: PlanItem, change: Change) -> str:
 
 
 def _quoted(canon: Canon, text: str) -> str:
-    from memdraft.screen import screen
-
     line = " ".join(unbolded(screen(text, canon.config.allow).text).split())
-    return f'"{line}"' if len(line) <= QUOTE_WIDTH else f'"{line[:QUOTE_WIDTH].rsplit(" ", 1)[0]} …"'
+    return f'"{ellipsized(line, QUOTE_WIDTH)}"'

@@ -14,14 +14,16 @@ from memdraft.encoder import Encoder, open_encoder
 from memdraft.ingest.expiry import why_over
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.hidden import without_private
+from memdraft.markdown.inline import ellipsized
 from memdraft.model import Change, Classification
 from memdraft.planning.items import PlanItem, heading_hash
 from memdraft.planning.matching import same_project
 from memdraft.planning.ranking import MIN_MERIT
 from memdraft.project import Project
-from memdraft.similarity import SketchError, from_sketch
-from memdraft.similarity.profiles import SHORT, Profile, profile, sketch_profile, takes_back
+from memdraft.similarity import try_from_sketch
+from memdraft.similarity.profiles import SHORT, Profile, profile, sketch_profile
 from memdraft.similarity.related import Relations, are_rivals
+from memdraft.similarity.reversals import takes_back
 from memdraft.similarity.v1.terms import VALUE
 
 KEPT_BOTH = "relate"
@@ -230,10 +232,8 @@ def _rejected(canon: Canon, items: Sequence[PlanItem]) -> Iterator[Subject]:
 
 
 def _of_sketch(sketch: str) -> Profile | None:
-    try:
-        return sketch_profile(from_sketch(sketch))
-    except SketchError:
-        return None
+    signature = try_from_sketch(sketch)
+    return sketch_profile(signature) if signature else None
 
 
 class Relative(NamedTuple):
@@ -257,7 +257,7 @@ class Relative(NamedTuple):
 
     def shortened(self, width: int) -> str:
         """Return the start of its words, or its id if none are left."""
-        return (self.text if len(self.text) <= width else f"{self.text[:width].rsplit(' ', 1)[0]} …") or self.id
+        return ellipsized(self.text, width) or self.id
 
 
 class Relatives:

@@ -15,7 +15,7 @@ from memdraft.errors import FileError
 from memdraft.lazy_regex import lazy
 from memdraft.model import Classification, LedgerRow
 from memdraft.planning.items import PlanItem, heading_hash
-from memdraft.similarity import SketchError, from_sketch
+from memdraft.similarity import try_from_sketch
 from memdraft.similarity.profiles import read_words
 from memdraft.similarity.signatures import unpack
 from memdraft.similarity.v1.terms import OPTION, WEAK
@@ -56,13 +56,14 @@ def taken_back(tree: Tree, canon: Canon, items: Sequence[PlanItem]) -> Iterator[
         if (row := canon.ledger.get(id)) and row.state == "proposed" and row.path in notes:
             rows[row.path].append(row)
     for path, of_note in sorted(rows.items()):
-        dropped = [row for row in of_note if row.id not in supported and not _was_kept(canon, row.id)]
+        dropped = [row for row in of_note if row.id not in supported and not was_kept(canon, row.id)]
         if dropped:
             survivors = [canon.by_id[row.id] for row in of_note if row.id in supported]
             yield from EditedNote(tree, path, notes[path], survivors).corrections(canon, dropped)
 
 
-def _was_kept(canon: Canon, id: str) -> bool:
+def was_kept(canon: Canon, id: str) -> bool:
+    """Tell whether a person has turned down an entry's retirement."""
     row = canon.ledger.get(id, "retire")
     return bool(row and row.state == "rejected")
 
@@ -132,10 +133,8 @@ class EditedNote:
 
 def _terms(row: LedgerRow) -> dict[int, int]:
     """Return the terms of substance that the ledger has of a memory, with their roles."""
-    try:
-        return {term: role for term, role in unpack(from_sketch(row.sketch)).items() if not role & WEAK}
-    except SketchError:
-        return {}
+    sketch = try_from_sketch(row.sketch)
+    return {term: role for term, role in unpack(sketch).items() if not role & WEAK} if sketch else {}
 
 
 def _stretch(lines: Sequence[set[int]], start: int, size: int) -> set[int]:

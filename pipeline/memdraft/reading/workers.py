@@ -8,7 +8,7 @@ from memdraft.classify.classifier import Classifier
 from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import Note, problem
-from memdraft.ingest.note import read_note
+from memdraft.ingest.read_note import read_note
 from memdraft.model import Settled
 from memdraft.reading.cache import Result, pack
 

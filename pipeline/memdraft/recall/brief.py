@@ -22,9 +22,9 @@ from memdraft.recall.brief_relevance import (
     words_needed,
 )
 from memdraft.recall.index import SECOND, Index, file_stamps, with_index
-from memdraft.recall.meaning import Meaning, open_meaning
 from memdraft.recall.ranking import Query, entry_for, ranked
 from memdraft.recall.rows import PINNED, REVIEWED, Progress, Row
+from memdraft.recall.semantic import Meaning, open_meaning
 
 BUDGET, SMALLEST_BUDGET, LARGEST_BUDGET = 2000, 40, 1_000_000
 BEST_FIRST = "strength DESC, date DESC, path, line"

@@ -12,7 +12,7 @@ from memdraft.recall.rows import LAYERS, Row
 from memdraft.recall.terms import query_terms
 
 if TYPE_CHECKING:
-    from memdraft.recall.meaning import Meaning
+    from memdraft.recall.semantic import Meaning
 
 DIGITS = {layer: digit for digit, layer in enumerate([*LAYERS, ""])}
 WORTHLESS = 0.55

@@ -13,7 +13,6 @@ LAYERS = {
 }
 """What a match in each layer counts for: reviewed, current knowledge comes before raw or retired text."""
 REVIEWED = ("canon", "runbook", "library", "tools")
-TAGS = ("decisions", "preferences", "problems", "milestones", "emotional")
 Progress = Callable[[int, int], None] | None
 
 
@@ -83,6 +82,7 @@ KINDS_OF_TAG = {
     "milestones": ("success",),
     "emotional": (),
 }
+TAGS = tuple(KINDS_OF_TAG)
 WORDS_OF_TAG = {
     "decisions": "decided decision decisions chose opted settled",
     "preferences": "prefer prefers preferred preference preferences likes dislikes favourite favorite",

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import closing
 from functools import lru_cache
+from itertools import groupby
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 PARTS = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z])|[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]+")
@@ -60,8 +61,6 @@ def parts(chunk: str) -> list[str]:
     """Split a run without spaces into words: `src/AbortSignal.ts` gives src, abortsignal, abort, signal, ts."""
     if chunk.isascii():
         return [word for part in PARTS.findall(chunk) for word in _with_camel_case_parts(part)]
-    from itertools import groupby
-
     words = []
     for script, group in groupby(folded(chunk), _script):
         run = "".join(group)
@@ -94,9 +93,9 @@ def _script(character: str) -> str:
         return ""
     if character < FIRST_UNSPACED:
         return "spaced"
-    from memdraft.similarity import unspaced
+    from memdraft.similarity.v1 import words
 
-    return "unspaced" if unspaced.is_unspaced(character) else "spaced"
+    return "unspaced" if words.is_unspaced(character) else "spaced"
 
 
 def _with_camel_case_parts(part: str) -> list[str]:

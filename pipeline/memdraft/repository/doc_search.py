@@ -17,7 +17,7 @@ from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import STOP_WORDS
 from memdraft.repository.docs import Passage, context_of, page_text, read_passages
 from memdraft.similarity.restatement import restates, substance
-from memdraft.similarity.stems import stem
+from memdraft.similarity.v1.stems import stem
 
 MIN_PAIRS = 0.25
 """The share of a memory's pairs of words that a page must have to be looked at."""

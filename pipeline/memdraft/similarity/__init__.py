@@ -6,17 +6,19 @@
     sketch       a `Signature` <-> the string that the ledger stores
     verdict      two signatures -> "same", "conflict" or None, by `difference`, `conflict`, `rewording`
     signs        comparisons, minus signs and currencies, which version 1 drops
-    containment  whether a short claim is the title or the opening of a fuller telling
-    cues         wording that takes something back, in several languages
-    profiles     text -> what the looser tier reads; `related` scores those pairs, for a person to decide
     index        finds the few signatures that are worth comparing
+    containment  whether a short claim is the title or the opening of a longer text
+    restatement  whether a passage of the docs states all that a sentence does
+    reversals    wording that takes something back, in several languages
+    profiles     text -> its words and their rarity, for `related`
+    related      scores the pairs that may repeat or reverse each other, for a person to decide
 
 A sketch is all that is left of a rejected note, so every later matcher must still understand it. To
 extend the matcher, leave `v1/` and the sketch's format alone, and take the first way that fits:
 
 1. New words or groups: add them to `lexicon`, in any order. They are applied to both sides when two
    signatures are compared, so they work for old sketches too.
-2. A new judgement on the same terms (containment, a looser tier): add a rule to `conflict` or
+2. A new judgement on the same terms (as `containment` is): add a rule to `conflict` or
    `rewording`, or a function beside `verdict.compare` that starts from `verdict.comparable`.
    Verdicts, index keys and masks are never stored.
 3. Something that version 1 does not see (signs, symbols, a title, a better parse): read it in a new
@@ -33,10 +35,20 @@ from memdraft.memo import memoized
 from memdraft.similarity.index import Index
 from memdraft.similarity.signatures import Signature, pack
 from memdraft.similarity.signs import read_signs
-from memdraft.similarity.sketch import SketchError, from_sketch, to_sketch
+from memdraft.similarity.sketch import SketchError, from_sketch, to_sketch, try_from_sketch
 from memdraft.similarity.verdict import compare, overlap
 
-__all__ = ["Index", "Signature", "SketchError", "compare", "from_sketch", "overlap", "signature", "to_sketch"]
+__all__ = [
+    "Index",
+    "Signature",
+    "SketchError",
+    "compare",
+    "from_sketch",
+    "overlap",
+    "signature",
+    "to_sketch",
+    "try_from_sketch",
+]
 
 
 def signature(text: str, context: str = "") -> Signature:

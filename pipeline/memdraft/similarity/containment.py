@@ -2,7 +2,8 @@
 
 from memdraft.lazy_regex import lazy
 from memdraft.similarity import compare, signature
-from memdraft.similarity.profiles import read_words, takes_back
+from memdraft.similarity.profiles import read_words
+from memdraft.similarity.reversals import takes_back
 from memdraft.similarity.signatures import unpack
 from memdraft.similarity.signs import read_signs
 from memdraft.similarity.v1.terms import DENIED, OPTION, WEAK, slot

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdraft.lazy_regex import lazy
 from memdraft.memo import memoized
-from memdraft.similarity import cues
+from memdraft.similarity.reversals import is_correction, takes_back
 from memdraft.similarity.signatures import Signature, unpack
 from memdraft.similarity.v1.terms import EVENT, NAME, Terms
 
@@ -66,19 +66,6 @@ def _turning_part(text: str) -> str:
 def sketch_profile(sketch: Signature) -> Profile:
     """Return the profile of a memory of which only a sketch is left."""
     return Profile(unpack(sketch))
-
-
-def takes_back(text: str) -> bool:
-    """Tell whether a text has wording that overturns something earlier."""
-    lowered = text.lower()  # Several times as fast as a pattern that ignores case.
-    if cues.ENGLISH.search(lowered) or is_correction(text):
-        return True
-    return " the " not in lowered and bool(cues.OTHER_LANGUAGES.search(lowered))
-
-
-def is_correction(text: str) -> bool:
-    """Tell whether a text opens as an amendment, as with "Update:"."""
-    return bool(cues.CORRECTION.match(text[:60].lower()))
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,6 @@
 """Find the texts that probably repeat or overturn each other. A person decides; nothing here merges.
 
-A pair's score is a weighted sum of a few signs, and the pair is related from 0 up. Each text is
+A pair's score is a weighted sum of a few measures, and the pair is related from 0 up. Each text is
 scored against a bounded number of others, found by its rarest words and by the encoder, if any.
 """
 
@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterable, Sequence
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from memdraft.similarity import cues
-from memdraft.similarity.profiles import RAREST, Profile, is_correction, rarities
+from memdraft.similarity.profiles import RAREST, Profile, rarities
+from memdraft.similarity.reversals import PREFERENCE, is_correction
 from memdraft.similarity.v1.terms import NAME, NO, OPTION, WEAK, slot
 
 Encode = Callable[[Sequence[str]], Any]
@@ -31,7 +31,7 @@ USUAL_COSINE = 0.3
 """What the encoder gives two texts of one project. Where most get more, the excess does not count."""
 
 
-class Signs(NamedTuple):
+class Evidence(NamedTuple):
     """Holds the evidence on one pair, or the weight of each piece of it."""
 
     words: float
@@ -51,9 +51,9 @@ class Signs(NamedTuple):
     bias: float = 1
 
 
-WORDS_ONLY = Signs(words=11, meaning=0, turn=2, rival=0.8, length=-1.2, brevity=-0.5, opening=-4.5, bias=-4.7)
-WITH_ENCODER = Signs(words=4, meaning=8, turn=1.7, rival=0.1, length=-1.6, brevity=-1, opening=-5.5, bias=-5.0)
-RETOLD = Signs(words=-1, meaning=8, turn=0, rival=0, length=-3, brevity=0, opening=-5.5, bias=-4.5)
+WORDS_ONLY = Evidence(words=11, meaning=0, turn=2, rival=0.8, length=-1.2, brevity=-0.5, opening=-4.5, bias=-4.7)
+WITH_ENCODER = Evidence(words=4, meaning=8, turn=1.7, rival=0.1, length=-1.6, brevity=-1, opening=-5.5, bias=-5.0)
+RETOLD = Evidence(words=-1, meaning=8, turn=0, rival=0, length=-3, brevity=0, opening=-5.5, bias=-4.5)
 """The other way to be related: a short text told again in wholly other words."""
 
 
@@ -136,7 +136,7 @@ class Relations:
         rival = are_rivals(old, new)
         amends = turn and (rival or is_correction(new.text))  # To open alike is then to name what is amended.
         opening = 0 if amends else min(self._opening_shared(old, new), self._opening_shared(new, old))
-        signs = Signs(
+        evidence = Evidence(
             words=math.sqrt(words),
             meaning=meaning,
             turn=turn * self.cue_weight,
@@ -145,7 +145,7 @@ class Relations:
             brevity=math.log(USUAL_TERMS / min(max(longer, USUAL_TERMS / 2), USUAL_TERMS)),
             opening=opening * (1 - words),
         )
-        score = max(math.fsum(map(operator.mul, signs, weights)) for weights in ways)
+        score = max(math.fsum(map(operator.mul, evidence, weights)) for weights in ways)
         has_one_title = (shorter > USUAL_TERMS and _share_a_title(old, new)) or _is_title_of(old, new)
         return max(score, 0) if has_one_title else score
 
@@ -156,7 +156,7 @@ class Relations:
         if not shared:
             return bool(new.turned)
         turned = shared & new.turned
-        if cues.PREFERENCE.search(new.text):
+        if PREFERENCE.search(new.text):
             denied = {term for term in shared if new.terms[term] & NO and not old.terms[term] & NO}
             if len(denied) > 1 or any(new.terms[term] & NAME for term in denied):  # One plain word is chance.
                 turned |= denied

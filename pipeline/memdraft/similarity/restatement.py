@@ -11,7 +11,7 @@ from memdraft.lazy_regex import lazy
 from memdraft.similarity import compare, signature
 from memdraft.similarity.containment import HEDGE
 from memdraft.similarity.lexicon import reinterpret
-from memdraft.similarity.profiles import takes_back
+from memdraft.similarity.reversals import takes_back
 from memdraft.similarity.signs import read_signs
 from memdraft.similarity.v1.terms import (
     DENIED,

@@ -53,3 +53,11 @@ def from_sketch(sketch: str) -> Signature:
     if is_cut_short or len(terms) > SAMPLE_SIZE:
         raise SketchError(_DAMAGED)
     return pack(terms, sealed)
+
+
+def try_from_sketch(sketch: str) -> Signature | None:
+    """Rebuild a signature from its sketch, or return None if that is absent or unreadable, which `check` reports."""
+    try:
+        return from_sketch(sketch)
+    except SketchError:
+        return None

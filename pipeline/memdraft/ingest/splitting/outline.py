@@ -8,9 +8,9 @@ from typing import NamedTuple
 from memdraft.ingest.labels import label_in
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block
+from memdraft.markdown.inline import WIDE
 
 INLINE_FIELD = lazy(r"(?<=[.!?。)`]) (?=\*\*(?:Why|How to apply|Reason|Fix)(?::\*\*|\*\*:)|(?:Why|How to apply): )")
-WIDE = "\u2e80"
 
 
 class Heading(NamedTuple):

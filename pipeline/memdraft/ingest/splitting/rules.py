@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from memdraft.ingest.headings import plain_heading, topic_words
 from memdraft.ingest.labels import Label, field_name, first_word, label_of, role_of_heading
-from memdraft.ingest.splitting.outline import WIDE, Heading, Section, Unit
+from memdraft.ingest.splitting.outline import Heading, Section, Unit
 from memdraft.ingest.word_lists import IMPERATIVES, POINTERS, SUBJECTLESS
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block, to_markdown
 from memdraft.markdown.front_matter import FrontMatter
+from memdraft.markdown.inline import WIDE
 
 RUNBOOK = lazy(r"(?i)checklist|runbook|\bhow to\b|procedure|playbook|\bsteps\b|手順|步骤")
 STEP = lazy(r"(?i)\W*(?:step|schritt|paso|étape|步骤|ステップ)\s*\d")

@@ -8,16 +8,15 @@ from memdraft.ingest.headings import topic_words
 from memdraft.ingest.labels import first_word, role_of
 from memdraft.ingest.word_lists import IMPERATIVES
 from memdraft.lazy_regex import lazy
-from memdraft.markdown.inline import without_code
+from memdraft.markdown.inline import width, without_code
 
 GOOD_WIDTH = 110
 """A sentence up to this wide is a title as it stands."""
 LONG_TITLE = GOOD_WIDTH + 20
 MAX_WIDTH = 180
 """No title is wider. The canon reads a bold lead of up to 200 characters."""
-WIDE = "\u2e80"
 WIDE_LETTER = r"[^\x00-\u2e7f\U00010000-\U0010ffff]"
-"""From `WIDE` to U+FFFF. Written as that range, it takes four times as long to compile."""
+"""From U+2E80 to U+FFFF. Written as that range, it takes four times as long to compile."""
 
 LABEL_WORDS = frozenset(
     """absolute action actions actual added additional advanced after also analysis another answer applied apply
@@ -69,7 +68,7 @@ SLUG = lazy(r"[a-z\d]+(?:-[a-z\d]+){2,}|best_practice|knowledge_gap|[\w./-]+\.md
 VERB = lazy(
     r"(?i)\b(?:is|are|was|were|has|have|had|does|do|did|can|cannot|must|should|will|may|not|no|never|always|only"
     r"|\w+n['’]t|needs?|requires?|uses?|means|breaks|fails|lives?|runs|returns|goes|go|beats|over|before|after|first"
-    r"|instead|via)\b|[=≠→]|->|必须|禁止|不要|不能|不得|需要|使用|必ず|禁止"
+    r"|instead|via)\b|[=≠→]|->|必须|禁止|不要|不能|不得|需要|使用|必ず"
 )
 PAST_EVENT = lazy(r"(?:The|An?|Our|My) \S+ (?:[a-z]+ed|broke|ran|lost|hung|took|left) \S")
 SUBORDINATE = lazy(
@@ -99,11 +98,6 @@ LOWER_CASE_NAMES = frozenset(
     """apt asyncio bun cargo conda curl dotnet esbuild eslint ffmpeg git grep mypy nginx node numpy pandas pip
     pytest ruff sed sudo systemd tmux uv vite vitest webpack yarn""".split()
 )
-
-
-def width(text: str) -> int:
-    """Count the columns that a text takes: a Chinese, Japanese or Korean character takes two."""
-    return len(text) if text.isascii() else len(text) + sum(char >= WIDE for char in text)
 
 
 def word_count(text: str) -> int:

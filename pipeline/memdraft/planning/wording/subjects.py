@@ -10,7 +10,7 @@ from memdraft.ingest.citations import first_date
 from memdraft.ingest.headings import INVERTING, TURNING, is_name, lacks_subject, plain_heading, topic_words
 from memdraft.ingest.labels import label_in
 from memdraft.lazy_regex import lazy
-from memdraft.markdown.inline import without_code
+from memdraft.markdown.inline import WIDE, width, without_code
 from memdraft.model import Origin
 from memdraft.planning.wording import clutter
 from memdraft.planning.wording.clutter import WARNS_OFF
@@ -18,11 +18,9 @@ from memdraft.planning.wording.phrases import (
     GOOD_WIDTH,
     LONG_TITLE,
     MAX_WIDTH,
-    WIDE,
     first_sentence,
     is_label,
     subject_words,
-    width,
     without_asides,
     word_count,
 )

@@ -11,7 +11,7 @@ from memdraft.ingest.headings import TURNING, lacks_subject
 from memdraft.ingest.labels import field_name, role_of
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.escape import for_title
-from memdraft.markdown.inline import bold_lead, digest, unbolded, without_code
+from memdraft.markdown.inline import bold_lead, digest, unbolded, width, without_code
 from memdraft.memo import memoized
 from memdraft.model import Classification, Memory, Origin
 from memdraft.planning.wording import clutter
@@ -27,7 +27,6 @@ from memdraft.planning.wording.phrases import (
     is_open_ended,
     opening_claim,
     subject_words,
-    width,
     word_count,
 )
 from memdraft.planning.wording.subjects import (

@@ -1,4 +1,4 @@
-"""List the wording by which a note takes something back."""
+"""Recognise the wording by which a note takes something back, such as "no longer" or "Correction:"."""
 
 from memdraft.lazy_regex import lazy
 
@@ -36,3 +36,16 @@ OTHER_LANGUAGES = lazy(
     r"|廃止|に(?:移行|変更)(?!する)|置き換えた|をやめ|なくなった|誤りだった"  # Japanese
     r"|더 이상|폐기|로 (?:변경|교체|전환)"  # Korean
 )
+
+
+def takes_back(text: str) -> bool:
+    """Tell whether a text has wording that overturns something earlier."""
+    lowered = text.lower()  # Several times as fast as a pattern that ignores case.
+    if ENGLISH.search(lowered) or is_correction(text):
+        return True
+    return " the " not in lowered and bool(OTHER_LANGUAGES.search(lowered))
+
+
+def is_correction(text: str) -> bool:
+    """Tell whether a text opens as an amendment, as with "Update:"."""
+    return bool(CORRECTION.match(text[:60].lower()))
