@@ -18,6 +18,7 @@ from memdraft.planning.items import PlanItem, count_outcomes
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
 from memdraft.pull_request.publish import Result, publish
+from memdraft.pull_request.reopen import find_rejections, list_rejections, mark_reopened, rejected_on_remote
 from memdraft.pull_request.update import PublishOptions
 from memdraft.sources import is_auto_memory
 
@@ -36,7 +37,7 @@ class Published(NamedTuple):
     body: str
     changes: list[Change]
     """All that is under review, from this run and from earlier ones."""
-    refused: list[str]
+    rejected: list[str]
     withdrawn: list[str]
     not_proposed: str
     """The other memories, counted by outcome."""
@@ -99,7 +100,7 @@ def _published(result: Result, warnings: list[str]) -> Published:
         title=result.title,
         body=result.body,
         changes=result.changes,
-        refused=[proposal.id for proposal in update.pending.refused],
+        rejected=[proposal.id for proposal in update.pending.rejected],
         withdrawn=[proposal.id for proposal in update.pending.withdrawn],
         not_proposed=count_outcomes(update.items) if update.options.promote else "",
         has_waiting=any(item.outcome == "queued" for item in update.items),
@@ -121,7 +122,7 @@ def _pr_json(result: Result) -> Json:
         "base": update.remote_state.base_name,
         "dryRun": update.options.dry_run,
         "pushed": result.pushed and not update.options.dry_run,
-        "refused": [proposal.id for proposal in update.pending.refused],
+        "refused": [proposal.id for proposal in update.pending.rejected],
         "withdrawn": [proposal.id for proposal in update.pending.withdrawn],
         "untrackedLeftOut": 0 if update.options.untracked else len(update.local.untracked),
         **present(commands=update.options.dry_run and list(map(shlex.join, result.commands))),
@@ -172,14 +173,12 @@ def reopen(
 
     `warn` is told at once if the pull requests cannot be read, since that may be why a name is not found.
     """
-    from memdraft.pull_request import reopen as rejections
-
-    remote, warning = rejections.rejected_on_remote(project)
+    remote, warning = rejected_on_remote(project)
     if warning:
         warn(warning)
-    found = rejections.list_refusals(project, read_memories(project, progress=progress).memories, remote)
-    chosen = [refusal for name in dict.fromkeys(names) for refusal in rejections.find_refusals(project, name, found)]
+    found = list_rejections(project, read_memories(project, progress=progress).memories, remote)
+    chosen = [rejection for name in dict.fromkeys(names) for rejection in find_rejections(project, name, found)]
     if chosen:
-        rejections.reopen(project, chosen)
-    others = [refusal for refusal in found if refusal not in chosen]
-    return Reopened([refusal.to_json() for refusal in chosen], [refusal.to_json() for refusal in others])
+        mark_reopened(project, chosen)
+    others = [rejection for rejection in found if rejection not in chosen]
+    return Reopened([rejection.to_json() for rejection in chosen], [rejection.to_json() for rejection in others])

@@ -65,7 +65,7 @@ def _print_report(published: api.Published) -> None:
         say(f"# {published.title}\n\n{published.body}")
     elif changes := published.changes:
         say(f"{counted(len(changes), 'change')} under review:\n{receipts(changes)}\n")
-    for label, ids in (("Turned down", published.refused), ("Withdrawn", published.withdrawn)):
+    for label, ids in (("Turned down", published.rejected), ("Withdrawn", published.withdrawn)):
         if ids:
             say(f"{label}: {', '.join(ids)}.")
     if published.not_proposed and (published.has_waiting or not _is_for_a_person_to_open(published)):

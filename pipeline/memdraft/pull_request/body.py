@@ -43,14 +43,14 @@ LEAVING = "These go to an archive. To keep one, untick it."
 BRANCH_LEAVING = "These go to an archive. To keep one, put it back on the branch."
 
 
-def title_and_body(plan: Plan, root: str = FROM_DRAFTS) -> tuple[str, str]:
-    """Return the title and body for a plan. Links to notes start with `root`."""
-    body = Body(proposals_of(plan), plan.items, root, absences=plan.absences)
+def title_and_body(plan: Plan, link_base: str = FROM_DRAFTS) -> tuple[str, str]:
+    """Return the title and body for a plan. Links to notes start with `link_base`."""
+    body = Body(proposals_of(plan), plan.items, link_base, absences=plan.absences)
     return body.title(), body.text(Marker())
 
 
 class Body:
-    """The text that presents proposals to a reviewer. Links to notes start with `root`, if there is one.
+    """The text that presents proposals to a reviewer. Links to notes start with `link_base`, if there is one.
 
     Without `boxes` the entries are a plain list, for a host on which memdraft cannot read the request.
     """
@@ -59,11 +59,11 @@ class Body:
         self,
         proposals: Sequence[Proposal],
         items: Sequence[PlanItem],
-        root: str,
+        link_base: str,
         boxes: bool = True,
         absences: Sequence[Absence] = (),
     ) -> None:
-        self.items, self.root, self.boxes, self.absences = items, root, boxes, absences
+        self.items, self.link_base, self.boxes, self.absences = items, link_base, boxes, absences
         self.rules = [proposal for proposal in proposals if proposal.op == SHOW]
         self.changes = {proposal.id: proposal for proposal in proposals if proposal.op != SHOW}
         ids = {proposal.id for proposal in proposals}
@@ -109,7 +109,7 @@ class Body:
         """Yield a heading and a line for each point that needs the reviewer's judgement."""
         heading = "## Decide first"
         for rule in self.rules:
-            text = sentence(rule.change.title, rule.change.text)
+            text = title_line(rule.change.title, rule.change.text)
             yield (
                 heading,
                 f"- Place by hand (in `AGENTS.md`, say), as it is about the agent: {text}{self._note_link(rule)}",
@@ -120,7 +120,7 @@ class Body:
             )
             yield heading, f"- These contradict each other, so keep one:{sides}"
         for proposal in self.changes.values():
-            title = sentence(proposal.change.title)
+            title = title_line(proposal.change.title)
             if proposal.op == "replace" and not proposal.change.related:
                 old = "".join(f"\n  - {_relative(other)}" for other in proposal.relatives)
                 yield heading, f"- {title} sends an entry to the archive: {_line(_why_replaced(proposal), 900)}.{old}"
@@ -136,7 +136,7 @@ class Body:
         for absence in self.absences:
             if not absence.is_missing:
                 undo = _code(f"memdraft reopen {absence.id}")
-                yield "## Taken as a no", f"- {sentence(absence.title)}: {ANSWERS[absence.cause]}. To undo: {undo}"
+                yield "## Taken as a no", f"- {title_line(absence.title)}: {ANSWERS[absence.cause]}. To undo: {undo}"
 
     def _related(self) -> Iterator[tuple[str, str]]:
         """Yield each new entry above what it is related to, with the box that lets it replace an entry."""
@@ -203,7 +203,7 @@ class Body:
         if last > first:
             label, anchor = f"{first}-{last}", f"L{first}-L{last}"
         place = _code(f"{path}:{label}")
-        return f"[{place}]({self.root}/{quote(path)}?plain=1#{anchor})" if self.root else place
+        return f"[{place}]({self.link_base}/{quote(path)}?plain=1#{anchor})" if self.link_base else place
 
 
 def _relative(other: Relative) -> str:
@@ -268,10 +268,10 @@ def label_of(title: str, text: str) -> str:
     """Return the words that stand beside an entry's checkbox."""
     entry = entry_from_text(text)
     rest = "" if entry.is_page else entry.visible.partition("\n")[0].partition("** — ")[2]
-    return sentence(title, rest.removesuffix(f" ({entry.date})"))
+    return title_line(title, rest.removesuffix(f" ({entry.date})"))
 
 
-def sentence(title: str, rest: str = "") -> str:
+def title_line(title: str, rest: str = "") -> str:
     """Return a bold title and its description on one line, escaped for the body."""
     return f"**{_line(title)}**" + (f" — {_line(rest)}" if rest else "")
 

@@ -76,7 +76,7 @@ class Branch:
             if self.has_reviewer_commits and self._undone(proposal):
                 if proposal.op in FROM_NOTES and not pending.rows.get(key):
                     pending.rows[key] = self.proposed_canon.ledger.rows.get(key)
-                pending.refuse(proposal, number)
+                pending.reject(proposal, number)
             elif proposal.op != SHOW and not proposal.change.text:
                 pending.drop(proposal)
         return pending

@@ -80,9 +80,9 @@ def _row(proposal: Proposal) -> Json:
 def _proposal(row: Json) -> Proposal:
     if row["op"] not in (*OPERATIONS, SHOW):
         raise ValueError(row["op"])
-    op, id, file, section, title, text, reason, replaces = (str(row.get(key, "")) for key in Change._fields[:-1])
+    texts = {key: str(row.get(key, "")) for key in Change._fields if key != "related"}
     rivals, missing, related = (tuple(map(str, row.get(key, ()))) for key in ("rivals", "missing", "related"))
-    change = Change(op, id, file, section, title, text, reason, replaces, related)
+    change = Change(**texts, related=related)
     return Proposal(change, str(row["date"]), str(row.get("seal", "")), bool(row.get("untracked")), rivals, missing)
 
 

@@ -12,7 +12,7 @@ from memdraft.config import Config
 from memdraft.model import Draft, Json, LedgerRow, present
 from memdraft.pull_request.commit_trailers import Trailers
 from memdraft.pull_request.commit_tree import CommitTree
-from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal
+from memdraft.pull_request.proposal import SHOW, Proposal, ledger_key
 
 Rows = dict[Key, Json | None]
 ARCHIVING = ("replace", "retire", "move", "merge")
@@ -26,7 +26,7 @@ class Pending:
         self.spent, self.after = trailers.spent, trailers.after
         self.rows = dict(rows)
         """The ledger lines that differ from the base's; None for one that a person took out."""
-        self.refused: list[Proposal] = []
+        self.rejected: list[Proposal] = []
         self.withdrawn: list[Proposal] = []
 
     @property
@@ -64,13 +64,13 @@ class Pending:
         self.drop(proposal)
         self.withdrawn.append(proposal)
 
-    def refuse(self, proposal: Proposal, number: int, *, closed: bool = False) -> None:
+    def reject(self, proposal: Proposal, number: int, *, closed: bool = False) -> None:
         """Take out a proposal, and record that it was rejected in request `number`, alone or by closing that.
 
         A rejected rewording leaves its entry in the canon. Its row therefore stays `proposed`, with
         the hash of the new words, which keeps them from being offered again.
         """
-        op = "" if proposal.op in FROM_NOTES else proposal.op
+        _, op = ledger_key(proposal.id, proposal.op)
         state = "proposed" if proposal.id == proposal.change.replaces else "rejected"
         row = self.rows.get((proposal.id, op)) or {}
         self.drop(proposal)
@@ -78,9 +78,9 @@ class Pending:
         self.rows[proposal.id, op] = row | present(id=proposal.id, state=state, op=op, pr=number, bulk=bulk)
         if proposal.op in ("add", "replace"):
             self.spent += 1
-        self.refused.append(proposal)
+        self.rejected.append(proposal)
 
-    def refused_in(self, number: int) -> list[str]:
+    def rejected_in(self, number: int) -> list[str]:
         """Return the ids of the memories that were rejected in request `number`."""
         rejected = (row for row in self.rows.values() if row and row["state"] == "rejected" and not row.get("op"))
         return [row["id"] for row in rejected if row.get("pr") == number]

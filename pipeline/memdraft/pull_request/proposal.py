@@ -4,6 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from memdraft.canon.entry import entry_from_text
+from memdraft.canon.ledger import Key
 from memdraft.model import Change
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import Plan
@@ -49,6 +50,11 @@ class Proposal(NamedTuple):
         reason = self.change.reason.replace(f'; it contradicts "{rival.change.title}"', "")
         rivals = tuple(id for id in self.rivals if id != rival.id)
         return self._replace(change=self.change._replace(reason=reason), rivals=rivals)
+
+
+def ledger_key(id: str, op: str) -> Key:
+    """Return the key of the ledger row that records the decision on a change."""
+    return id, "" if op in FROM_NOTES else op
 
 
 def seal_of(change: Change) -> str:

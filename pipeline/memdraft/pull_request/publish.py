@@ -145,7 +145,7 @@ def _marker(update: Update) -> Marker:
     if request and not update.options.untracked:
         # This run did not read untracked notes, so it keeps what an earlier run recorded of them.
         waiting.update((marker_of(request.body) or Marker()).waiting)
-    refused = update.pending.refused_in(request.number) if request else []
+    refused = update.pending.rejected_in(request.number) if request else []
     return Marker(state.base.commit, tuple(sorted(waiting)), tuple(sorted(map(digest, refused))))
 
 

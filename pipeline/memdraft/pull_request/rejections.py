@@ -17,13 +17,13 @@ from memdraft.markdown.inline import digest
 from memdraft.model import NOTHING_SETTLED, Classification, LedgerRow, Settled
 from memdraft.planning.items import PlanItem
 from memdraft.planning.wording import title_and_description
-from memdraft.pull_request.body import label_of, sentence
+from memdraft.pull_request.body import label_of, title_line
 from memdraft.pull_request.body_marks import Marker, boxes, boxes_with_ids, marker_of
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_trailers import Trailers
 from memdraft.pull_request.commit_tree import CommitTree
 from memdraft.pull_request.pending import Pending, Rows
-from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, propose
+from memdraft.pull_request.proposal import FROM_NOTES, SHOW, Proposal, ledger_key, propose
 from memdraft.pull_request.related import follow_replacement_boxes, retire_replaced
 from memdraft.pull_request.remote_state import RECENT, RemoteState
 from memdraft.pull_request.reviewer_edits import conflict_error
@@ -35,30 +35,30 @@ def still_pending(state: RemoteState, branch: Branch | None) -> Pending:
     """Return the changes and ledger rows that remain once every rejection is taken in."""
     pending = branch.pending(state.open_number) if branch else Pending(Trailers(), {})
     if state.open_request:
-        _refuse_unticked(pending, state, state.open_request)
+        _reject_unticked(pending, state, state.open_request)
     if branch:
-        _follow_base(pending, branch, state.canon)
+        _drop_decided_on_base(pending, branch, state.canon)
     if request := state.open_request or state.interrupted:
         follow_replacement_boxes(pending, state.canon, request.body)
     if state.finished_requests and pending.after < state.finished_requests[0].number:
         _add_finished_requests(pending, state)
     if deleted := state.deleted_branch():
-        _refuse_deleted_branch(pending, deleted, state.canon)
-        if pending.refused:
+        _reject_deleted_branch(pending, deleted, state.canon)
+        if pending.rejected:
             cure = "`memdraft reopen` takes that back."
             state.warnings.append(f"'{state.config.branch}' was deleted unmerged, which is a no to its entries. {cure}")
     return pending
 
 
-def _refuse_deleted_branch(pending: Pending, branch: Branch, base: Canon) -> None:
+def _reject_deleted_branch(pending: Pending, branch: Branch, base: Canon) -> None:
     """Reject all that a deleted branch held, but for what has reached the base."""
     held = branch.pending(0)
     for proposal in list(held.proposals.values()):
         if _is_settled(proposal, branch, base) or _is_in_place(proposal, base):
             held.drop(proposal)
         else:
-            held.refuse(proposal, 0, closed=True)
-            pending.refused.append(proposal)
+            held.reject(proposal, 0, closed=True)
+            pending.rejected.append(proposal)
     pending.rows |= _undecided_rows(held, branch, base)
 
 
@@ -72,19 +72,19 @@ def _is_in_place(proposal: Proposal, base: Canon) -> bool:
     return False
 
 
-def _refuse_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
+def _reject_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
     """Reject each proposal whose box is unticked in the request's body."""
     changes = (proposal.change for proposal in pending.proposals.values() if proposal.op != SHOW)
     labels = {change.id: label_of(change.title, change.text) for change in changes}
     unticked = {box.id for box in boxes_with_ids(request.body, labels) if not box.ticked}
     for id in sorted(unticked & pending.proposals.keys()):
-        pending.refuse(pending.proposals[id], request.number)
+        pending.reject(pending.proposals[id], request.number)
     if "" in unticked:
         cure = "If it is ticked again, untick it once more."
         state.warnings.append(f"an unticked box has lost its hidden comment, and fits no one entry. {cure}")
 
 
-def _follow_base(pending: Pending, branch: Branch, base: Canon) -> None:
+def _drop_decided_on_base(pending: Pending, branch: Branch, base: Canon) -> None:
     """Drop what the base has decided since the branch left it. This is how `reopen` wins."""
     for proposal in list(pending.proposals.values()):
         entry = base.by_id.get(proposal.id)
@@ -95,7 +95,7 @@ def _follow_base(pending: Pending, branch: Branch, base: Canon) -> None:
         if _is_settled(proposal, branch, base):
             pending.drop(proposal)
         else:
-            pending.proposals[proposal.id] = _refreshed(proposal, branch, base)
+            pending.proposals[proposal.id] = _rebased(proposal, branch, base)
     pending.rows = {key: row for key, row in pending.rows.items() if not branch.decided_on_base(base, key)}
 
 
@@ -115,7 +115,7 @@ def _is_settled(proposal: Proposal, branch: Branch, base: Canon) -> bool:
     return branch.decided_on_base(base, (proposal.id, "")) or (live and proposal.id != proposal.change.replaces)
 
 
-def _refreshed(proposal: Proposal, branch: Branch, base: Canon) -> Proposal:
+def _rebased(proposal: Proposal, branch: Branch, base: Canon) -> Proposal:
     """Adjust a proposal to the newer base.
 
     A move takes along the base's new wording, and a new page is renamed if another file has its name.
@@ -146,7 +146,7 @@ def _add_finished_requests(pending: Pending, state: RemoteState) -> None:
             break
         branch = state.branch_of(request)
         readable = branch if branch and branch.stored_trailers else None
-        _add_rejected_rows(pending, _refusals(state, request, readable))
+        _add_rejected_rows(pending, _rejections(state, request, readable))
         if readable:
             break
 
@@ -165,15 +165,15 @@ def held_back(state: RemoteState, items: Sequence[Classification]) -> set[str]:
     return held
 
 
-def _add_rejected_rows(pending: Pending, refusals: Rows) -> None:
+def _add_rejected_rows(pending: Pending, rejections: Rows) -> None:
     """Add rejected ledger rows to the pending ones, and drop the proposals that they cover."""
     for proposal in list(pending.proposals.values()):
-        if _key(proposal.id, proposal.op) in refusals:
+        if ledger_key(proposal.id, proposal.op) in rejections:
             pending.drop(proposal)
-    pending.rows = refusals | pending.rows
+    pending.rows = rejections | pending.rows
 
 
-def _refusals(state: RemoteState, request: PullRequest, branch: Branch | None) -> Rows:
+def _rejections(state: RemoteState, request: PullRequest, branch: Branch | None) -> Rows:
     """Return the ledger rows for all that was rejected by closing a request.
 
     The branch is the better record. The body fills in where the branch is lost, emptied or out of date.
@@ -181,25 +181,25 @@ def _refusals(state: RemoteState, request: PullRequest, branch: Branch | None) -
     rows: Rows = {}
     listed = {proposal.id for proposal in branch.trailers.proposals} if branch else set()
     if not branch or any(box.id not in listed for box in boxes(request.body)):
-        rows |= {(row.id, row.op): row.to_json() for row in _refused_in_body(state, request)}
+        rows |= {(row.id, row.op): row.to_json() for row in _rejected_in_body(state, request)}
     if branch:
-        rows |= _refused_on_branch(state, request, branch)
+        rows |= _rejected_on_branch(state, request, branch)
     return rows
 
 
-def _refused_on_branch(state: RemoteState, request: PullRequest, branch: Branch) -> Rows:
+def _rejected_on_branch(state: RemoteState, request: PullRequest, branch: Branch) -> Rows:
     """Return the ledger rows that reject all that a closed request's branch held.
 
     If a bot closed it, they reject only what people had deleted or unticked.
     """
     closed = branch.pending(request.number)
     if request.closed_by_bot:
-        _refuse_unticked(closed, state, request)
+        _reject_unticked(closed, state, request)
     for proposal in list(closed.proposals.values()):
         if request.closed_by_bot:
             closed.drop(proposal)
         else:
-            closed.refuse(proposal, request.number, closed=True)
+            closed.reject(proposal, request.number, closed=True)
     return _undecided_rows(closed, branch, state.canon)
 
 
@@ -207,7 +207,7 @@ def _undecided_rows(pending: Pending, branch: Branch, base: Canon) -> Rows:
     return {key: row for key, row in pending.rows.items() if row and not branch.decided_on_base(base, key)}
 
 
-def _refused_in_body(state: RemoteState, request: PullRequest) -> Iterator[LedgerRow]:
+def _rejected_in_body(state: RemoteState, request: PullRequest) -> Iterator[LedgerRow]:
     """Yield a ledger row for each change that a closed request's body names.
 
     The notes as they were then supply each row's sketch, which keeps close rewordings out too.
@@ -233,7 +233,7 @@ def _named_in_body(state: RemoteState, request: PullRequest, memories: dict[str,
     refused = set((marker_of(request.body) or Marker()).refused)
     earlier = [(id, "") for id in memories if digest(id) in refused]
     named = [box for box in boxes_with_ids(request.body, labels) if box.id]
-    return earlier + [_key(box.id, box.op) for box in named if not (box.ticked and request.closed_by_bot)]
+    return earlier + [ledger_key(box.id, box.op) for box in named if not (box.ticked and request.closed_by_bot)]
 
 
 def _undo_unticked(pending: Pending, state: RemoteState, request: PullRequest) -> None:
@@ -296,13 +296,8 @@ def _memories(state: RemoteState, tree: CommitTree, settled: Settled | None = No
 
 def _label(item: Classification) -> str:
     title, rest = title_and_description(item)
-    return sentence(title, rest.partition("\n")[0])
+    return title_line(title, rest.partition("\n")[0])
 
 
 def _labels_in_canon(state: RemoteState) -> dict[str, str]:
     return {id: label_of(entry.title, entry.text) for id, entry in state.canon.by_id.items()}
-
-
-def _key(id: str, op: str) -> Key:
-    """Return the key of the ledger row that records the decision on a change."""
-    return id, "" if op in FROM_NOTES else op

@@ -7,7 +7,7 @@ Merging with that box unticked keeps both, and unticking the new entry keeps the
 from collections.abc import Sequence
 
 from memdraft.canon.store import Canon
-from memdraft.model import Classification, LedgerRow
+from memdraft.model import Classification, present
 from memdraft.planning.items import PlanItem
 from memdraft.planning.questions import TAKEN_BACK
 from memdraft.planning.related import Relatives, as_replacement
@@ -38,10 +38,10 @@ def follow_replacement_boxes(pending: Pending, base: Canon, body: str) -> None:
 
 def retire_replaced(pending: Pending, base: Canon, body: str, number: int, today: str) -> None:
     """Propose to retire each entry whose box was ticked in a request that was merged before a run saw it."""
-    refused = {box.id for box in boxes(body) if not box.ticked}
+    unticked = {box.id for box in boxes(body) if not box.ticked}
     for (new_id, old_id), ticked in replacement_boxes(body).items():
         new, old = base.by_id.get(new_id), base.by_id.get(old_id)
-        if ticked and new and old and new_id not in refused and not base.ledger.get(old_id, "retire"):
+        if ticked and new and old and new_id not in unticked and not base.ledger.get(old_id, "retire"):
             reason = f'A reviewer chose "{new.title}" in its place, in pull request {number}.'
             pending.add([propose(change_of("retire", old, reason), today)], retirement_rows(base, old), base.ledger)
 
@@ -63,6 +63,5 @@ def describe_related(pending: Pending, base: Canon, items: Sequence[PlanItem]) -
         pending.proposals[id] = proposal._replace(relatives=shown)
         row = pending.rows.get((id, ""))
         if row and proposal.op == "add" and shown:
-            pending.rows[id, ""] = (
-                row | LedgerRow(id, row["state"], beside="\n".join(proposal.change.related)).to_json()
-            )
+            beside = "\n".join(proposal.change.related)
+            pending.rows[id, ""] = row | present(beside=beside)

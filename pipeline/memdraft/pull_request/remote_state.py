@@ -68,7 +68,7 @@ class RemoteState:
     @property
     def interrupted(self) -> PullRequest | None:
         """Return the last request if a bot closed it, so that its review goes on in the next."""
-        last = self.open_request or next(iter(self.finished_requests), None)
+        last = self._latest_request()
         return last if last and last.state == "CLOSED" and last.closed_by_bot else None
 
     @property
@@ -91,7 +91,7 @@ class RemoteState:
 
         A request that a bot closed is not finished: its branch goes on, even if the bot deleted it.
         """
-        last = self.open_request or next(iter(self.finished_requests), None)
+        last = self._latest_request()
         if not self.tip:
             return self.branch_of(last) if last and last.closed_by_bot else None
         if not self.forge:
@@ -136,6 +136,10 @@ class RemoteState:
             raise ConcurrentUpdate
         if self.remote.tip_of(self.config.branch) != tip:
             raise ConcurrentUpdate
+
+    def _latest_request(self) -> PullRequest | None:
+        """Return the open pull request, or else the newest that was closed or merged."""
+        return self.open_request or next(iter(self.finished_requests), None)
 
     def _unmerged_part(self, tip: str) -> Branch | None:
         """Read what a branch holds beyond the commits that the base has merged, by any method."""

@@ -18,7 +18,7 @@ from memdraft.pull_request.remote_state import RemoteState
 from memdraft.screen import screen
 
 
-class Refusal(NamedTuple):
+class Rejection(NamedTuple):
     """A rejection that `memdraft reopen` can take back."""
 
     row: Json
@@ -51,11 +51,11 @@ def rejected_on_remote(project: Project) -> tuple[dict[Key, Json], str]:
         return {}, f"answers given on pull requests could not be read: {str(error) or 'they were changing. Run again.'}"
 
 
-def list_refusals(project: Project, memories: Sequence[Classification], remote: dict[Key, Json]) -> list[Refusal]:
+def list_rejections(project: Project, memories: Sequence[Classification], remote: dict[Key, Json]) -> list[Rejection]:
     """List all that can be reopened, from the local ledger and from the `remote` rows."""
     canon = Canon(project.tree, project.config)
     kept = {*canon.by_id, *(entry.id for entry in canon.archived)}
-    rows = {key: row for key, row in (canon.ledger.rows | remote).items() if _is_refusal(row, kept)}
+    rows = {key: row for key, row in (canon.ledger.rows | remote).items() if _is_rejection(row, kept)}
     titles = {id: screen(canon.by_id[id].title).text for id, _ in rows if id in canon.by_id}
     aliases: dict[str, list[str]] = {}
     canon.ledger = Ledger(canon.ledger.rows | remote)
@@ -65,39 +65,39 @@ def list_refusals(project: Project, memories: Sequence[Classification], remote: 
         if (id, "") in rows:
             titles.setdefault(id, title_and_description(item.memory)[0])
             aliases.setdefault(id, []).append(item.id)
-    return [Refusal(rows[id, op], titles.get(id, ""), tuple(aliases.get(id, ()))) for id, op in sorted(rows)]
+    return [Rejection(rows[id, op], titles.get(id, ""), tuple(aliases.get(id, ()))) for id, op in sorted(rows)]
 
 
-def _is_refusal(row: Json, kept: set[str]) -> bool:
+def _is_rejection(row: Json, kept: set[str]) -> bool:
     """Return whether a ledger row keeps something out. An entry that a person deleted counts."""
     if row.get("op"):
         return bool(row["state"] == "rejected")
     return row["id"] not in kept and row["state"] in ("rejected", "proposed", "shown")
 
 
-def find_refusals(project: Project, name: str, found: Sequence[Refusal]) -> list[Refusal]:
+def find_rejections(project: Project, name: str, found: Sequence[Rejection]) -> list[Rejection]:
     """Find rejections by their id, the id of a rewording, or a prefix that fits only one id."""
-    exact = [refusal for refusal in found if name in (refusal.row["id"], *refusal.aliases)]
-    matches = exact or [refusal for refusal in found if name and refusal.row["id"].startswith(name)]
-    ids = sorted({refusal.row["id"] for refusal in matches})
+    exact = [rejection for rejection in found if name in (rejection.row["id"], *rejection.aliases)]
+    matches = exact or [rejection for rejection in found if name and rejection.row["id"].startswith(name)]
+    ids = sorted({rejection.row["id"] for rejection in matches})
     if len(ids) == 1 or exact:
         return matches
     if ids:
         raise MemdraftError(f"'{name}' starts several ids: {', '.join(ids[:10])}. Give one in full.")
     if any(entry.id == name for entry in Canon(project.tree, project.config).archived):
         raise MemdraftError(f"'{name}' was retired, not rejected. `memdraft restore {name}` brings it back.")
-    hint = suggestion(name, [refusal.row["id"] for refusal in found]) if 0 < len(found) <= 20 else ""
+    hint = suggestion(name, [rejection.row["id"] for rejection in found]) if 0 < len(found) <= 20 else ""
     raise MemdraftError(f"nothing named '{name}' was turned down. {hint or '`memdraft reopen` lists what was.'}")
 
 
-def reopen(project: Project, chosen: Sequence[Refusal]) -> None:
+def mark_reopened(project: Project, chosen: Sequence[Rejection]) -> None:
     """Mark rejections as reopened in the working tree's ledger.
 
     `times` makes the row differ from any earlier reopening, so that it outranks a rejection made since.
     """
     with locked(project.root):
         rows = dict(read_ledger(project.tree).rows)
-        for row in (refusal.row for refusal in chosen):
+        for row in (rejection.row for rejection in chosen):
             times = row["times"] if type(row.get("times")) is int else 0
             rows[key_of(row)] = row | {"state": "reopened", "times": times + 1}
         write_files(project.root, {LEDGER: Ledger(rows).to_bytes(project.tree.read(LEDGER))})

@@ -225,9 +225,8 @@ def _propose_plan(state: RemoteState, pending: Pending, canon: Canon, plan: Plan
     already_shown = sum(other.op == SHOW for other in earlier.values())
     room = len(plan.shown) if limit is None else max(0, MAX_SHOWN - already_shown)
     for item in plan.shown[:room]:
-        pending.add(
-            [_flag_untracked(propose_rule(item, today), item, state)], [item.to_ledger_row("shown")], canon.ledger
-        )
+        rule = _flag_untracked(propose_rule(item, today), item, state)
+        pending.add([rule], [item.to_ledger_row("shown")], canon.ledger)
     for item in plan.shown[room:]:
         item.close("queued", WAITS["overBudget"])
     for change in retirements_of(plan):
@@ -265,7 +264,7 @@ def _amend_pending(change: Change, pending: Pending, state: RemoteState) -> bool
         return False
     arriving = old.op in ("add", "replace", "restore")
     if arriving and change.op == "retire":
-        pending.refuse(old, state.open_number)
+        pending.reject(old, state.open_number)
     elif old.op == "retire" and change.op == "restore":
         pending.drop(old)
     elif (arriving or old.op == "move") and change.op in ("move", "mark"):
