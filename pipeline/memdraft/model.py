@@ -86,7 +86,7 @@ class Origin(NamedTuple):
     written_scope: tuple[str, ...] | None = None
     """The globs as the note writes them, where its agent reads them otherwise."""
 
-    def says(self, key: str) -> str:
+    def declared_value(self, key: str) -> str:
         """Return the value that the note declares for a key, or ""."""
         for name, value in self.declared:
             if name == key:

@@ -53,9 +53,9 @@ class Classifier:
     def _classified(self, memory: Memory) -> Classification:
         candidate, origin = memory
         verdict = self._declared(memory) or self._by_rule(memory) or self._by_model(memory)
-        if not origin.says("confidence"):
+        if not origin.declared_value("confidence"):
             candidate = candidate._replace(confidence=verdict.worth)
-        may_end = bool(origin.says("expires")) or may_have_end(candidate.fact)
+        may_end = bool(origin.declared_value("expires")) or may_have_end(candidate.fact)
         return Classification(candidate, origin, *verdict, takes_back(candidate.text), may_end)
 
     def _declared(self, memory: Memory) -> Verdict | None:
@@ -64,9 +64,9 @@ class Classifier:
             return _certain("scaffold", f"unsafe: the screen's rule {origin.unsafe}")
         if origin.shape in NO_CLAIM:
             return None
-        if kind := origin.says("kind"):
+        if kind := origin.declared_value("kind"):
             return _certain(kind, f"front matter: kind {kind}")
-        if route := origin.says("route"):
+        if route := origin.declared_value("route"):
             return _certain(_best(self._scores(memory), KINDS_OF_ROUTE[route]), f"front matter: route {route}")
         return None
 

@@ -91,7 +91,7 @@ def features(memory: Memory) -> Features:
 def _as_if_alone(memory: Memory) -> Memory:
     """Take a bullet that `remember` wrote out of its note, so that its kind stays as the note grows or it moves."""
     candidate, origin = memory
-    if origin.says("source") != "manual" or not all(map(OWN_HEADING.fullmatch, origin.headings)):
+    if origin.declared_value("source") != "manual" or not all(map(OWN_HEADING.fullmatch, origin.headings)):
         return memory
     return Memory(candidate._replace(raw_path=""), origin._replace(headings=(), note_size=0))
 

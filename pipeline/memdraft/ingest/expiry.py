@@ -92,7 +92,7 @@ CUES = ("til", "thr", "expires", "before ", "by ", "later than", "due", "deadlin
 def memory_end(memory: Memory | Classification, today: str) -> str:
     """Return the last day on which a memory holds, as YYYY-MM-DD, or "" if it has no end."""
     origin = memory.origin
-    declared = origin.says("expires")
+    declared = origin.declared_value("expires")
     if declared == NEVER:
         return ""
     end = declared and declared_end(declared, origin.date, today)
@@ -103,7 +103,7 @@ def memory_end(memory: Memory | Classification, today: str) -> str:
 
 def stored_end(memory: Memory | Classification, today: str) -> str:
     """Return what the comment of a memory's entry keeps as `expires`: a day, "never" or nothing."""
-    return NEVER if memory.origin.says("expires") == NEVER else memory_end(memory, today)
+    return NEVER if memory.origin.declared_value("expires") == NEVER else memory_end(memory, today)
 
 
 def why_over(memory: Classification, today: str) -> str:

@@ -121,7 +121,7 @@ def _memory(context: NoteContext, unit: Unit, fields: Fields) -> Memory:
     source = context.note.source
     candidate = Candidate(
         id=context.declared.get("id") or memory_id(origin.context, fact, context.declared.get("project", "")),
-        source="manual" if origin.says("source") == "manual" and source == "agent-memory" else source,
+        source="manual" if origin.declared_value("source") == "manual" and source == "agent-memory" else source,
         fact=fact,
         raw_path=context.note.path,
         why=why,

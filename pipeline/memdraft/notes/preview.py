@@ -58,7 +58,7 @@ def preview_promotion(project: Project, reading: NotesRead, path: str, first: in
     memory = max(written, key=lambda memory: memory.worth)
     about: Json = {"id": memory.candidate.id, "kind": memory.kind, "route": memory.route}
     if memory.route == "discard":
-        is_guess = not memory.origin.says("kind")
+        is_guess = not memory.origin.declared_value("kind")
         about |= not_proposed("discarded", DISCARD_REASONS[memory.kind], may_be_lesson=is_guess)
         if not is_guess:
             return about
@@ -133,9 +133,9 @@ def _related_to(project: Project, canon: Canon, plan: Plan, item: PlanItem) -> l
     entries = canon.public(canon.by_id.values())
     earlier = [Earlier(entry.id, entry.title, entry.fact, entry.file, entry.first, True) for entry in entries]
     waiting = [other for other in plan.items if other.outcome in ("proposed", "queued") and other is not item]
-    waiting.sort(key=lambda other: (other in item.rivals, other.memory.origin.date))
+    waiting.sort(key=lambda other: (other in item.contradictions, other.memory.origin.date))
     earlier += map(_as_earlier, waiting[-MAX_NOTES:])
-    certain = {item.id, item.duplicate_of, *(rival.id for rival in item.rivals)}
+    certain = {item.id, item.duplicate_of, *(opposite.id for opposite in item.contradictions)}
     found = [other for other in earlier if other.id in certain]
     if earlier and not found:
         profiles = [profile(other.text, other.title) for other in (*earlier, _as_earlier(item))]

@@ -90,7 +90,7 @@ class WorkingNote(NamedTuple):
     @property
     def is_pinned(self) -> bool:
         """Tell whether it is P0, by its comment, its words or its heading."""
-        declared = any(memory.origin.says("pin") for memory in self.memories)
+        declared = any(memory.origin.declared_value("pin") for memory in self.memories)
         return declared or self.bullet.marks.get("priority") == "P0" or says_p0([self.bullet.section], self.bullet.text)
 
     @property
@@ -195,7 +195,7 @@ class _StateFinder:
         """Tell whether a memory that contradicts this one is known to be newer than it and all its repeats."""
         repeats = [self.note_of[id(memory.candidate)] for memory in item.duplicates]
         newest = max([note, *repeats], key=lambda repeat: repeat.age_order)
-        return any(_is_newer(self.note_of[id(rival.memory.candidate)], newest) for rival in item.rivals)
+        return any(_is_newer(self.note_of[id(opposite.memory.candidate)], newest) for opposite in item.contradictions)
 
     def _is_finished(self, note: WorkingNote) -> bool:
         text = note.bullet.text

@@ -31,7 +31,7 @@ class Destinations:
 
         For a page this is its folder, until `page` names the file.
         """
-        in_projects = self.project.config.layout == "ddd" and not memory.origin.says("general")
+        in_projects = self.project.config.layout == "ddd" and not memory.origin.declared_value("general")
         return self._destination(memory.kind, self._project_of(memory) if in_projects else "")
 
     def page(self, folder: Target, title: str, id: str) -> Target:
@@ -60,7 +60,7 @@ class Destinations:
     def _project_of(self, memory: Classification) -> str:
         """Return the name of the memory's project, made safe for use as a folder."""
         name = (
-            memory.origin.says("project")
+            memory.origin.declared_value("project")
             or self._mentioned_project(memory)
             or self._cited_package(memory)
             or self.default

@@ -18,7 +18,9 @@ def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> st
     """
     end = entry.expires
     if "expires" not in entry.meta:
-        own = [memory for memory in memories if memory.candidate.id == entry.id and memory.origin.says("expires")]
+        own = [
+            memory for memory in memories if memory.candidate.id == entry.id and memory.origin.declared_value("expires")
+        ]
         if own:
             end = memory_end(own[0], today)
         elif may_have_end(entry.visible) and not _has_remedy(entry):

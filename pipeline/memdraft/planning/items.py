@@ -59,7 +59,7 @@ class PlanItem:
     """Whether it replaces an entry because that entry's note was edited, and not because it contradicts it."""
     duplicates: tuple[Classification, ...] = ()
     """Memories that say the same."""
-    rivals: tuple["PlanItem", ...] = ()
+    contradictions: tuple["PlanItem", ...] = ()
     """New memories that contradict it."""
     missing: tuple[str, ...] = ()
     """Paths that it cites and the repository lacks."""
@@ -82,7 +82,7 @@ class PlanItem:
     @property
     def needs_decision(self) -> bool:
         """Tell whether a reviewer must choose between this memory and an entry or another memory."""
-        return bool(self.replaces or self.rivals or self.overturns)
+        return bool(self.replaces or self.contradictions or self.overturns)
 
     @property
     def is_in_canon(self) -> bool:
@@ -147,7 +147,7 @@ def text_hash(memory: Classification) -> str:
 
 def expires_hash(memory: Classification) -> str:
     """Hash the `expires` that a memory's note declares, or return "" if it declares none."""
-    declared = memory.origin.says("expires")
+    declared = memory.origin.declared_value("expires")
     return declared and digest(declared)
 
 

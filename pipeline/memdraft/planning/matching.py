@@ -137,7 +137,7 @@ def _applies_to(other: PriorDecision | PlanItem, item: PlanItem, prior: PriorDec
 
     It does not if it belongs to another project, or if it was rejected and `item` has been reopened.
     """
-    if item.target and item.memory.origin.says("project"):
+    if item.target and item.memory.origin.declared_value("project"):
         place = other.target if isinstance(other, PlanItem) else prior.canon.by_id.get(other.id)
         if place and not same_project(item.target.file, place.file):
             return False
@@ -168,10 +168,10 @@ def _link_conflict(item: PlanItem, other: PriorDecision | PlanItem, prior: Prior
             other.target
             and scope == set(other.memory.origin.scope)
             and same_project(item.target.file, other.target.file)
-            and max(len(item.rivals), len(other.rivals)) < MAX_CONFLICTS
+            and max(len(item.contradictions), len(other.contradictions)) < MAX_CONFLICTS
         ):
-            item.rivals += (other,)
-            other.rivals += (item,)
+            item.contradictions += (other,)
+            other.contradictions += (item,)
     elif other.outcome == "known" and not item.replaces and other.id not in replaced:
         entry = prior.canon.by_id[other.id]
         written = item.memory.origin.written_scope

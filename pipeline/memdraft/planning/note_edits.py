@@ -34,7 +34,7 @@ def _plain_code(code: str) -> str:
 def gist_hash(memory: Classification) -> str:
     """Hash all that a memory says, in a way that formatting its note does not change."""
     origin = memory.origin
-    return _gist_hash(origin.says("project"), origin.context, memory.candidate.text, sorted(origin.scope))
+    return _gist_hash(origin.declared_value("project"), origin.context, memory.candidate.text, sorted(origin.scope))
 
 
 @memoized

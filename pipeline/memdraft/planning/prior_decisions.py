@@ -108,7 +108,7 @@ class PriorDecisions:
             else:
                 item.close(decision.outcome, decision.remark)
             return
-        replaced = self.canon.by_id.get(item.memory.origin.says("replaces"))
+        replaced = self.canon.by_id.get(item.memory.origin.declared_value("replaces"))
         if replaced and item.target and replaced.id not in self.replaced:
             item.replaces, item.edited = replaced, True
             self.replaced.add(replaced.id)

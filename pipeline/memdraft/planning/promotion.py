@@ -246,12 +246,16 @@ def _reason(item: PlanItem, today: str) -> str:
     reasons = [KINDS[item.memory.kind].meaning]
     if item.replaces:
         cause = "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
-        cause = "its note says that it replaces" if item.replaces.id == item.memory.origin.says("replaces") else cause
+        cause = (
+            "its note says that it replaces"
+            if item.replaces.id == item.memory.origin.declared_value("replaces")
+            else cause
+        )
         cause = "it tells more fully, and would replace," if item.fuller else cause
         reasons.append(f'{cause} "{item.replaces.title}"')
     elif item.overturns:
         reasons.append("it seems to overturn an entry")
-    reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.rivals]
+    reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.contradictions]
     if item.duplicates:
         reasons.append(f"noted {counted(len(item.duplicates) + 1, 'time')}")
     if end := memory_end(item.memory, today):

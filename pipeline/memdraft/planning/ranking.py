@@ -59,7 +59,7 @@ def is_doubtful(item: PlanItem, config: Config, *, by_wording: bool = True) -> b
     """
     if item.replaces or item.overturns:
         return False
-    return not any(_is_good_enough(member, config, by_wording) for member in (item, *item.rivals))
+    return not any(_is_good_enough(member, config, by_wording) for member in (item, *item.contradictions))
 
 
 def _is_good_enough(item: PlanItem, config: Config, by_wording: bool) -> bool:
@@ -82,5 +82,5 @@ def ranked(items: Sequence[PlanItem]) -> list[PlanItem]:
     """
     scores = _crowded_scores(items)
     order = sorted(scores, key=lambda item: (item.needs_decision, scores[item]), reverse=True)
-    grouped = [member for item in order for member in (item, *item.rivals)]
+    grouped = [member for item in order for member in (item, *item.contradictions)]
     return [item for item in dict.fromkeys(grouped) if item in scores]

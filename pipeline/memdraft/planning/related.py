@@ -74,7 +74,7 @@ def relate(
     first = len(subjects) - len(new)
     found = _related(subjects, first, open_encoder(project.root, project.config, store=store))
     for item, others in zip(new, found, strict=True):
-        shown = {item.id, *(rival.id for rival in item.rivals)}
+        shown = {item.id, *(opposite.id for opposite in item.contradictions)}
         ids = [item.overturns] if item.overturns and item.overturns not in leaving else []
         ids += [other.id for other in others if other.id not in shown]
         item.related = tuple(dict.fromkeys(ids))[:MAX_RELATED]

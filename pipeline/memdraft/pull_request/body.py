@@ -156,9 +156,9 @@ class Body:
         """Yield each pair of proposals that contradict each other, once."""
         seen = set()
         for id, proposal in self.changes.items():
-            for rival in proposal.rivals:
-                pair = tuple(sorted((id, rival)))
-                if rival in self.changes and pair not in seen:
+            for opposite in proposal.contradictions:
+                pair = tuple(sorted((id, opposite)))
+                if opposite in self.changes and pair not in seen:
                     seen.add(pair)
                     yield [self.changes[side] for side in pair]
 

@@ -71,7 +71,9 @@ def _row(proposal: Proposal) -> Json:
     change = proposal.change
     row = present(op=change.op, id=change.id, file=change.file, replaces=change.replaces)
     row |= present(date=proposal.date, seal=proposal.seal, untracked=proposal.untracked)
-    row |= present(rivals=proposal.rivals, missing=proposal.missing, reason=change.reason, related=change.related)
+    row |= present(
+        rivals=proposal.contradictions, missing=proposal.missing, reason=change.reason, related=change.related
+    )
     if change.op == SHOW and proposal.untracked:  # No file on the branch or the base holds its words.
         row |= present(title=change.title, text=change.text)
     return row

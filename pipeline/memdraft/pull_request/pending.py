@@ -53,8 +53,8 @@ class Pending:
         for key in keys:
             self.rows.pop(key, None)
         for other in list(self.proposals.values()):
-            if proposal.id in other.rivals:
-                self.proposals[other.id] = other.without_rival(proposal)
+            if proposal.id in other.contradictions:
+                self.proposals[other.id] = other.without_contradiction(proposal)
             elif proposal.op == "add" and proposal.id in other.change.related:
                 related = tuple(id for id in other.change.related if id != proposal.id)
                 self.proposals[other.id] = other._replace(change=other.change._replace(related=related))

@@ -26,7 +26,7 @@ class Proposal(NamedTuple):
     """A hash of the change as first proposed, which tells whether a person has edited it."""
     untracked: bool = False
     """Whether its note is missing from the base branch, so that CI cannot see it."""
-    rivals: tuple[str, ...] = ()
+    contradictions: tuple[str, ...] = ()
     """The ids of the proposals that it contradicts."""
     missing: tuple[str, ...] = ()
     """Paths that it cites and the repository does not have."""
@@ -45,11 +45,11 @@ class Proposal(NamedTuple):
         """Return the kind of change, such as `add` or `retire`."""
         return self.change.op
 
-    def without_rival(self, rival: "Proposal") -> "Proposal":
+    def without_contradiction(self, other: "Proposal") -> "Proposal":
         """Return this proposal without its mention of one that it contradicted."""
-        reason = self.change.reason.replace(f'; it contradicts "{rival.change.title}"', "")
-        rivals = tuple(id for id in self.rivals if id != rival.id)
-        return self._replace(change=self.change._replace(reason=reason), rivals=rivals)
+        reason = self.change.reason.replace(f'; it contradicts "{other.change.title}"', "")
+        contradictions = tuple(id for id in self.contradictions if id != other.id)
+        return self._replace(change=self.change._replace(reason=reason), contradictions=contradictions)
 
 
 def ledger_key(id: str, op: str) -> Key:
@@ -76,8 +76,10 @@ def propose(change: Change, date: str) -> Proposal:
 
 def propose_item(item: PlanItem, change: Change, date: str) -> Proposal:
     """Make a proposal from a planned memory, with its contradictions and missing paths."""
-    rivals = tuple(rival.id for rival in item.rivals)
-    return propose(change, date)._replace(rivals=rivals, missing=item.missing[:3], relatives=item.relatives)
+    contradictions = tuple(other.id for other in item.contradictions)
+    return propose(change, date)._replace(
+        contradictions=contradictions, missing=item.missing[:3], relatives=item.relatives
+    )
 
 
 def propose_rule(item: PlanItem, date: str) -> Proposal:

@@ -75,7 +75,7 @@ def _supports(item: Classification, proposal: Proposal, row: Json) -> bool:
     kind = "governance" if proposal.op == SHOW else entry.value("kind")
     same = (candidate.raw_path, text_hash(item)) == (row.get("path"), row.get("digest"))
     private = item.origin.unsafe or candidate.suggested_type == "user"
-    new_kind = item.kind != kind and (item.origin.says("kind") or item.origin.says("route"))
+    new_kind = item.kind != kind and (item.origin.declared_value("kind") or item.origin.declared_value("route"))
     new_scope = entry.scope and not (item.origin.scope and set(item.origin.scope) <= set(entry.scope))
     new_end = row.get("gist") and expires_hash(item) != row.get("expires", "")
     return same and not (private or new_kind or new_scope or new_end)

@@ -220,7 +220,7 @@ def _propose_plan(state: RemoteState, pending: Pending, canon: Canon, plan: Plan
         if other and (item.edited or other.op != "add"):
             item.close("queued", "the entry that it would replace is still under review")
             continue
-        proposal = _as_rival(item, other, destinations, today) if other else propose_item(item, change, today)
+        proposal = _beside_pending(item, other, destinations, today) if other else propose_item(item, change, today)
         pending.add([_flag_untracked(proposal, item, state)], ledger_rows_for(item), canon.ledger)
     already_shown = sum(other.op == SHOW for other in earlier.values())
     room = len(plan.shown) if limit is None else max(0, MAX_SHOWN - already_shown)
@@ -233,13 +233,13 @@ def _propose_plan(state: RemoteState, pending: Pending, canon: Canon, plan: Plan
         pending.add([propose(change, today)], [LedgerRow(change.id, "retired")], canon.ledger)
 
 
-def _as_rival(item: PlanItem, other: Proposal, destinations: Destinations, today: str) -> Proposal:
+def _beside_pending(item: PlanItem, other: Proposal, destinations: Destinations, today: str) -> Proposal:
     """Propose a memory beside the pending entry that it would replace, for the reviewer to choose."""
     item.replaces, item.target = None, destinations.target(item.memory)
     proposal = propose_item(item, change_for(item, destinations, today), today)
     if item.fuller:
         return proposal._replace(change=proposal.change._replace(related=(other.id,)))
-    return proposal._replace(rivals=(*proposal.rivals, other.id))
+    return proposal._replace(contradictions=(*proposal.contradictions, other.id))
 
 
 def _flag_untracked(proposal: Proposal, item: PlanItem, state: RemoteState) -> Proposal:

@@ -75,7 +75,7 @@ def _joined(results: Iterable[Result], problems: list[Problem]) -> NotesRead:
     reading = NotesRead([], [], problems)
     owners: dict[str, str] = {}
     for memories, findings, problem in results:
-        if len(memories) == 1 and (name := memories[0].origin.says("id")):
+        if len(memories) == 1 and (name := memories[0].origin.declared_value("id")):
             path = memories[0].candidate.raw_path
             if owners.setdefault(name, path) != path:
                 memories, problem = [], Problem(path, 1, f"{owners[name]} has the id '{name}' too. Give each its own.")

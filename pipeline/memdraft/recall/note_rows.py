@@ -124,7 +124,7 @@ class Notes:
             tags=tags_of(classified.kind, text),
             scope="\n".join(origin.scope),
             cites=cited_paths(candidate.references),
-            strength=PINNED if origin.says("pin") or says_p0(origin.headings, candidate.fact) else 0.0,
+            strength=PINNED if origin.declared_value("pin") or says_p0(origin.headings, candidate.fact) else 0.0,
             expires=end if end > UNKNOWN and layer != "archive" else "",
             is_note=True,
             worth=classified.worth,
@@ -264,7 +264,7 @@ def _overturned(items: Sequence[PlanItem]) -> set[str]:
     def latest(item: PlanItem) -> str:
         return max(memory.origin.date for memory in (item.memory, *item.duplicates))
 
-    return {item.id for item in items for rival in item.rivals if "" < latest(item) < latest(rival)}
+    return {item.id for item in items for opposite in item.contradictions if "" < latest(item) < latest(opposite)}
 
 
 def _standing(item: PlanItem, overturned: set[str]) -> Standing:

@@ -100,7 +100,7 @@ def _over_long(reading: NotesRead) -> Iterator[Problem]:
 def _unreadable_ends(reading: NotesRead, today: str) -> Iterator[Problem]:
     message = "`expires` names no day, so it is ignored. Write a date like 2026-03-14, or `never`."
     for item in reading.memories:
-        value = item.origin.says("expires")
+        value = item.origin.declared_value("expires")
         if value not in ("", NEVER) and item.origin.lines and not declared_end(value, item.origin.date, today):
             yield Problem(item.candidate.raw_path, item.origin.lines[0], message)
 

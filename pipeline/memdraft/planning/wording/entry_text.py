@@ -46,7 +46,7 @@ def entry_text(
         "kind": memory.kind,
         "added": today,
         "from": ",".join(map(encoded, paths)),
-        "pin": "P0" if any(source.origin.says("pin") for source in (memory, *duplicates)) else "",
+        "pin": "P0" if any(source.origin.declared_value("pin") for source in (memory, *duplicates)) else "",
         "expires": stored_end(memory, today),
         "replaces": encoded(replaces),
     }

@@ -94,7 +94,7 @@ def _kept_wording(fact: str, origin: Origin, path: str) -> tuple[object, ...]:
 @lru_cache(maxsize=4096)
 def _wording(fact: str, origin: Origin, path: str) -> Wording:
     text = _read(fact, origin)
-    if given := origin.says("title"):
+    if given := origin.declared_value("title"):
         opening, below = _split(fact)
         return Wording(for_title(given), _without_title(given, opening), below, "", False)
     title, opening, subject = _title(text, origin, path)
