@@ -107,7 +107,7 @@ def test_no_note_is_offered_while_the_ledger_cannot_be_read(repo):
 
 
 def test_a_change_of_the_ledger_alone_splits_the_notes_again(repo):
-    """The first release cut this lesson in two, and a row of its ledger keeps that cut."""
+    """Version 0.1 cut this lesson in two, and a row of its ledger keeps that cut."""
     steps = ("**CRITICAL:** The driver is not thread-safe:", "```\nsend(a)\n```", "**Always take the lock:**")
     repo.note("\n\n".join(["## Walrus concurrency", *steps, "```\nwith lock: send(a)\n```\n"]))
 

@@ -56,11 +56,27 @@ def test_the_settings_in_a_page_are_valid(shop, page):
     assert shop.json("promote")["changes"]
 
 
-def test_links_lead_somewhere():
-    for page in PAGES:
-        prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]+`", "", page.read_text("utf-8"))
-        targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-        assert [target for target in targets if not (page.parent / target).exists()] == [], page.name
+def without_fences(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)", without_fences(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    prose = re.sub(r"`[^`\n]+`", "", without_fences(page))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in readme] == []
 
 
 def test_help_is_grouped_and_every_command_has_examples(repo):

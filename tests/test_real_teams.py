@@ -41,7 +41,7 @@ def diff_of_request(hub):
 @pytest.mark.parametrize("trailer", [True, False])
 def test_a_request_follows_its_base(hub, trailer):
     opened_on_main(hub)
-    if not trailer:  # As the first release wrote it.
+    if not trailer:  # As version 0.1 wrote it.
         message = hub.bare.git("log", "-1", "--format=%B", BRANCH).replace("Memdraft-Base", "Other")
         commit = hub.bare.git("commit-tree", f"{BRANCH}^{{tree}}", "-p", f"{BRANCH}~", "-m", message)
         hub.bare.git("update-ref", f"refs/heads/{BRANCH}", commit)

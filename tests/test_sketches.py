@@ -1,6 +1,6 @@
 """Hold every later matcher to the sketches that are in users' ledgers.
 
-Commit 7960d14 made fixtures/sketches_v1.jsonl from model-written pairs: a text, its sketch, another
+Version 0.1 made fixtures/sketches_v1.jsonl from model-written pairs: a text, its sketch, another
 text, and the verdict on that one against the sketch. Never regenerate it. If a test here fails, read
 the docstring of `memdraft.similarity` for a way to make the change that keeps sketches whole.
 """

@@ -134,7 +134,7 @@ def test_a_rejection_can_be_reopened_by_its_id(used):
 
 
 def test_search_finds_every_entry(used):
-    """The first release's search missed a page that holds only a title, and that one is passed over."""
+    """Version 0.1's search missed a page that holds only a title, and that one is passed over."""
     repo, record = used
     entries = [entry for entry in record["entries"] if entry["searchable"]]
     assert len(entries) >= len(record["entries"]) - 1

@@ -33,7 +33,7 @@ def note_scope(path: str, package: str, header: FrontMatter) -> tuple[str, ...]:
 
 
 def written_scope(header: FrontMatter) -> tuple[str, ...]:
-    """Return the globs as they are written, which is what the first release stored and hashed."""
+    """Return the globs as they are written, which is what version 0.1 stored and hashed."""
     globs = _written(header)
     return () if EVERYTHING.intersection(globs) else tuple(globs)
 

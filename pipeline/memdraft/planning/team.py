@@ -58,7 +58,7 @@ def _answers(canon: Canon, merged: Ledger, absences: Sequence[Absence]) -> Itera
     for row in merged.answers():
         if row.op or not row.path or row.state not in ("proposed", "rejected"):
             continue
-        # The first release did not record whether a pull request was closed, or one box unticked.
+        # Version 0.1 did not record whether a pull request was closed, or one box unticked.
         is_bulk = row.bulk or (row.pr and not row.span)
         if row.id in canon.by_id:
             yield row, MERGED

@@ -28,7 +28,7 @@ extend the matcher, leave `v1/` and the sketch's format alone, and take the firs
 4. If a rejection must remember that too, store it under a new key of the ledger's line, beside
    `sketch`. Earlier releases keep keys that they do not know, and can still read the sketch.
 
-`tests/test_sketches.py` holds all of this to sketches that the first release made.
+`tests/test_sketches.py` holds all of this to sketches that version 0.1 made.
 """
 
 from memdraft.memo import memoized

@@ -1,6 +1,6 @@
 """Split a note by fixed rules: sections, then the blocks under a heading, then lists and tables.
 
-The boundary model takes these boundaries as one of its features. They are also the boundaries of the first release,
+The boundary model takes these boundaries as one of its features. They are also the boundaries of version 0.1,
 whose memories are found again through them, so what these rules do must not change.
 """
 
