@@ -23,12 +23,12 @@ NOTES = r"(?:^|/)(?:AGENTS|CLAUDE|copilot-instructions)\.md$|^(?:\.cursor/rules|
 
 
 def cited(project: Project) -> Iterator[tuple[Candidate, Citation]]:
-    """Each reference once, with the first memory that makes it."""
-    evidence, seen = PathChecker(project), set()
-    for path in evidence.listing.files:
+    """Yield each reference once, with the first memory that makes it."""
+    checker, seen = PathChecker(project), set()
+    for path in checker.listing.files:
         if re.search(NOTES, path):
             for candidate, _ in read_note(Note(path, "codex", project.tree.read(path) or b""))[0]:
-                for found in evidence.check(candidate.references, path, candidate.text):
+                for found in checker.check(candidate.references, path, candidate.text):
                     if found not in seen:
                         seen.add(found)
                         yield candidate, found

@@ -1,4 +1,4 @@
-"""A seeded generator of notes: the shapes that agents write, filled from a grammar with a large vocabulary."""
+"""Generate notes for speed.py: the shapes that agents write, filled from a seeded grammar."""
 
 import random
 import re
@@ -94,7 +94,7 @@ class Writer:
 
 
 def write_notes(root: Path, count: int, seed: int = 0) -> list[Path]:
-    """A fifth of them are Cursor rules."""
+    """Write `count` notes, a fifth of them Cursor rules, and return their paths."""
     writer, paths = Writer(seed), []
     for number in range(count):
         rule_file = number % 5 == 0

@@ -134,5 +134,5 @@ def _is_read_back(project: Project, folder: Path) -> bool:
     if not folder.is_relative_to(project.root):
         return False
     path = folder.relative_to(project.root).as_posix()
-    places = [*canon_folders(project.config), *(place for _, place in note_places(project.config))]
+    places = [*canon_folders(project.config), *note_places(project.config)]
     return any(is_under(path, place) for place in places) or is_note(project.config, f"{path}/index.md")

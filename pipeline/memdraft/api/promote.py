@@ -19,7 +19,7 @@ from memdraft.model import Json
 from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import PlanItem, count_outcomes, outcome_label
 from memdraft.planning.promotion import Plan, plan_promotion
-from memdraft.planning.questions import with_questions
+from memdraft.planning.reviewer_questions import with_questions
 from memdraft.planning.wording import wording_fault
 from memdraft.project import Project
 from memdraft.pull_request.body import title_and_body

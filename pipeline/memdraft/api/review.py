@@ -13,9 +13,9 @@ from memdraft.kinds import ENTRY_KINDS as ENTRY_KINDS
 from memdraft.model import Change, Json
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import plan_promotion
-from memdraft.planning.questions import retirements_of, with_questions
 from memdraft.planning.related import one_line, related_pairs
 from memdraft.planning.review import ReviewSession
+from memdraft.planning.reviewer_questions import retirements_of, with_questions
 from memdraft.project import Project
 from memdraft.pull_request.body import why_proposed
 from memdraft.upkeep.retire_move_restore import change_of
@@ -66,7 +66,7 @@ class ProposalQuestion:
     def _replaceable(self) -> dict[str, PlanItem | Entry]:
         """Return what the entry may take the place of, by the answer that chooses it."""
         session = self.session
-        ids = [other.id for other in session.standing(self.item) if other.state in ("entry", "new")]
+        ids = [other.id for other in session.current_relatives(self.item) if other.state in ("entry", "new")]
         related = [self.others.get(id) or session.canon.by_id[id] for id in ids[:2]]
         return dict(zip(("instead", "2nd instead"), related, strict=False))
 
@@ -78,7 +78,7 @@ class ProposalQuestion:
         entry = entry_from_text(self.change.text)
         section = "" if entry.is_page else f" § {self.change.section}"
         parts = [f"{origin}\n→ {self.change.file}{section}", entry.visible, why_proposed(self.change)]
-        shown = self.session.standing(self.item)
+        shown = self.session.current_relatives(self.item)
         parts += [f"{other.label}:\n  {other.shortened(2000)}" for other in shown]
         return "\n\n".join([*parts, FOR_RELATED] if self._replaceable() else parts)
 

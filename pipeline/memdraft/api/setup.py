@@ -64,7 +64,7 @@ def init(project: Project, *, github: bool = False, agents: bool = False, connec
 
 def _sources(project: Project) -> list[str]:
     """List the places that the configuration names, and those that a search finds notes in."""
-    named = [place for _, place in note_places(project.config)]
+    named = note_places(project.config)
     found = [note.place for note in find_notes(project.tree, project.config) if isinstance(note, Note)]
     return list(map(safe_path, dict.fromkeys([*named, *found])))
 

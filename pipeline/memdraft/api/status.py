@@ -4,7 +4,7 @@ from memdraft.api.memories import Progress, read_memories
 from memdraft.canon.store import Canon
 from memdraft.model import Json
 from memdraft.planning.promotion import plan_promotion
-from memdraft.planning.questions import with_questions
+from memdraft.planning.reviewer_questions import with_questions
 from memdraft.project import Project
 from memdraft.upkeep.status import TOPICS, acceptance, canon_counts, find_concerns, source_rows, waiting_counts
 

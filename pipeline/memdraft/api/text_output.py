@@ -57,7 +57,7 @@ def what_was_read(places: Sequence[PlaceRead]) -> str:
 
 def nothing_found(config: Config) -> str:
     """Say where notes were looked for."""
-    places = [place or "." for _, place in note_places(config)]
+    places = [place or "." for place in note_places(config)]
     searched = searched_sources(config)
     places += [source.paths[0] for source in searched if not source.default]
     if searched and JOURNALS in config.adapters:

@@ -136,5 +136,5 @@ class Canon:
         config = self.config
         if any(is_under(path, config.in_canon(folder)) for folder in CANON_FOLDERS):
             return False
-        places = [place for _, place in note_places(config) if place and place.startswith(config.in_canon(""))]
+        places = [place for place in note_places(config) if place and place.startswith(config.in_canon(""))]
         return any(is_under(path, place) for place in places)

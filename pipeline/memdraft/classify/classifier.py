@@ -76,7 +76,7 @@ class Classifier:
         return self._rule_verdict(memory, *found) if found else None
 
     def _rule_verdict(self, memory: Memory, rule: Rule, evidence: str) -> Verdict:
-        """A project's own rule is believed. A built-in rule knows the kind, and only in a brief note the merit."""
+        """Return a rule's verdict. A project's own rule is certain; under a built-in one, the model gives the merit."""
         reason = f'rule {rule.name}: "{" ".join(evidence.split())[:60]}"'
         if rule.own or rule.kind in DISCARDED_KINDS:
             return _certain(rule.kind, reason)

@@ -15,15 +15,20 @@ from memdraft.model import Memory
 
 TOKEN = lazy(r"[^\W\d][\w'-]*|\d[\d.,/:-]*%?|[→?✅❌]")
 IDENTIFIER = lazy(r"[A-Z_(./](?:(?<=[a-z][A-Z])|(?<=\w[_/])\w|(?<=\w\()|(?<=\w\.)[a-z]{2})")
+"""A sign of an identifier: camelCase, snake_case, a path, a call or a dotted name."""
 PROPER = lazy(r"[A-Z](?<=[a-z,] .)")
+"""A capital inside a sentence."""
 FENCED = lazy(r"(?s)```.*?(?:```|$)")
 GLOSS = lazy(r"\W*_code\W*[—–:→-]")
+"""Code that is followed by its explanation. `_code` stands for a code span."""
 SETTING = lazy(r"[^:：\n]{2,40}[:：](?:\W*_code)+\W*$")
+"""A name, a colon and nothing but code."""
 ADVICE = lazy(r"[.;—] (?:Use|Pass|Set|Always|Never|Do|Don't|Wrap|Call|Run|Keep|use|pass|set|wrap|call|run)\b")
+"""An order that follows a first clause."""
 TAG = lazy(r"^(?:[A-Z]+-?\d+\w?|PR #\d+|Phase \w+)[:.)] ")
 COMMAND = lazy(r"[a-z./][\w./-]* [\w-]")
 OWN_HEADING = lazy(r"Notes|\d{4}-\d\d-\d\d")
-STEPS = {
+BUCKETS = {
     "length": (3, 5, 7, 10, 14, 20, 32, 60),
     **dict.fromkeys(("code-spans", "past-verbs"), (0, 1, 2, 4)),
     **dict.fromkeys(("identifiers", "names", "label"), (0, 1, 3)),
@@ -33,7 +38,7 @@ STEPS = {
     "percent-small-words": (0, 10, 20, 30),
 }
 MARGINS = ("cut-above", "joined", "cut-below")
-STEPS |= dict.fromkeys(MARGINS, (0, 50, 100, 175, 275, 900))
+BUCKETS |= dict.fromkeys(MARGINS, (0, 50, 100, 175, 275, 900))
 SMALL_WORDS = frozenset("the a is are to of in it that not be if when so for on and but".split())
 FIGURES = frozenset(("_percent", "_date", "_version", "_ratio", "_number"))
 MAX_TOKENS = 90
@@ -67,18 +72,18 @@ def features(memory: Memory) -> Features:
     place, settings = _place(candidate.raw_path, (*origin.headings, origin.title) if named else origin.headings)
     form = [
         f"shape:{origin.shape}",
-        _step("length", len(tokens)),
-        _step("bytes", len(candidate.text.encode(errors="replace"))),
-        _step("lines", candidate.text.count("\n")),
-        _step("percent-figures", 100 * sum(map(FIGURES.__contains__, tokens)) // (len(tokens) + 1)),
-        _step("percent-small-words", 100 * sum(map(SMALL_WORDS.__contains__, tokens)) // (len(tokens) + 1)),
-        *map(_step, MARGINS, origin.margins),
-        _step("code-spans", len(spans)),
-        _step("identifiers", len(IDENTIFIER.findall(bare))),
-        _step("names", len(PROPER.findall(bare))),
-        _step("past-verbs", sum(map(_is_past, tokens))),
+        _bucket("length", len(tokens)),
+        _bucket("bytes", len(candidate.text.encode(errors="replace"))),
+        _bucket("lines", candidate.text.count("\n")),
+        _bucket("percent-figures", 100 * sum(map(FIGURES.__contains__, tokens)) // (len(tokens) + 1)),
+        _bucket("percent-small-words", 100 * sum(map(SMALL_WORDS.__contains__, tokens)) // (len(tokens) + 1)),
+        *map(_bucket, MARGINS, origin.margins),
+        _bucket("code-spans", len(spans)),
+        _bucket("identifiers", len(IDENTIFIER.findall(bare))),
+        _bucket("names", len(PROPER.findall(bare))),
+        _bucket("past-verbs", sum(map(_is_past, tokens))),
         *(["has:code-block"] if prose is not text else []),
-        *set(map(_code_sort, spans)),
+        *set(map(_code_feature, spans)),
         *_opening(bare),
         *_marks(memory, bare),
         *_cued("cues", "cue", [*tokens, *pairs]),
@@ -89,7 +94,7 @@ def features(memory: Memory) -> Features:
 
 
 def _as_if_alone(memory: Memory) -> Memory:
-    """Take a bullet that `remember` wrote out of its note, so that its kind stays as the note grows or it moves."""
+    """Return a bullet that `remember` wrote without its path and headings, so that moving it keeps its kind."""
     candidate, origin = memory
     if origin.declared_value("source") != "manual" or not all(map(OWN_HEADING.fullmatch, origin.headings)):
         return memory
@@ -104,7 +109,7 @@ def _tokens(text: str) -> list[str]:
     tokens: list[str] = TOKEN.findall(text.lower())[:MAX_TOKENS]
     if not text.isascii() and max(text) >= WIDE:
         tokens = [part for token in tokens for part in _unspaced(token)][:MAX_TOKENS]
-    return [token if token[0] > "9" else _number_sort(token) for token in tokens]
+    return [token if token[0] > "9" else _number_token(token) for token in tokens]
 
 
 @lru_cache(maxsize=20_000)
@@ -113,14 +118,14 @@ def _is_past(token: str) -> bool:
 
 
 def _unspaced(token: str) -> list[str]:
-    """Scripts without spaces are read two characters at a time."""
+    """Split a token of a script without spaces into overlapping pairs of characters."""
     if max(token) < WIDE:
         return [token]
     runs = re.findall(r"[a-z_]+|[^\x00-\x7f]+", token)
     return [part for run in runs for part in ([run] if run.isascii() else map("".join, pairwise(run)))]
 
 
-def _number_sort(token: str) -> str:
+def _number_token(token: str) -> str:
     token = token.rstrip(".,:")
     if token.endswith("%"):
         return "_percent"
@@ -134,7 +139,7 @@ def _stem(token: str) -> str:
     return token[:-1] if len(token) > 3 and token[-1] == "s" and token[-2] not in "su'" else token
 
 
-def _code_sort(code: str) -> str:
+def _code_feature(code: str) -> str:
     if code.endswith("/"):
         return "code:folder"
     if " " in code:
@@ -145,10 +150,10 @@ def _code_sort(code: str) -> str:
 
 
 def _opening(bare: str) -> Iterator[str]:
-    """Mood and tense show in the first word, after any label."""
+    """Yield the features of the label and of the first word after it, which shows mood and tense."""
     label = label_in(bare[:240])
     if label.text:
-        yield _step("label", label.text.count(" "))
+        yield _bucket("label", label.text.count(" "))
         yield from (f"label-word:{_stem(word)}" for word in _tokens(label.text)[:3])
     word = first_word(label.rest if label.rest and label.text.count(" ") < 3 else TAG.sub("", bare[:60]))
     yield f"first:{word}"
@@ -214,6 +219,6 @@ def _cues(table: str, prefix: str) -> dict[str, str]:
 
 
 @lru_cache(maxsize=20_000)
-def _step(name: str, count: int) -> str:
+def _bucket(name: str, count: int) -> str:
     """Name the range that a count lies in, by its upper bound."""
-    return f"{name}:{next((bound for bound in STEPS[name] if count <= bound), 'more')}"
+    return f"{name}:{next((bound for bound in BUCKETS[name] if count <= bound), 'more')}"

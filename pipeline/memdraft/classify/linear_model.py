@@ -26,6 +26,7 @@ BRIEF = "brief/"
 SCALE = 10_000
 
 Weighable = list[tuple[list[str], int]]
+"""Each group of features, with what one of them counts for in hundredths."""
 
 
 class Scores(NamedTuple):
@@ -52,7 +53,7 @@ def shares(found: Features) -> list[tuple[Iterable[str], float]]:
     ]
 
 
-class Memo(dict[str, int]):
+class LazyTable(dict[str, int]):
     """Holds a number for each feature, worked out when the feature is first met."""
 
     def __init__(self, compute: Callable[[str], int]) -> None:
@@ -68,8 +69,8 @@ class Model:
 
     def __init__(self, text: str) -> None:
         self.rows = weight_rows(text)
-        self.packed = Memo(self._packed)
-        self.pull = {kind: Memo(partial(self._pull, kind)) for kind in KINDS}
+        self.packed = LazyTable(self._packed)
+        self.pull = {kind: LazyTable(partial(self._pull, kind)) for kind in KINDS}
 
     def known(self, found: Features) -> Weighable:
         """Return the features that have weights."""
@@ -92,6 +93,7 @@ class Model:
         return sum([int(weight) << SHIFT[column] for column, weight in pairs])
 
     def _pull(self, kind: str, name: str) -> int:
+        """Return how strongly a feature speaks for a kind, and for keeping or discarding as that kind is."""
         lanes = _unpacked(self.packed[name])
         keep = -lanes[0] if KINDS[kind].route == "discard" else lanes[0]
         return 0 if name == BIAS or name.startswith(BRIEF) else keep + lanes[SHIFT[kind] // 32]

@@ -32,7 +32,8 @@ class Rule(NamedTuple):
 
     def admits(self, shape: str, words: int) -> bool:
         """Tell whether the rule can apply to a memory of this shape and length."""
-        return (not self.shapes or shape in self.shapes) and not 0 < self.max_words < words
+        is_short_enough = not self.max_words or words <= self.max_words
+        return is_short_enough and (not self.shapes or shape in self.shapes)
 
 
 def first_match(rules: Iterable[Rule], memory: Memory) -> tuple[Rule, str] | None:
@@ -90,7 +91,7 @@ def _own_rule(data: Json, file: str) -> Rule:
 
 
 def _guarded_search(owner: str, pattern: str) -> Search:
-    """A project's pattern may backtrack without end, and only the `regex` library can stop one on every system."""
+    """Return a search with a time limit, since a project's pattern may backtrack without end. It needs `regex`."""
     import regex
 
     try:

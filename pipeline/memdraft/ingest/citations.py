@@ -12,7 +12,9 @@ from memdraft.markdown.inline import CODE_SPAN
 MAX_REFERENCES = 64
 MAX_REFERENCE = 512
 LINK = lazy(r"(?<![\w!\]])\[([^\[\]\n]{1,200})\]\((?:mdc:)?([^\s()]{1,500})\)")
+"""A Markdown link: its label and its target."""
 BARE = lazy(r"https?://[^\s<>()`\"']+|\b(?:ADR|RFC)-\d+|(?<![\w./@:-])(?:[\w.-]++/)++[\w.-]+\.[a-z]{1,5}\b")
+"""A URL, a decision record such as "ADR-7", or a path with a folder, outside code."""
 FILE_NAME = lazy(r"[\w@.~*/{}\[\]()+-]+(?::\d+(?:-\d+)?|#[\w-]+)?")
 EXTENSION = lazy(
     r"\w\.(?:mdx?|mdc|txt|json|ya?ml|toml|ini|cfg|lock|xml|html|css|sql|sh|py|rb|go|rs|[cm]?[jt]sx?|vue|svelte|java"
@@ -24,6 +26,7 @@ MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 WORDED = rf"\b(?:{MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? {MONTH}),? 20\d\d\b"
 WORDED_DATE = lazy(WORDED)
 LEADING_DATE = lazy(r"(?:\*\*)?[\[(]?20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?[\])]?:?(?:\*\*)?\s*[-–—:|]?\s+")
+"""A date that opens a text, with the marks around it."""
 
 
 def references(text: str) -> tuple[str, ...]:

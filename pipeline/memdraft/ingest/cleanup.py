@@ -13,8 +13,11 @@ from memdraft.markdown.inline import CODE_SPAN, outside_code
 OWN_COMMENT = lazy(r"(\s*)<!-- ref:\d+ \|.* id:.*-->\s*$")
 PROTOCOL = lazy(r"(?s)<!-- memdraft:begin\b.*?(?:<!-- memdraft:end -->|\Z)")
 LONE_TAG = lazy(r"\s*(?:</?[A-Za-z][\w-]*(?:\s+[\w-]+=[^<>]*)?\s*/?>\s*)+$|\[[^\]]+\]:\s+\S+\s*$")
+"""A line of nothing but HTML tags, or a link definition."""
 DEFINITION = lazy(r" {0,3}\[(\^[^\]]{1,100}(?=\]: +\S)|[^\]]{1,100}(?=\]: +\S+(?: \".*\")?$))\]: +(.{1,500})$")
+"""The line that defines a footnote or a link: its name and its text."""
 DEFINED = lazy(r"(?<![\w\]])\[([^\[\]]{1,200})\]\[([^\[\]]{0,100})\]|\[(\^[^\[\]]{1,100})\]")
+"""The use of one: "[text][name]" or "[^name]"."""
 MAX_DEFINED = 1000
 OTHER_BULLET = lazy(r"^(\s*)[•·▪●◦–][ \t]+")
 WRAPPER = lazy(r"(?i)(`{3,}|~{3,}) *(markdown|md|mdc|mdx)?\s*$")
@@ -28,7 +31,7 @@ BLOCK_ID = lazy(
     r"(?:^\s*|(?<=[.!?。)`*]) +)\^(?=[\d-]*[A-Za-z]|\d{6}\s*$)[A-Za-z\d-]{2,60}\s*$"
     r"|(?<=\S) +\^(?:(?=[a-z]*\d)[a-z\d]{6}|[a-z][a-z\d]*(?:-[a-z\d]+)+)\s*$"
 )
-"""Obsidian's. Where no sentence ends before it, it must not look like a version range or a pattern."""
+"""An Obsidian block id, such as `^a1b2c3`. Inside a sentence it must not look like a version range or a pattern."""
 LOGSEQ_PROPERTY = lazy(r"\s*(?:id|collapsed|logseq\.[\w.-]+):: \S+\s*$")
 RECORD_SEPARATOR = "§"
 """Hermes puts it on a line between two memories."""

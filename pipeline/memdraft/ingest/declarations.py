@@ -42,7 +42,7 @@ def with_declared_fields(fields: Fields, header: FrontMatter) -> Fields:
     return fields._replace(why=why or fields.why, how=fields.how or how, meta=fields.meta + cited)
 
 
-def described(header: FrontMatter, lines: Sequence[str]) -> list[Block]:
+def blocks_from_front_matter(header: FrontMatter, lines: Sequence[str]) -> list[Block]:
     """Return the one block of a note that is named as one memory and says it all in its front matter."""
     key = next((key for key in ("fact", "description", "summary") if header.text(key)), "")
     if not (key and header.text("id", "name", "title")):
@@ -90,7 +90,7 @@ def _marks_in(comment: str) -> dict[str, str]:
 
 
 def _choice(path: str, header: FrontMatter, lines: Sequence[str], key: str, choices: Sequence[str]) -> str:
-    """A near miss is a typing error. Any other value is another tool's use of the same key."""
+    """Return a key's value if it is one of the choices. A near miss is an error, and any other is another tool's."""
     value = header.text(key).lower()
     if not value or value in choices:
         return value

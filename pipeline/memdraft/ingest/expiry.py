@@ -46,11 +46,13 @@ END = lazy(
     r"(?:after |at least )?(?:the )?(?:end of |eod )?"
     rf"(?:(?P<calendar>{CALENDAR_DATE})|(?P<relative>{RELATIVE_DATE})(?:['’]s(?= (?:{EVENT})))?)(?![\w'’-])"
 )
+"""Words that give an end, such as "until", "by" or "this week", with the date that follows them."""
 CLAUSE_END = lazy(
     r"(?i)\s*(?:$|[.,;:!()—–-]|\d\d?(?::\d\d| ?[ap]m)"
     r"|(?:at|because|since|as|so|and|or|when|while|due|for|unless|without|inclusive|eod|to|per|by)\b"
     rf"|(?:{EVENT})\b)"
 )
+"""What may follow an end that closes its clause."""
 CLAUSE_BREAK = lazy(r"(?i)[;:(—–]|,? \b(?:so|but)\b|, and\b")
 SENTENCE_BREAK = lazy(r"(?<=[.!?])\s+(?=[A-Z`*])")
 QUOTED = lazy(r'"[^"]*"|“[^”]*”')
@@ -58,6 +60,7 @@ PAST = lazy(
     r"(?i)\b(?:(?:was|were|had|did)(?:n['’]t)?|used to|ran|took|went|kept|sent|wrote|broke|made|got|came|left|lost"
     r"|threw|held|knew|saw|(?<!\bbe )(?<!\bis )(?<!\bare )[a-z]+[a-df-z]ed)\b"
 )
+"""A verb that is probably in the past tense."""
 PRESENT = lazy(
     r"(?i)\b(?:(?:is|are|do|does|has|have)(?:n['’]t)?|must|should|will|won['’]t|can(?:not|['’]t)|stays?|remains?)\b"
     r"|^\W*(?:please|never|no|avoid|use|keep|hold|skip|wait|leave|pin|run|treat|ignore)\b"
@@ -66,15 +69,18 @@ CLEARLY_PAST = lazy(r"(?i)\b(?:(?:was|were|had|did)(?:n['’]t)?|used to)\b")
 ON_HOLD = lazy(r"(?i)\b(?:paused|blocked|locked|limited|disabled|closed|pinned|postponed|deferred|suspended)\s*$")
 PUT_OFF = lazy(r"(?i)\b(?:postponed|deferred|extended)\s*$")
 RANGE_OF_DATA = lazy(r"(?i)\b(?:covers?|contains?|includes?|spans?|rows|records|data|history|up)\s+(?:\S+\s+){0,2}$")
+"""What stands before a date that bounds data, as in "the export covers orders until 5 March"."""
 RECURRING = lazy(rf"(?i)\b(?:if|when(?:ever)?|once|every|each|always|annually|yearly|weekends?|{WEEKDAY}s)\b")
 SEQUEL = lazy(r"(?i)\b(?:then|after (?:that|which)|afterwards?|thereafter|now|since then)\b")
 INSTRUCTION = lazy(
     r"(?i)\b(?:do not|don['’]t|no|hold|wait|avoid|frozen|freeze|paused|blocked|skip|down|offline|away|on leave)\b"
 )
+"""Words that tell of a stop or an absence, which a date can end."""
 DEMAND = lazy(
     r"(?i)\b(?:do not|don['’]t|must|should|needs? to|ha(?:ve|s) to|please|remember to|make sure)\b"
     r"|^\W*(?:no|avoid|use|keep|skip|finish|send|ship|merge|migrate|move|renew|rotate|submit|upgrade|update|remove)\b"
 )
+"""Words that ask for an action, which a deadline can limit."""
 DATED_THINGS = lazy(
     r"(?i)(?:(?<!\bbe )\b(?:[a-z]+[a-df-z]ed|made|sent|built|written|sold|paid|born)"
     r"|\b(?:for|from|in|on|with|of|to) (?:\S+ ){0,2}[a-z]+s|\b(?:dates?|timestamps?|to|for|of|as|is|by)"
@@ -85,6 +91,7 @@ LASTING = lazy(
     r"(?i)\b(?:always|never|whenever|every time|from now on|going forward|in future|in general|as a rule|next time"
     r"|lessons?|root cause|rule of thumb|takeaway)\b|(?:^|[.*] )\W*(?:fix|solution|prevention|learning|rule)\W*:"
 )
+"""Words that mark a lasting lesson, such as "always" or "Fix:"."""
 MEANWHILE = lazy(r"(?i)\b(?:(?:until|till|before) then|meanwhile|meantime|during|for now)\b")
 CUES = ("til", "thr", "expires", "before ", "by ", "later than", "due", "deadline", "this week", "this month")
 

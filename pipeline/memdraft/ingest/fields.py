@@ -11,6 +11,8 @@ BECAUSE = lazy(r"\b[Bb]ecause (?!of\b)(.{12,400}?)(?:\.(?: |$)|$)")
 
 
 class Fields(NamedTuple):
+    """Holds the parts of a memory's text."""
+
     fact: str
     why: str
     how: str
@@ -30,7 +32,8 @@ def read_fields(blocks: Sequence[Block]) -> Fields:
         if block.kind == "heading" or (label.role and not by_heading):
             by_heading = block.kind == "heading"
             continues = label.role == "detail" and role != "meta" and not by_heading
-            role = role if continues else label.role if label.role in parts else "fact"
+            if not continues:
+                role = label.role if label.role in parts else "fact"
             labels += [field_name(label.text)] if label.role else []
             if (label.role in ("why", "how", "main") and not parts[role]) or label.text == "Details":
                 block = block._replace(kind="paragraph", text=label.rest)
@@ -44,12 +47,12 @@ def read_fields(blocks: Sequence[Block]) -> Fields:
 
 
 def _without_fact(why: str, how: str, meta: str, labels: tuple[str, ...]) -> Fields:
-    """A record that opens with its rule or its reason: that is the fact."""
+    """Return the fields of a record that has no fact, where its how-to or its reason becomes the fact."""
     return Fields(how or why or meta, why if how else "", "", labels, meta)
 
 
 def _flattened(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Bullets that are fields become paragraphs."""
+    """Yield the blocks, with each list of labelled fields turned into paragraphs."""
     for block in blocks:
         roles = [label_of(item).role for item in block.children] if block.kind == "list" else []
         if roles and set(roles) - {"", "detail"} and sum(map(bool, roles)) * 2 >= len(roles):

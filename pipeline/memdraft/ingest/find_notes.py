@@ -20,11 +20,11 @@ MAX_RUN = 64 * MIB
 MAX_FILES = 10_000
 MAX_PATH = 512
 CANON_FOLDERS = ("memory/canon", "memory/runbooks", "Knowledge/Library")
-"""What is canon even where the canon's folder holds notes too."""
+"""The folders that are never read as notes, even where the canon's root holds notes too."""
 
 
 class Note(NamedTuple):
-    """One file of notes, as it was read."""
+    """Holds one file of notes, as it was read."""
 
     path: str
     source: str
@@ -36,7 +36,7 @@ class Note(NamedTuple):
 
 
 class PlaceRead(NamedTuple):
-    """A folder or file from which notes were read, and how many."""
+    """Holds a folder or file from which notes were read, and how many."""
 
     path: str
     source: str
@@ -49,12 +49,12 @@ def places_read(notes: Iterable[Note]) -> list[PlaceRead]:
     return [PlaceRead(path, source, count) for (path, source), count in counts.items()]
 
 
-def note_places(config: Config) -> list[tuple[str, str]]:
-    """Return the `source` and the path of each place that the configuration names exactly.
+def note_places(config: Config) -> list[str]:
+    """Return the path of each place that the configuration names exactly.
 
     Other places are searched for: `find_notes` reads those too, and `is_note` knows their paths.
     """
-    return [(place.source.value, place.path) for place in named_places(config)]
+    return [place.path for place in named_places(config)]
 
 
 def is_note(config: Config, path: str) -> bool:

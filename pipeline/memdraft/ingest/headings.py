@@ -13,16 +13,20 @@ from memdraft.markdown.inline import first_clause, unbolded
 
 WHEN = rf"(?:20\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d:\d\d(?::\d\d)?)?|{WORDED})"
 STAMP = lazy(rf"[\[(]{WHEN}[\])]|^\W*{WHEN}|[\s:,—–-]+{WHEN}$|\[[A-Z]+-[\dA-Z-]+\](?: \w+$)?")
+"""A date or a ticket id in a heading."""
 TURNING = lazy(
     r"(?i)(?:when|whenever|if|for|in|on|before|after|while|during|never|avoid|don'?ts?|do not|forbidden|prohibited"
     r"|banned|deprecated|anti-?patterns?|non-?goals?|out of scope|not)\b|.*\b(?:to avoid|not to|must not|mistakes)\b"
     r"|.*\bonly\W*$|only (?:for|in|on|when|if)\b|legacy\b|(?:target|intended) (?:users?|audience)|audience$|禁止"
 )
+"""A heading that limits or negates what is below it, such as "When deploying" or "Avoid"."""
 INVERTING = lazy(
     r"(?i)(?:never|avoid|don'?ts?|do not|forbidden|prohibited|banned|deprecated|anti-?patterns?)\b"
     r"|.*\b(?:to avoid|not to|must not|never do)\b|禁止"
 )
+"""A heading that negates what is below it, such as "Never" or "Things to avoid"."""
 RIGHT_WAY = lazy(r"(?i)(?:do|dos|good|correct|right|better|instead|fix|solution|prefer(?:red)?)\W*$|.*\binstead\b")
+"""A heading such as "Do" or "Instead", which cancels a negating heading above it."""
 NEGATED = frozenset(("never", "don't", "do", "avoid", "no"))
 MAX_HEADING = 120
 
@@ -88,7 +92,7 @@ def _turning(fact: str, heading: str) -> str:
 
 @lru_cache(maxsize=512)
 def _outer_limits(headings: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
-    """Any heading that says not to do what is below it, and the words of the nearest that is only a name."""
+    """Return the heading that negates what is below it, and the words of the nearest that only names a platform."""
     plain = [plain_heading(heading) for heading in reversed(headings)]
     ruling = next((text for text in plain if INVERTING.match(text) or RIGHT_WAY.match(text)), "")
     names = topic_words(next(filter(is_name, plain), ""))

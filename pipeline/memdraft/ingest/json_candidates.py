@@ -64,7 +64,7 @@ def _validate(name: str, items: list[Any]) -> None:
 
 
 def _complaint(error: Any, item: Any, schema: Json) -> str:
-    """The library's own messages quote the value, which may be a secret."""
+    """Describe a schema error. The library's own messages quote the value, which may be a secret."""
     if error.validator == "required":
         return f"has no '{next(key for key in schema['required'] if key not in item)}'."
     if error.validator == "additionalProperties":
@@ -82,7 +82,7 @@ class Screener:
         self.unsafe = ""
 
     def __call__(self, *texts: str) -> list[str]:
-        """They are screened as one text, so that a secret named in one is masked in all."""
+        """Return the texts with secrets masked. They are screened as one, so a secret named in one is masked in all."""
         parts = [text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n") for text in texts]
         screened, hits = screen("\n".join(parts), self.allow)
         self.findings += dict.fromkeys(Finding(self.name, self.number, hit.rule, hit.fingerprint) for hit in hits)

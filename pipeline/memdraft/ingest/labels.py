@@ -10,10 +10,13 @@ from memdraft.markdown.blocks import Block
 from memdraft.markdown.inline import bold_lead
 
 PLAIN_LABEL = lazy(r"[^\w`\[(\"']{0,4}(\w[\w' -]{0,28}?)[*_]?\s?(?:[:：][*_]?(?:\s+|$)|：)")
+"""A few words before a colon, after at most an emoji or emphasis."""
 FIRST_WORD = lazy(r"[^\w`]{0,8}([^\W\d_][\w'’-]*+)(?![(/]|\.\w)")
 
 
 class Label(NamedTuple):
+    """Holds the label that opens a text, and the rest of that text."""
+
     text: str
     role: str
     """Its role as a record's field, if it names one."""
@@ -35,7 +38,7 @@ def label_in(text: str) -> Label:
 
 
 def _label(name: str, rest: str) -> Label:
-    """ "Priority: high" is metadata, but "Priority: correctness comes before speed in the parser" is a claim."""
+    """Make a label. "Priority: high" is metadata, but "Priority:" before a whole sentence opens a claim."""
     role = role_of(name)
     claims = role == "meta" and field_name(name) in ("priority", "environment", "source") and rest.count(" ") > 4
     return Label(name, "" if claims else role, rest)

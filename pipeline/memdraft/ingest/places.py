@@ -48,7 +48,7 @@ def searched_sources(config: Config) -> list[Source]:
 
 
 class Search:
-    """One search of the root and the packages for some sources' places.
+    """Searches the root and the packages for the places of some sources.
 
     It lists each folder once, down to `MAX_PACKAGE_DEPTH`, and never enters a hidden one, a dependency's or
     the canon's.

@@ -9,7 +9,13 @@ from memdraft.files.encoding import decode
 from memdraft.ingest.chat import chat_lines
 from memdraft.ingest.citations import LEADING_DATE, first_date, references, with_plain_links
 from memdraft.ingest.cleanup import cleaned, unwrapped_note
-from memdraft.ingest.declarations import SUGGESTED_TYPES, declarations, described, marks, with_declared_fields
+from memdraft.ingest.declarations import (
+    SUGGESTED_TYPES,
+    blocks_from_front_matter,
+    declarations,
+    marks,
+    with_declared_fields,
+)
 from memdraft.ingest.fields import Fields
 from memdraft.ingest.find_notes import Note
 from memdraft.ingest.headings import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
@@ -17,7 +23,7 @@ from memdraft.ingest.scope import note_scope, written_scope
 from memdraft.ingest.splitting.boundaries import GapModel, Weights, shipped_model
 from memdraft.ingest.splitting.outline import Unit, outline
 from memdraft.ingest.splitting.rules import split_by_rules
-from memdraft.ingest.splitting.size_limits import sized
+from memdraft.ingest.splitting.size_limits import within_limits
 from memdraft.ingest.splitting.splitter import Splitter
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.blocks import Block, parse_blocks
@@ -36,6 +42,7 @@ INDEX_ROW = lazy(
     r"(?:\[[^\]]+\]\([^)]+\.mdc?\)|\[\[[^\]]+\]\]|\W*[\w./-]+\.mdc[`*]*|`(?:feedback|project|reference|user)_[\w.-]+`)"
     r"\s*(?:[—–:-]|$)"
 )
+"""A line of an index of notes, which opens with a link to one or with its name."""
 OUTDATED = lazy(r"(?i)(?:^|status\W+)(?:superseded|deprecated|obsolete|rejected|withdrawn)")
 OUTDATED_HEADING = lazy(
     r"(?i)(?:outdated|superseded|obsolete|no longer (?:true|valid|applies))(?: (?:notes|rules|decisions|lessons))?"
@@ -43,10 +50,11 @@ OUTDATED_HEADING = lazy(
 )
 STRUCK = lazy(r"(?:\*\*)?~~")
 CORRECTED = lazy(r"~~[^~]+~~[\s—–→:-]+(?!(?i:fixed|resolved|done|removed|no longer|superseded))(?=[A-Z`](?:\S* ){3})")
+"""Struck-out text that is followed by its correction, and not by a mark such as "fixed"."""
 
 
 class NoteContext(NamedTuple):
-    """What all the memories of one note share."""
+    """Holds what all the memories of one note share."""
 
     note: Note
     header: FrontMatter
@@ -85,7 +93,7 @@ def parse_note(note: Note, allow: Collection[str] = ()) -> tuple[NoteContext, Se
     lines = text.split("\n")
     header = read_front_matter(lines)
     body = "\n" * header.length + "\n".join(cleaned(lines[header.length :]))
-    blocks = parse_blocks(note.path, body) or described(header, lines)
+    blocks = parse_blocks(note.path, body) or blocks_from_front_matter(header, lines)
     unsafe = {n if n > header.length else 0: hit.rule for hit in hits for n in range(hit.line, hit.last_line + 1)}
     scope, written = note_scope(note.path, note.package, header), written_scope(header)
     declared = declarations(note.path, header, lines)
@@ -103,7 +111,7 @@ def _units_with_ids(context: NoteContext, units: Sequence[Unit], ids: Collection
 
 def _memories(context: NoteContext, units: Sequence[Unit]) -> Iterator[tuple[Unit, Memory]]:
     """Make a memory of each unit. The id and fields in the front matter are for a note that holds just one."""
-    pieces = [piece for unit in units for piece in sized(unit)]
+    pieces = [piece for unit in units for piece in within_limits(unit)]
     if len(pieces) == 1:
         pieces = [(unit, with_declared_fields(fields, context.header)) for unit, fields in pieces]
     else:
@@ -178,7 +186,7 @@ def _under_outdated(headings: tuple[str, ...]) -> bool:
 
 
 def _last_line(unit: Unit) -> int:
-    """A closing line of links to related notes is no part of the memory."""
+    """Return a unit's last line, without a closing line of links to related notes."""
     closing = len(unit.blocks) > 1 and unit.blocks[-1].text.lstrip("*").startswith(("Related", "See also"))
     return unit.blocks[-2 if closing else -1].last
 

@@ -19,7 +19,7 @@ RULE_ADAPTERS = tuple(source.name for source in SOURCES if source.already_loaded
 
 
 class Unread(NamedTuple):
-    """A folder or file that holds notes and is not read."""
+    """Names a folder or file that holds notes and is not read."""
 
     path: str
     adapter: str

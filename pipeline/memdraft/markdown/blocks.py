@@ -18,9 +18,12 @@ MAX_NESTING = 60
 NAMES = {"bullet_list": "list", "ordered_list": "steps", "list_item": "item", "blockquote": "quote", "tr": "row"}
 WRAPPERS = {f"{name}_{end}" for name in ("paragraph", "thead", "tbody", "th", "td") for end in ("open", "close")}
 RULE_END = lazy(r"[-=*_](?<![^\s>*_=-].)[ \t]*+(?:\n|\Z)")
+"""The end of a line that may be a thematic break or a heading's underline."""
 
 
 class Block(NamedTuple):
+    """Holds one block of Markdown, with its first and last line."""
+
     kind: str
     """heading, paragraph, code, list, steps, item, quote, table, row, rule or comment. A row's cells are paragraphs."""
     first: int

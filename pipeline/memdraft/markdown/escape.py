@@ -16,6 +16,7 @@ CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]
 KIRO_IMPORT = ("#[[file:", "#[ [file:")
 MARKED_WORD = r"\*\*|/\*|^\*\.\w|__\.\w|\\$"
 BLOCK_MARK = lazy(r"^(\s*(?:(?:[-*+]|\d+[.)])\s+|>(?!>{6})\s*)*)(#{1,6}(?=\s|$)|[=-]+\s*$|\[[^\]]+\]:|<{7}|>{7})")
+"""A line's list and quote markers, then what would make it a heading, a link definition or a conflict marker."""
 NESTED_FENCE = lazy(r"(?m)^[-*+>\d.) \t]++(?:```|~~~)")
 DELIMITER_ROW = lazy(r"(?=.*\|)(?=.*-)[-|:>\s]+$")
 
@@ -23,11 +24,15 @@ URL = r"(?:https?://|www\.)[^\s>*]*+"
 # A code span is the group `code`. The other branches step over backticks that open none.
 INLINE = lazy(rf"\\.|{URL}|(?P<code>(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++){{1,200}}+(?P=ticks))|`++")
 UNCLEAR_LINK = lazy(r"""\]\((?!(?:[^"'()<\\]|\([^"'()<\\]*+\)){0,2000}+(?:(?<= )"[^"\\]*+")?\))""")
+"""The start of a link's target whose end parsers may disagree on."""
 TAG = lazy(r"\\?<(?=[A-Za-z/!?]|[^\s<>@]*+(?:@|$))(?!https?://[^\s<>]+>)")
+"""A "<" that could open HTML or an e-mail link."""
 DISGUISED_AT = lazy(r"(?i)(?<!\\)\\++@|(?<!\\)\\*+&(?:commat|#0*64|#x0*40);")
 DISGUISED_NUMBER = lazy(r"(?i)(?<=\s)(?:\\#|&(?:num|#0*35|#x0*23);)(?=\d)")
 AT_WORD = lazy(rf"{URL}|(?<![A-Za-z0-9])(?<![\w.]/)(@[^\s`\"'()\[\]<>|*\\，。；：、）]*[\w/~])")
+"""An `@word`, which is group 1. A URL is matched only to step over it."""
 CLOSED_ISSUE = lazy(r"(?i)(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +((?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+)")
+""""Fixes #12" and the like, which would close an issue. Group 1 is the issue."""
 
 
 def for_canon(markdown: str) -> str:

@@ -8,6 +8,7 @@ from memdraft.lazy_regex import lazy
 from memdraft.markdown.hidden import without_private
 
 KEY = lazy(r"""\s*["']?([^\W\d][\w .-]{0,60}?|\d+)["']?\s*:(?:\s+(.*)|(?<=globs:)(.*))?$""")
+"""A line `key: value`. Cursor also writes `globs:` with no space before the value."""
 MAX_LINES = 300
 TEXT_KEYS = frozenset(("name", "title", "description", "summary", "fact", "why", "how", "howtoapply", "how_to_apply"))
 """Their values are prose, in which ` #` opens a colour or an issue number, and no YAML comment."""
@@ -15,6 +16,8 @@ HASH_STAND_IN = "\ue023"
 
 
 class FrontMatter(NamedTuple):
+    """Holds the values of a file's front matter."""
+
     values: dict[str, tuple[str, ...]]
     """Keys in lower case. Those of a nested table (`metadata:`) are lifted to the top."""
     length: int

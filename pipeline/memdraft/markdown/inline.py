@@ -1,4 +1,4 @@
-"""Work on one line of Markdown: code spans, bold leads, first clauses, slugs and hashes."""
+"""Work on one line of Markdown: code spans, bold leads, first clauses, widths, token counts, ids and hashes."""
 
 import hashlib
 import re
@@ -9,11 +9,14 @@ from itertools import islice
 from memdraft.lazy_regex import lazy
 
 CODE_SPAN = lazy(r"(`(?<![`\\]`)`{0,3}+)(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
+"""A code span: its backticks and its code."""
 BOLD = lazy(r"(?<![A-Za-z0-9/\\])\*\*(?!\s|/[^*]{0,1000}/\*\*|[/.]\*)(?:[^*]|\*(?!\*)){1,1000}+(?<!\s)\*\*")
+"""Text between a pair of `**` that is not a glob or a power."""
 BOLD_LEAD = lazy(
     r"[^\w*`\[(\"']{0,4}\*\*(?=\S)((?>`[^`\n]{1,200}`|.){1,200}?)\*\*(?!\*)"
     r"(\s*[:：]|\s*[—–]|\s+--?(?=\s)|\.(?=\s|$))?\s*"
 )
+"""Bold text that opens a line, and the colon, dash or full stop after it."""
 CAPITAL_FLAG = lazy(r"-(?<![\w-]-)[A-Z]\b")
 CLAUSE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.;!?] |: | [—–] | --? |—|[。；！：]"
 SOFT_END = r",? (?=(?:because|since|so|but|otherwise|which|causing|allowing) )|，"

@@ -16,7 +16,7 @@ MAX_DOCUMENTS = 2000
 
 
 class Span(NamedTuple):
-    """A block without its text. Lists are left out: their items stand in their place."""
+    """Locates a block, without its text. Lists are left out: their items stand in their place."""
 
     kind: str
     first: int
@@ -27,7 +27,7 @@ class Span(NamedTuple):
 
 
 class SpanCache:
-    """The spans of one repository's documents, by a hash of their text. Any doubt is a miss."""
+    """Keeps the spans of one repository's documents, by a hash of their text."""
 
     def __init__(self) -> None:
         self.root: Path | None = None

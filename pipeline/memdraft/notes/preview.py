@@ -9,7 +9,7 @@ from memdraft.canon.layout import PAGE, is_page
 from memdraft.canon.store import Canon
 from memdraft.encoder import open_encoder
 from memdraft.errors import FileError, MemdraftError
-from memdraft.ingest.find_notes import note_places
+from memdraft.ingest.places import named_places
 from memdraft.model import Classification, Json, Target, present
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import Plan, plan_promotion
@@ -47,7 +47,7 @@ class Earlier(NamedTuple):
 
 def preview_promotion(project: Project, reading: NotesRead, path: str, first: int, last: int) -> Json:
     """Return the outcome of the memory on some lines of a note, with a sentence that explains it."""
-    if "agent-memory" not in dict(note_places(project.config)):
+    if not any(place.source.value == "agent-memory" for place in named_places(project.config)):
         return not_proposed("skipped", "the configuration does not read this folder")
     for problem in reading.problems:
         if problem.path == path:

@@ -1,7 +1,7 @@
-"""Tell the entries that a person deleted from those that are only missing.
+"""Tell the entries that a person deleted from those that went missing by accident.
 
-The ledger says that a draft wrote an entry, and neither the canon nor an archive has it. That is a
-person's no only if its document is there and its id is nowhere in the repository.
+The ledger says that a draft wrote an entry, and neither the canon nor an archive has it. That counts as a
+rejection only if its document is there and its id is nowhere in the repository.
 """
 
 import re
@@ -85,7 +85,7 @@ def find_absences(canon: Canon, items: Sequence[PlanItem]) -> list[Absence]:
     gone = {id: row for id, row in rows.items() if row["state"] == "proposed"}
     sources = {item.duplicate_of: item for item in reversed(items) if item.duplicate_of in rows}
     sources |= {item.id: item for item in reversed(items) if item.id in rows}
-    search = _Search(canon, gone)
+    search = _EntrySearch(canon, gone)
     found = [search.absence(id, sources.get(id)) for id in gone if not search.only_lost_its_comment(id)]
     found += [Absence(id, "", "reverted") for id in rows if id not in gone]
     return [absence._replace(title=_title(absence.id, sources.get(absence.id))) for absence in found]
@@ -185,7 +185,7 @@ def _title(id: str, item: PlanItem | None) -> str:
     return title_and_description(item.memory)[0] if item and is_safe else screen(id).text
 
 
-class _Search:
+class _EntrySearch:
     """Looks for the entries of some ledger rows, in the repository and in its history."""
 
     def __init__(self, canon: Canon, rows: dict[str, Json]) -> None:
@@ -207,7 +207,7 @@ class _Search:
         return Absence(id, "", self._cause(id, file, trace), file, commit)
 
     def only_lost_its_comment(self, id: str) -> bool:
-        """Tell whether an entry's text is still in the canon, with no comment. `check` warns of that."""
+        """Tell whether an entry's text is still in the canon, without its comment. `check` warns of that."""
         if not self.untracked or id in self.holders:
             return False
         trace = self.traces.get(id)

@@ -8,7 +8,7 @@ from memdraft.dates import as_day
 from memdraft.ingest.expiry import UNKNOWN, may_have_end, memory_end, worded_end
 from memdraft.model import Change, Classification
 from memdraft.planning.items import PlanItem
-from memdraft.planning.taken_back import was_kept
+from memdraft.planning.retracted import was_kept
 
 
 def ended_on(entry: Entry, memories: Sequence[Classification], today: str) -> str:

@@ -13,7 +13,7 @@ from memdraft.similarity.containment import headline, headline_key, tells_more_f
 
 MAX_CONFLICTS = 3
 MAX_SOURCES = 1000
-MAX_TELLINGS = 8
+MAX_VERSIONS = 8
 
 
 def match(items: Sequence[PlanItem], prior: PriorDecisions, max_compared: int | None) -> list[PlanItem]:
@@ -43,7 +43,7 @@ def match(items: Sequence[PlanItem], prior: PriorDecisions, max_compared: int | 
     return [item for item in compared if not item.outcome]
 
 
-class Telling(NamedTuple):
+class Version(NamedTuple):
     """Holds the title and text of a new memory, or of something that was decided before."""
 
     words: tuple[str, str]
@@ -52,46 +52,50 @@ class Telling(NamedTuple):
 
 
 def _keep_the_fuller(items: Sequence[PlanItem], prior: PriorDecisions, replaced: set[str]) -> None:
-    """Close each item that a fuller telling holds, and let an item replace an entry that it tells more fully."""
-    groups: dict[frozenset[str], list[Telling]] = {}
-    new = [Telling(_words(item.memory), item, frozenset(item.memory.origin.scope)) for item in items if item.target]
-    for telling in new:
-        groups.setdefault(headline_key(headline(*telling.words)), []).append(telling)
-    for telling in _earlier_tellings(prior, groups):
-        if group := groups.get(headline_key(headline(*telling.words))):
-            group.insert(0, telling)
+    """Where a longer version says all that a short one does, close the short item or replace the short entry."""
+    groups: dict[frozenset[str], list[Version]] = {}
+    new = [
+        Version(_title_and_text(item.memory), item, frozenset(item.memory.origin.scope))
+        for item in items
+        if item.target
+    ]
+    for version in new:
+        groups.setdefault(headline_key(headline(*version.words)), []).append(version)
+    for version in _earlier_versions(prior, groups):
+        if group := groups.get(headline_key(headline(*version.words))):
+            group.insert(0, version)
     for group in groups.values():
-        for short, full in permutations(group[:MAX_TELLINGS], 2):
+        for short, full in permutations(group[:MAX_VERSIONS], 2):
             is_open = any(isinstance(side.owner, PlanItem) for side in (short, full))
             if is_open and short.scope == full.scope and tells_more_fully(full.words, short.words):
                 _prefer(full.owner, short.owner, prior, replaced)
 
 
-def _words(memory: Classification) -> tuple[str, str]:
+def _title_and_text(memory: Classification) -> tuple[str, str]:
     """Return a memory's title and text. One that needs its heading has that in its title."""
     origin, text = memory.origin, memory.candidate.text
     return (f"{origin.context}: {headline(origin.title, text)}" if origin.context else origin.title), text
 
 
-def _earlier_tellings(prior: PriorDecisions, keys: Container[frozenset[str]]) -> Iterator[Telling]:
+def _earlier_versions(prior: PriorDecisions, keys: Container[frozenset[str]]) -> Iterator[Version]:
     """Yield each entry, in its note's words unless a person has edited it, and each rejected memory.
 
     One whose memory has none of these headline keys is passed over, which saves reading its entry.
     """
     for id, decision in prior.decisions.items():
         entry, items = prior.canon.by_id.get(id), prior.items_by_id.get(id)
-        if items and headline_key(headline(*_words(items[0].memory))) not in keys:
+        if items and headline_key(headline(*_title_and_text(items[0].memory))) not in keys:
             continue
         if items and not (entry and prior.was_edited(entry)):
-            yield Telling(_words(items[0].memory), decision, frozenset(items[0].memory.origin.scope))
+            yield Version(_title_and_text(items[0].memory), decision, frozenset(items[0].memory.origin.scope))
         elif entry:
-            yield Telling((entry.title, entry.body), decision, frozenset(entry.scope))
+            yield Version((entry.title, entry.body), decision, frozenset(entry.scope))
 
 
 def _prefer(
     full: PriorDecision | PlanItem, short: PriorDecision | PlanItem, prior: PriorDecisions, replaced: set[str]
 ) -> None:
-    """Let a fuller telling stand for a short one."""
+    """Close a short item as a repeat of the longer version, or let a longer item replace a short entry."""
     if isinstance(short, PlanItem):
         if not (short.outcome or short.needs_decision) and _applies_to(full, short, prior):
             _close_as_repeat(short, full)

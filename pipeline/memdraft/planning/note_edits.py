@@ -1,4 +1,4 @@
-"""Tell a true edit of a note from a formatter's, and find what a person had changed in an entry."""
+"""Tell a real edit of a note from a reformatting, and find what a person changed in an entry."""
 
 import re
 
@@ -11,9 +11,12 @@ from memdraft.similarity import compare, overlap, try_from_sketch
 from memdraft.similarity.signatures import unpack
 
 CODE = lazy(r"(?s)(?:```+|~~~+)[^\n]*\n(.*?)(?:```+|~~~+)|(`[^`\n]+`)")
+"""A fenced block, whose code is group 1, or a code span, which is group 2."""
 CODE_STYLE = lazy(r"['\"();]|,(?=\s*[\]})])|(?<![\w.])0(?=\.\d)")
+"""What code formatters add or remove: quotes, brackets, semicolons, trailing commas and leading zeros."""
 HEX_NUMBER = lazy(r"(?:#|\b0[xX])[0-9a-fA-F]{2,}\b")
 PROSE_STYLE = lazy(r"(?m)^\s*(?:[-+*]|\d+[.)])\s|:?-{2,}:?|[*_\\]")
+"""What Markdown formatters change: list markers, table rules, emphasis and escapes."""
 MAX_QUOTED = 3
 
 

@@ -125,7 +125,7 @@ class PriorDecisions:
                 self._follow_shortening(item)
 
     def _follow_shortening(self, item: PlanItem) -> None:
-        """Close an item that is what its note kept of an entry, as when a long note is cut down to an index."""
+        """Close an item that is only the opening of an entry from its note, as when a note is cut down to an index."""
         path = item.memory.candidate.raw_path
         if path not in self.openings:
             self.openings[path] = defaultdict(list)

@@ -14,13 +14,13 @@ from memdraft.markdown.inline import counted
 from memdraft.memo import memoized, open_memo
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
 from memdraft.planning.absences import Absence, find_absences, mark_missing, noticed_rows
+from memdraft.planning.already_in_docs import close_documented
 from memdraft.planning.destinations import Destinations
-from memdraft.planning.documented import close_documented
 from memdraft.planning.items import WAITS, PlanItem
 from memdraft.planning.matching import match
 from memdraft.planning.prior_decisions import PriorDecisions
 from memdraft.planning.ranking import comparison_order, is_doubtful, ranked
-from memdraft.planning.related import overturning, seems_passing
+from memdraft.planning.related import is_guessed_noise, overturning
 from memdraft.planning.team import learn_from_team
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
@@ -126,13 +126,13 @@ def _place(item: PlanItem, destinations: Destinations) -> None:
 
 
 def _settle(project: Project, prior: PriorDecisions, items: Sequence[PlanItem], destinations: Destinations) -> None:
-    """Close what is decided or over, and mark what overturns an entry, even if it was taken for a log line.
+    """Close the decided and the expired items, and mark those that overturn an entry, even discarded ones.
 
     "Moved the docs off Netlify" is worth nothing alone, and a great deal beside an entry that says Netlify.
     """
     canon = prior.canon
-    passing = [item for item in items if item.outcome == "discarded" and seems_passing(item.memory)]
-    for item in passing:
+    noise = [item for item in items if item.outcome == "discarded" and is_guessed_noise(item.memory)]
+    for item in noise:
         if entry := canon.by_id.get(item.id):
             _reopen_like(entry, item, destinations)
     for item in _still_open(items):
@@ -140,7 +140,7 @@ def _settle(project: Project, prior: PriorDecisions, items: Sequence[PlanItem], 
         if not item.outcome and (over := why_over(item.memory, project.today)):
             item.close("discarded", over)
     undecided = [item for item in _still_open(items) if item.target and not item.replaces]
-    undecided += [item for item in passing if item.id not in prior.decisions]
+    undecided += [item for item in noise if item.id not in prior.decisions]
     for item, entry in overturning(canon, undecided, project.today):
         if item.outcome:
             _reopen_like(entry, item, destinations)

@@ -1,6 +1,6 @@
 """Point a reviewer at what a new entry probably repeats or overturns, and at such pairs in the canon.
 
-The encoder only orders what is shown, so a draft has the same ones with and without the encoder.
+The encoder only affects which related entries are shown. A draft has the same changes with and without it.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -45,7 +45,7 @@ FIGURE = lazy(r"(?<![\w#/.:-])\d++(?![/-]\d)")
 
 
 class Subject(NamedTuple):
-    """Holds a new memory, an entry or something rejected, as it is compared."""
+    """Holds a new memory, an entry or a rejected memory, in the form in which they are compared."""
 
     id: str
     profile: Profile
@@ -94,14 +94,14 @@ def related_pairs(project: Project, canon: Canon, *, store: bool = True) -> list
     return [(old, new) for old, new in pairs if not (_kept_beside(canon, old, new) or _kept_beside(canon, new, old))]
 
 
-def seems_passing(memory: Classification) -> bool:
-    """Tell whether a memory was discarded on a guess that it is a log line or the like, and not on anyone's word."""
+def is_guessed_noise(memory: Classification) -> bool:
+    """Tell whether a memory was discarded by a guess that it is a log line, and not by front matter or a firm rule."""
     is_guess = memory.reason.startswith(("model:", "rule change-without-cause:"))
     return is_guess and memory.route == "discard" and memory.kind != "scaffold"
 
 
 def overturning(canon: Canon, items: Sequence[PlanItem], today: str) -> Iterator[tuple[PlanItem, Entry]]:
-    """Yield each item that, by its words alone, very probably takes back an entry or changes its value, with that."""
+    """Yield (item, entry) for each item that very probably reverses an entry or changes its value."""
     if not canon.by_id:
         return
     by_date = sorted(items, key=lambda item: item.memory.origin.date or "undated")
@@ -149,7 +149,7 @@ def _sure_score(item: PlanItem, new: Subject, old: Subject) -> float:
 
 
 def _may_be_later(item: PlanItem, new: Subject, old: Subject) -> bool:
-    """Tell whether a memory can be news to an entry. A log line after "we dropped X" only reports that work."""
+    """Tell whether a memory may be newer than an entry. A log line after "we dropped X" only reports that work."""
     if new.date and old.date and new.date != old.date:
         return new.date > old.date
     return not (item.memory.route == "discard" and old.profile.turned)
@@ -185,7 +185,7 @@ def _needed_score(old: Subject, new: Subject) -> float:
 
 
 def _age_order(entry: Entry) -> tuple[str, str, bool, str, int]:
-    """Sort entries from the oldest. Of one day's, what takes something back is later, and so is what stands higher."""
+    """Return a sort key, oldest first. Within a day, a reversal is newer, and so is an entry higher in its file."""
     return entry.date, entry.value("added"), takes_back(entry.visible), entry.file, -entry.first
 
 
@@ -215,7 +215,7 @@ def _of_entry(canon: Canon, entry: Entry) -> Subject:
 
 
 def _rejected(canon: Canon, items: Sequence[PlanItem]) -> Iterator[Subject]:
-    """Yield what people turned down or retired, in the fullest form that is left. What was replaced is not."""
+    """Yield what people rejected or retired, from its entry, its note or its sketch. Replaced entries are left out."""
     archived = {entry.id: entry for entry in canon.archived}
     rows = {row.id: row for row in canon.ledger.answers() if not row.op and row.state != "shown"}
     gone = {id for id in (*archived, *rows) if id not in canon.by_id}

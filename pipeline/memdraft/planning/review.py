@@ -90,8 +90,8 @@ class ReviewSession:
         row = ledger.get(new.id) or ledger.get(new.id, KEPT_BOTH) or LedgerRow(new.id, "rejected", KEPT_BOTH)
         self.answers.append(row._replace(beside=f"{row.beside}\n{old.id}".strip("\n")))
 
-    def standing(self, item: PlanItem) -> list[Relative]:
-        """Return what an item is related to after the answers so far. What has made way is followed to its heir."""
+    def current_relatives(self, item: PlanItem) -> list[Relative]:
+        """Return an item's relatives after the answers so far, with each replaced one swapped for its replacement."""
         found = {}
         for other in item.relatives:
             while (heir := self.successors.get(other.id)) and heir.id != item.id:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from memdraft.canon.store import Canon
 from memdraft.model import Classification, present
 from memdraft.planning.items import PlanItem
-from memdraft.planning.questions import TAKEN_BACK
 from memdraft.planning.related import Relatives, as_replacement
+from memdraft.planning.reviewer_questions import TAKEN_BACK
 from memdraft.pull_request.body_marks import boxes, replacement_boxes
 from memdraft.pull_request.pending import Pending
 from memdraft.pull_request.proposal import propose, seal_of

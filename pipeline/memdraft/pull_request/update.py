@@ -12,7 +12,7 @@ from memdraft.planning.absences import Absence, find_absences, noticed_rows
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import WAITS, PlanItem
 from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
-from memdraft.planning.questions import retirements_of, with_questions
+from memdraft.planning.reviewer_questions import retirements_of, with_questions
 from memdraft.project import Project
 from memdraft.pull_request.branch import Branch
 from memdraft.pull_request.commit_tree import CommitTree

@@ -81,5 +81,6 @@ def _joined(results: Iterable[Result], problems: list[Problem]) -> NotesRead:
                 memories, problem = [], Problem(path, 1, f"{owners[name]} has the id '{name}' too. Give each its own.")
         reading.memories.extend(memories)
         reading.findings.extend(findings)
-        reading.problems.extend([problem] if problem else [])
+        if problem:
+            reading.problems.append(problem)
     return reading

@@ -1,6 +1,6 @@
 """Cache each note's classified memories in one file.
 
-The key is the note's bytes, the rules, the ledger's boundaries and the installed code. Any doubt is a miss.
+The key is the note's bytes, the rules, the ledger's boundaries and the installed code. A damaged file is a miss.
 """
 
 import hashlib

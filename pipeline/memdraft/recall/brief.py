@@ -29,7 +29,7 @@ from memdraft.recall.semantic import Meaning, open_meaning
 BUDGET, SMALLEST_BUDGET, LARGEST_BUDGET = 2000, 40, 1_000_000
 BEST_FIRST = "strength DESC, date DESC, path, line"
 URGENT_FIRST = "strength DESC, date DESC, CASE date WHEN '' THEN line ELSE -line END"
-"""Then the newest. What has no date was typed by a person, and keeps their order."""
+"""Pinned rows first, then the newest. Undated rows were typed by a person, and keep their order."""
 DAY = datetime.timedelta(days=1)
 MAX_PAGES = 2
 MAX_CHAIN = 6
@@ -55,17 +55,17 @@ def brief_document(
     An entry is logged as used if it is shown for this work, and not if it only fills the page.
     """
     work = describe_work(task, files)
-    meaning, unloaded = open_meaning(project) if work.topic else (None, [])
+    meaning, encoder_problems = open_meaning(project) if work.topic else (None, [])
 
     def gather(index: Index) -> tuple[list[Section], set[str], list[Problem]]:
-        knowledge = Knowledge(index, work, budget, meaning)
+        knowledge = RelevantKnowledge(index, work, budget, meaning)
         sections = [*working_sections(project, index), *knowledge.sections()]
-        return sections, knowledge.bearing(), index.problems() + unloaded
+        return sections, knowledge.relevant_ids(), index.problems() + encoder_problems
 
-    sections, bearing, problems = with_index(project, gather, progress)
+    sections, relevant, problems = with_index(project, gather, progress)
     text, chosen = fit_page(sections, budget)
     shown = [item.row for items in chosen.values() for item in items]
-    if used := [row.id for row in shown if row.layer in REVIEWED and row.id in bearing]:
+    if used := [row.id for row in shown if row.layer in REVIEWED and row.id in relevant]:
         log_uses(project.root, used, project.today)
     listed = [{"name": name, "items": [_item_json(item) for item in items]} for name, items in chosen.items() if items]
     return {
@@ -94,7 +94,7 @@ def _live_rows(index: Index, role: str, order: str = BEST_FIRST) -> list[Row]:
     return index.rows(f"{_has_role(role)} AND (lapses = '' OR lapses >= ?)", [index.today], order)
 
 
-def _each_once(rows: Iterable[Row]) -> list[Row]:
+def _without_repeats(rows: Iterable[Row]) -> list[Row]:
     """Keep the first of the rows that say one thing."""
     first: dict[str, Row] = {}
     for row in rows:
@@ -115,7 +115,7 @@ def working_sections(project: Project, index: Index) -> list[Section]:
     active = _live_rows(index, "active", URGENT_FIRST)
     daily = _recent_notes(project, index, everything=_is_stale(project, active))
     keyed = {row.place for row in (*chain, *error)}
-    active, daily = (_each_once(row for row in rows if row.place not in keyed) for rows in (active, daily))
+    active, daily = (_without_repeats(row for row in rows if row.place not in keyed) for rows in (active, daily))
     handoff_date = handoff[0].date if handoff else ""
     resume_items = [_note_item(row, "↳ " if depth else "") for depth, row in enumerate(chain)]
     return [
@@ -159,34 +159,35 @@ def _recent_notes(project: Project, index: Index, *, everything: bool) -> list[R
     return [row for row in index.rows(condition, [since, project.today], order) if row.is_live(index.today)]
 
 
-class Knowledge:
-    """Finds the policies, pages, entries and notes that bear on some work."""
+class RelevantKnowledge:
+    """Finds the policies, pages, entries and notes that concern a task and its files."""
 
     def __init__(self, index: Index, work: Work, budget: int, meaning: Meaning | None) -> None:
         self.index, self.work, self.budget = index, work, budget
-        self.most = max(budget // 12, MAX_MATCHES)
+        self.max_items = max(budget // 12, MAX_MATCHES)
         """How many notes or other entries could fit the page."""
         self.policies = [row for row in index.rows(_has_role("policy")) if is_triggered(row.context, work)]
         has_paths = "role != '' AND role IN ('entry', 'active', 'daily', 'note') AND scope || cites != ''"
-        self.local = index.rows(has_paths, order="strength DESC, worth DESC, date DESC, path") if work.files else []
-        self.about = [row for row in self.local if row.is_live(index.today) and is_about(row, work.files)]
-        self.like, self.close = self._like_task(meaning)
-        runbooks = [*self._pages_for_task("runbook"), *(row for row in self.about if row.layer == "runbook")]
-        self.runbooks = _each_once(runbooks)[:MAX_PAGES]
+        order = "strength DESC, worth DESC, date DESC, path"
+        self.with_paths = index.rows(has_paths, order=order) if work.files else []
+        self.about_files = [row for row in self.with_paths if row.is_live(index.today) and is_about(row, work.files)]
+        self.matches, self.close = self._task_matches(meaning)
+        runbooks = [*self._pages_for_task("runbook"), *(row for row in self.about_files if row.layer == "runbook")]
+        self.runbooks = _without_repeats(runbooks)[:MAX_PAGES]
         self.replacing = index.replacing()
         """The live notes that would replace an entry, by its id."""
 
-    def bearing(self) -> set[str]:
-        """Return the ids of what surely bears on the work, unlike a loose match or filler."""
-        return {row.id for row in (*self.policies, *self.runbooks, *self.about, *self.close)}
+    def relevant_ids(self) -> set[str]:
+        """Return the ids of the rows that surely concern the work, without loose matches and filler."""
+        return {row.id for row in (*self.policies, *self.runbooks, *self.about_files, *self.close)}
 
     def sections(self) -> list[Section]:
         """Collect the sections: policies, runbooks, tools, matching entries, matching notes and the other entries."""
         found = [row for row in self._closest_first() if row not in self.runbooks]
         entries = [row for row in found if not row.is_note]
         challenging = [self.replacing[row.id] for row in entries if row.id in self.replacing]
-        notes = _each_once([*challenging, *(row for row in found if row.is_note)])
-        notes, beyond = notes[: self.most], notes[self.most :]
+        notes = _without_repeats([*challenging, *(row for row in found if row.is_note)])
+        notes, beyond = notes[: self.max_items], notes[self.max_items :]
         notes = [row for row in notes if not (row.same_as and entry_for(self.index, row))]
         policy_items = [Item(f"{row.title} ({row.context}): {row.text}", row) for row in self.policies]
         return [
@@ -198,31 +199,31 @@ class Knowledge:
             *self._other_entries({*self.runbooks, *entries}),
         ]
 
-    def _like_task(self, meaning: Meaning | None) -> tuple[list[Row], list[Row]]:
+    def _task_matches(self, meaning: Meaning | None) -> tuple[list[Row], list[Row]]:
         """Return the entries and live notes that match the task, best first, and those of them that are close.
 
         A merged note stands for its entry.
         """
-        like: dict[str, Row] = {}
+        found: dict[str, Row] = {}
         close, best = [], 0.0
         query = Query(self.work.topic, MATCHED_LAYERS, sentence=self.work.task)
         for score, matched in ranked(self.index, query, meaning):
-            if len(like) == MAX_MATCHES or (len(like) >= FEW and score < NEAR_THE_BEST * best):
+            if len(found) == MAX_MATCHES or (len(found) >= FEW and score < NEAR_THE_BEST * best):
                 break
             may_be_merged = matched.state == "merged" or matched.same_as
             row = (may_be_merged and entry_for(self.index, matched)) or matched
-            if row.identity in like or row.role not in ("entry", *NOTE_ROLES) or not row.is_live(self.index.today):
+            if row.identity in found or row.role not in ("entry", *NOTE_ROLES) or not row.is_live(self.index.today):
                 continue
-            if len(like) < MAX_CLOSE:
+            if len(found) < MAX_CLOSE:
                 shared = shared_words(matched, self.work)
-                if not (shared or meaning or like):
+                if not (shared or meaning or found):
                     continue  # A synonym alone is too little for the best match.
                 best = best or score
                 is_sure = shared >= words_needed(self.work) or (meaning and score >= SURE)
                 if is_sure and score >= CLOSE * best:
                     close.append(row)
-            like[row.identity] = row
-        return list(like.values()), close
+            found[row.identity] = row
+        return list(found.values()), close
 
     def _pages_for_task(self, layer: str) -> list[Row]:
         rows = (row for _, row in ranked(self.index, Query(self.work.task, [layer])) if row.role in ("entry", "tools"))
@@ -233,10 +234,10 @@ class Knowledge:
 
         Rules with a scope as wide as `*.ts` come last: they say least, and there may be a pageful.
         """
-        about = set(self.about)
-        near = [row for row in self.about if is_about(without_wide_scope(row), self.work.files)]
-        both = [row for row in self.like[: 2 * MAX_CLOSE] if row in about]
-        return _each_once([*both, *near[:MAX_CLOSE], *self.close, *near, *self.like, *self.about])
+        about = set(self.about_files)
+        near = [row for row in self.about_files if is_about(without_wide_scope(row), self.work.files)]
+        both = [row for row in self.matches[: 2 * MAX_CLOSE] if row in about]
+        return _without_repeats([*both, *near[:MAX_CLOSE], *self.close, *near, *self.matches, *self.about_files])
 
     def _match_item(self, row: Row) -> Item:
         """Make the bullet of a match. A long one is cut, and says where the rest is."""
@@ -245,11 +246,13 @@ class Knowledge:
             item = _note_item(row, lead, row.date[:10])
         else:
             item = _page_item(row) if row.layer != "canon" else Item(row.text, row)
-        room = LONG if row in self.close or not self.like else SHORT
+        room = LONG if row in self.close or not self.matches else SHORT
         cut = shortened(item, max(room * self.budget // BUDGET, SHORT))
-        return self._with_rival(item if cut is item else cut._replace(text=f"{cut.text} ({row.place})"))
+        if cut is not item:
+            item = cut._replace(text=f"{cut.text} ({row.place})")
+        return self._with_replacement_warning(item)
 
-    def _with_rival(self, item: Item) -> Item:
+    def _with_replacement_warning(self, item: Item) -> Item:
         note = not item.row.is_note and self.replacing.get(item.row.id)
         return item._replace(text=f"{item.text}\nAn unreviewed note would replace this: {note.place}") if note else item
 
@@ -258,14 +261,15 @@ class Knowledge:
         index = self.index
         taken |= {entry for policy in self.policies if (entry := entry_for(index, policy._replace(same_as=policy.id)))}
         taken = {row for row in taken if row.role == "entry"}
-        foreign = {row for row in self.local if not row.is_note and is_local(row) and row.strength < PINNED} - taken
-        most = self.most + len(taken) + len(foreign)
+        local = {row for row in self.with_paths if not row.is_note and is_local(row) and row.strength < PINNED}
+        foreign = local - taken
+        most = self.max_items + len(taken) + len(foreign)
         strongest = index.rows(_has_role("entry"), order=f"{BEST_FIRST} LIMIT {most}")
         rest = [row for row in strongest if row not in taken and row not in foreign]
         unlisted = index.count(_has_role("entry")) - len(taken | foreign) - len(rest)
         items = [Item(row.text, row) if row.layer == "canon" else _page_item(row._replace(text="")) for row in rest]
         return [
-            Section("rest", "More from the canon", [*map(self._with_rival, items)], unlisted),
+            Section("rest", "More from the canon", [*map(self._with_replacement_warning, items)], unlisted),
             Section("foreign", "", [], len(foreign)),
             Section("dormant", "", [], index.count(_has_role("dormant"))),
         ]

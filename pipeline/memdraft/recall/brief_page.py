@@ -28,7 +28,7 @@ MORE = " […]"
 CUTTABLE = ("active", "handoff", "resume", "error", "runbooks", "tools", "matched", "notes")
 """The sections whose first item is shortened if it does not fit."""
 WORK_STATE = {"active": 0.12, "handoff": 0.12, "resume": 0.06, "error": 0.04}
-TURNS = (
+ROUNDS = (
     WORK_STATE,
     {"policies": 0.2, "runbooks": 0.15, "tools": 0.08, "matched": 0.3, "notes": 0.3},
     {"matched": 0.45, "notes": 0.45, "policies": 1, "daily": 0.1},
@@ -37,7 +37,7 @@ TURNS = (
     {"rest": 0.35, "daily": 0.25},
     dict.fromkeys(("handoff", "resume", "error", "runbooks", "tools", "notes", "rest", "active", "daily"), 1),
 )
-"""The share of the room that each section may grow to, turn by turn. What one does not need is left for the next."""
+"""The share of the room that each section may grow to, round by round. What one does not need is left for the next."""
 LEAST_ROOM = 60
 """However small its share, a section of the work's state may take this many tokens, up to half the room."""
 EMPTY = "No active context, handoff or canon entry yet. `memdraft remember` writes a note."
@@ -103,7 +103,7 @@ def _fit_sections(sections: Sequence[Section], room: int) -> Chosen:
     by_name = {section.name: section for section in sections}
     chosen: Chosen = {name: [] for name in by_name}
     spent = dict.fromkeys(by_name, 0)
-    for name, share in (pair for turn in TURNS for pair in turn.items()):
+    for name, share in (pair for shares in ROUNDS for pair in shares.items()):
         least = min(LEAST_ROOM, room // 2) if name in WORK_STATE else 0
         allowed = min(room - sum(spent.values()) + spent[name], max(int(room * share), least))
         if allowed > spent[name] and chosen[name] != by_name[name].items:
@@ -114,7 +114,7 @@ def _fit_sections(sections: Sequence[Section], room: int) -> Chosen:
 
 @lru_cache(maxsize=4096)
 def _names(row: Row) -> frozenset[str]:
-    """Return the names by which another section knows that it would show the same: an identity, and the words."""
+    """Return what shows that two sections hold the same row: its identity, and its text without a label."""
     label = {"handoff": ": ", "resume": " = ", "error": " = "}.get(row.role)
     words = row.text.partition(label)[2] if label else row.text
     return frozenset([row.identity, words.casefold().rstrip(".")] if " " in words else [row.identity])

@@ -75,7 +75,7 @@ def _from_canon(canon: Canon, today: str) -> list[Fact]:
 
 
 def _ended(fact: Fact, entry: Entry, today: str) -> Fact:
-    """Close a fact on the day after its entry's last, if that has passed and it had not left by then."""
+    """End an expired fact on the day after its `expires`, unless it was retired earlier."""
     if not (entry.is_expired(today) and as_day(entry.expires)):
         return fact
     until = days_after(entry.expires, 1)

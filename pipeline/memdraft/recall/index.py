@@ -122,6 +122,7 @@ Stamp = tuple[int, int, int]
 ABSENT: Stamp = (0, 0, -1)
 SECOND = 10**9
 TICK = 20_000_000
+"""How often a file system's clock may advance, in nanoseconds."""
 
 
 def source_stamps(project: Project, paths: Sequence[str]) -> list[Stamp]:

@@ -41,7 +41,7 @@ MAX_COMPARED = 5000
 """How many memories are searched for rewordings and conflicts. The others are known by their ids."""
 
 
-class Standing(NamedTuple):
+class NoteState(NamedTuple):
     """Holds what the canon, the ledger and the other notes say of a memory. See `Row` for the fields."""
 
     state: str = ""
@@ -68,11 +68,11 @@ class Notes:
         reading = read_notes(project, progress=progress)
         memories = [memory for memory in reading.memories if not memory.origin.unsafe and not _is_filler(memory)]
         self.project, self.problems, self.memories = project, reading.problems, memories_by_path(memories)
-        self.standings: dict[int, Standing] = {}
+        self.states: dict[int, NoteState] = {}
         """By the `id()` of a memory's candidate. One that could not be judged has none, and matches no task."""
         self.working: dict[str, list[WorkingNote]] = defaultdict(list)
         try:
-            self.standings = _standings(project, memories)
+            self.states = _note_states(project, memories)
         except FileError as error:
             self.problems.append(problem(error))
         try:
@@ -85,7 +85,7 @@ class Notes:
         """Return for each note a hash of what can change without it: its memories' boundaries and states."""
         outlines = {}
         for path in {*self.memories, *self.working}:
-            spans = [(memory.origin.lines, self.standings.get(id(memory.candidate))) for memory in self.memories[path]]
+            spans = [(memory.origin.lines, self.states.get(id(memory.candidate))) for memory in self.memories[path]]
             states = [(note.state, note.last_day) for note in self.working.get(path, ())]
             outlines[path] = hashlib.sha256(ascii((spans, states)).encode()).hexdigest()
         return outlines
@@ -106,14 +106,14 @@ class Notes:
         """Make the row of a memory. `classified` gives it another kind and worth."""
         candidate, origin = memory.candidate, memory.origin
         classified = classified or memory
-        standing = self.standings.get(id(candidate))
+        note_state = self.states.get(id(candidate))
         text = _whole_text(memory)
         headings = [heading for heading in origin.headings if heading != origin.title]
         name = "" if role else candidate.raw_path.rpartition("/")[2].rpartition(".")[0]
         end = memory_end(memory, self.project.today)
         layer = LAYER_OF_ROLE.get(role, "note")
         needs_subject = role or text.startswith(BLOCK_STARTS)
-        is_offered = not role and standing and not standing.state and _may_be_lesson(memory)
+        is_offered = not role and note_state and not note_state.state and _may_be_lesson(memory)
         return Row(
             *(candidate.raw_path, *(origin.lines or (1, 1)), layer, "note" if is_offered else "", text),
             title=origin.title or (subject(origin.headings) if needs_subject else origin.context),
@@ -128,7 +128,7 @@ class Notes:
             expires=end if end > UNKNOWN and layer != "archive" else "",
             is_note=True,
             worth=classified.worth,
-            **(standing or Standing())._asdict(),
+            **(note_state or NoteState())._asdict(),
         )
 
     def _working_rows(self, path: str, role: str) -> Iterator[Row]:
@@ -156,7 +156,8 @@ class Notes:
             row = row._replace(text=_as_typed(lines[bullet.first - 1 : bullet.last], note.is_bullet) or row.text)
         if role == "active" and note.memories and FIELD.match(row.text) and not bullet.marks:
             row = row._replace(title=subject(note.memories[0].origin.headings))
-        state = note.state if note.state != LIVE else row.state * (len(note.memories) == 1)
+        memory_state = row.state if len(note.memories) == 1 else ""
+        state = memory_state if note.state == LIVE else note.state
         if key := bullet.marks.get("key"):
             same_as = row.same_as if state == "merged" else f"{key} = {row.id}"
             row = row._replace(text=f"{key} = {row.text}", same_as=same_as)
@@ -241,7 +242,7 @@ def _reclassified(project: Project, archived: Sequence[Classification]) -> list[
     return Classifier(project.config).classify(memories) if memories else []
 
 
-def _standings(project: Project, memories: Sequence[Classification]) -> dict[int, Standing]:
+def _note_states(project: Project, memories: Sequence[Classification]) -> dict[int, NoteState]:
     """Compare the memories with the canon, the ledger and each other, as `promote` does.
 
     Unlike `promote`, it also compares the discarded and personal memories that a brief could show.
@@ -255,7 +256,7 @@ def _standings(project: Project, memories: Sequence[Classification]) -> dict[int
             prior.settle(item)
     match(comparison_order([item for item in items if not item.outcome], MAX_COMPARED), prior, MAX_COMPARED)
     overturned = _overturned(items)
-    return {id(item.memory.candidate): _standing(item, overturned) for item in items}
+    return {id(item.memory.candidate): _note_state(item, overturned) for item in items}
 
 
 def _overturned(items: Sequence[PlanItem]) -> set[str]:
@@ -267,17 +268,18 @@ def _overturned(items: Sequence[PlanItem]) -> set[str]:
     return {item.id for item in items for opposite in item.contradictions if "" < latest(item) < latest(opposite)}
 
 
-def _standing(item: PlanItem, overturned: set[str]) -> Standing:
+def _note_state(item: PlanItem, overturned: set[str]) -> NoteState:
     memory, entry = item.memory, item.replaces
     if item.outcome == "known":
-        return Standing("merged", item.duplicate_of)
+        return NoteState("merged", item.duplicate_of)
     if item.outcome == "rejected":
-        return Standing("retired" if "retired" in item.remark else "rejected")
+        return NoteState("retired" if "retired" in item.remark else "rejected")
     if entry and item.fuller:
-        return Standing(same_as=entry.id)
-    is_older = entry and not item.edited and "" < memory.origin.date < entry.date != entry.value("added")
+        return NoteState(same_as=entry.id)
+    entry_date = entry.date if entry and entry.date != entry.value("added") else ""  # Only one that its note gave.
+    is_older = not item.edited and "" < memory.origin.date < entry_date
     if is_older or memory.origin.shape == "outdated" or (item.duplicate_of or item.id) in overturned:
-        return Standing("overturned")
+        return NoteState("overturned")
     if memory.route == "discard" and CHECKED.match(memory.candidate.fact):
-        return Standing("finished")
-    return Standing(same_as=item.duplicate_of, replaces=entry.id if entry else "")
+        return NoteState("finished")
+    return NoteState(same_as=item.duplicate_of, replaces=entry.id if entry else "")

@@ -193,7 +193,7 @@ def _loaded(index: Index, scores: dict[int, float], topics: dict[str, float]) ->
 
 
 def _with_their_notes(matches: list[Match]) -> list[Match]:
-    """Draw each memory's score towards the best in its note, and sort. Equals go by date and place."""
+    """Raise each memory's score towards the best in its note, and sort. Ties go by date and place."""
     best: dict[str, float] = {}
     for score, row in matches:
         if row.layer == "note":
@@ -204,6 +204,6 @@ def _with_their_notes(matches: list[Match]) -> list[Match]:
 
 
 def entry_for(index: Index, row: Row) -> Row | None:
-    """Return the entry that a merged note became, which its headings and first wording help to find."""
+    """Return the live entry that a merged or repeated note stands for, if the canon has it."""
     entries = index.rows("role IN ('entry', 'dormant', 'answered') AND id = ?", [row.identity])
     return next((entry for entry in entries if entry.role != "answered"), None)

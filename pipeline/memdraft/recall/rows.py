@@ -57,12 +57,12 @@ class Row(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Return a name that all the rows which say one thing share."""
+        """Return a key that is equal for all the rows that say the same thing."""
         return self.same_as or (self.role != "policy" and self.id) or f"{self.place} {self.text}"
 
     def is_live(self, day: str) -> bool:
         """Tell whether a brief may still show the row on a day."""
-        return not "" < self.lapses < day
+        return not self.lapses or day <= self.lapses
 
     @property
     def place(self) -> str:

@@ -35,11 +35,11 @@ def search_document(
 
     Each canon entry that is found is logged as used.
     """
-    meaning, unloaded = open_meaning(project)
+    meaning, encoder_problems = open_meaning(project)
     hits, problems = with_index(
         project, lambda index: (_hits(index, query, filters, limit, meaning), index.problems()), progress
     )
-    problems += unloaded
+    problems += encoder_problems
     if used := [hit["id"] for hit in hits if hit["reviewed"] and "id" in hit]:
         log_uses(project.root, used, project.today)
     return {

@@ -13,6 +13,7 @@ from itertools import groupby
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 PARTS = re.compile(r"[A-Za-z](?:\+\+|#)(?![A-Za-z])|[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]+")
+""""C++", "C#", or a run of anything but ASCII punctuation and spaces."""
 CAMEL_CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 MAX_WORD_LENGTH = 200
 ACCENTS = "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u00ad\u200d]"

@@ -20,6 +20,7 @@ from memdraft.screen import screen
 from memdraft.tree import is_under
 
 CLOSENESS = ("id", "cites", "renamed", "scope", "folder")
+"""The values of `via`, which says how a result relates to the target, closest first."""
 
 
 def why_document(project: Project, target: str) -> Json:
@@ -59,7 +60,7 @@ class WhyQuery:
 
     def entries(self) -> Iterable[Json]:
         """Yield the canon entries that are the target or relate to it."""
-        gone = [entry for entry in self.canon.archived if entry.id == self.target not in self.canon.by_id]
+        gone = [entry for entry in self.canon.archived if entry.id == self.target and entry.id not in self.canon.by_id]
         for entry in self.canon.public([*self.canon.entries, *gone[:1]]):
             is_target = entry.id == self.target or (entry.is_page and entry.file == self.path)
             via = "id" if is_target else self._relation(entry.visible, citations(self.checker, entry), entry.scope)

@@ -56,7 +56,7 @@ def _quoted(text: str) -> str:
 
 def _ignored_places(project: Project) -> list[str]:
     """List the files and folders of notes that git ignores altogether."""
-    found: dict[str, list[str]] = {place: [] for _, place in note_places(project.config)}
+    found: dict[str, list[str]] = {place: [] for place in note_places(project.config)}
     for note in find_notes(project.tree, project.config):
         if isinstance(note, Note):
             found.setdefault(note.place, []).append(note.path)

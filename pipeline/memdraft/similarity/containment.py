@@ -1,4 +1,4 @@
-"""Tell whether a fuller telling holds all that a shorter text says, as a story holds its line in an index."""
+"""Tell whether a longer text holds all that a shorter one says, as a note holds its line in an index."""
 
 from memdraft.lazy_regex import lazy
 from memdraft.similarity import compare, signature
@@ -21,6 +21,7 @@ HEDGE = lazy(
     r"(?i)\b(?:except|unless|however|myth|only (?:when|if|in|on|for)|not (?:true|so|the case)|wrong|false"
     r"|outdated|obsolete|instead)\b"
 )
+"""Words that make an exception to a claim, or call it wrong."""
 
 
 def headline(title: str, text: str) -> str:
@@ -49,7 +50,7 @@ def is_opening(short: list[str], full: list[str]) -> bool:
 
 
 def tells_more_fully(full: tuple[str, str], short: tuple[str, str]) -> bool:
-    """Tell whether one (title, text) opens with the claim of another, and adds to all that it says.
+    """Tell whether `full` opens with the claim of `short`, says all that it says, and more. Each is (title, text).
 
     A text that takes something back, or makes an exception, may be quoting the claim that it overturns.
     """

@@ -6,7 +6,7 @@ _LONGEST_ASIDE = 10
 
 
 class Side:
-    """One memory, seen against another: its shared terms in its own order, and the rest by strength."""
+    """Holds the terms of one memory: those that another shares, its own, and its own weak ones."""
 
     __slots__ = ("own", "shared", "terms", "weak")
 
@@ -52,7 +52,7 @@ class Side:
 
 
 class Difference:
-    """Two memories, each seen against the other. `weight` counts their shared terms of substance.
+    """Holds a `Side` for each of two memories. `weight` counts their shared terms of substance.
 
     A short reason or a rejected alternative that only one of them gives is no difference.
     """

@@ -1,4 +1,4 @@
-"""Find a memory's duplicates and conflicts among many, with bounded work a query."""
+"""Find a memory's duplicates and conflicts among many, with a bounded amount of work for each query."""
 
 from typing import Generic, TypeVar
 
@@ -13,7 +13,7 @@ _SMALL = 8192  # Up to this size every term is a key as well, which finds looser
 
 
 class Index(Generic[T]):
-    """Signatures in buckets. A query compares only those that share a bucket and most of their mask with it."""
+    """Keeps signatures in buckets, so that a query is compared only with those that share a bucket with it."""
 
     def __init__(self) -> None:
         self._numbers: dict[Signature, int] = {}

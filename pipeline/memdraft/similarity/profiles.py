@@ -1,4 +1,4 @@
-"""Read a text for the looser comparison in `related`: its words, their rarity, and signs of a change of mind."""
+"""Read what `related` compares of a text: its words, their rarity, and signs of a change of mind."""
 
 import re
 from functools import cache, lru_cache
@@ -17,6 +17,7 @@ RAREST = 8.0
 MAX_CHARACTERS = 1200
 
 COMPOUND = lazy(r"\b\w+(?:[_./:-]+\w+)+|\b[A-Za-z][a-z]*(?:[A-Z][a-z]+)+")
+"""An identifier or a path that is made of several words."""
 FOLDERS = lazy(r"(?<![\w./-])(?:[\w.@-]++/){2,}+(?=[\w-]+\.\w)")
 """The folders of a file's path, which would count as several shared words for any two files of one package."""
 POINTER = lazy(r"\bSee (?:also )?\[?`?[\w./-]+\.md\b\S*")

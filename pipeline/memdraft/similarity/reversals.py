@@ -23,6 +23,7 @@ ENGLISH = lazy(
     r"|not (?:by|because|due to|caused by)"
     r"|deprecated|retired|reversed|restored|previously|(?<!\bbe )(?<!\bis )(?<!\bare )used to|after all)\b"
 )
+"""Wording that reports a change or a mistake, such as "no longer" or "turned out". It matches lower case."""
 
 OTHER_LANGUAGES = lazy(
     r"\b(?:nicht (?:mehr|länger)|kein\w*\b[^.;]{1,30} mehr|umgestellt|ersetzt|abgelöst|abgeschafft|entfernt"

@@ -12,8 +12,11 @@ MAX_SIGNS = 8
 
 ANY = lazy(r"[<>=^~$€£¥≤≥≠−±&]|[-+]\d")
 COMPARISON = lazy(r"(?<=[\w)`'\"*]) ?(<=?|>=?|[=!]==?|~=) ?`?(v?-?\d[\w.]*)|(?<=[\w)`]) (<=?|>=?|[=!]==?) ([a-z_]\w*)")
+"""An operator and its right side, as in "count < 2" or "a != b"."""
 PREFIX = lazy(r"(?:(?<![\w.)/-])|(?<=UTC)|(?<=GMT))([-+±$€£¥])(\d[\d.]*)|(?<![\w~])([~^])(\d+\.\d+\.[\d.]+)")
+"""A sign or currency before a number, or "^" or "~" before a version."""
 RANGE_STYLE = lazy(r"(?<=[a-z] )`?([~^])`? ([a-z]{3,})")
+""""^" or "~" named in a sentence, as in "use ^ ranges"."""
 
 
 def read_signs(text: str) -> str:

@@ -20,8 +20,8 @@ from memdraft.planning.expired import ended_on
 from memdraft.planning.items import PlanItem, waiting_by_cause
 from memdraft.planning.promotion import Plan
 from memdraft.planning.related import related_pairs
+from memdraft.planning.retracted import taken_back
 from memdraft.planning.supporting_notes import supporters
-from memdraft.planning.taken_back import taken_back
 from memdraft.project import Project
 from memdraft.reading import NotesRead
 from memdraft.repository.cited_paths import PathChecker, Renames, citations

@@ -8,4 +8,5 @@ features    what each gap between two passages looks like
 boundaries  the model that decides each gap, and what overrules it
 units       the blocks, shape and headings of each resulting memory
 splitter    the steps above, in order
+size_limits cut a memory that is too long
 """

@@ -33,6 +33,7 @@ MAX_ROWS = 20
 SHORT_CELL = 50
 CLAIM_BYTES = 42
 LEANING = 150
+"""Odds that decide a gap firmly, though not for certain."""
 POINTS_BACK = lazy(
     r"(?:This|That|It) (?:is|was|also|means|causes?|caused|breaks|broke|makes|made|leads|led|\w+s the)\b"
 )
@@ -42,7 +43,7 @@ Weights = Mapping[str, int]
 
 
 class Run(NamedTuple):
-    """The passages of one memory."""
+    """Locates the passages of one memory."""
 
     start: int
     end: int
@@ -195,11 +196,11 @@ def runs(passages: Sequence[Passage], odds: Sequence[int]) -> Iterator[Run]:
 
 
 def _can_go_on(passages: Sequence[Passage], start: int, position: int) -> bool:
-    """Refuse to leave the sub-list, or the section, in the middle of which the memory began."""
+    """Tell whether a memory may take in a passage. One that began inside a sub-list or a section stays in it."""
     first, passage = passages[start], passages[position]
     if first.containers:
-        holders = len(first.containers) - (2 if first.opens_item else 1 if first.kind == "row" else 0)
-        if shared_count(first.containers, passage.containers) < holders:
+        own = 2 if first.opens_item else int(first.kind == "row")  # Its list and item, or its table.
+        if shared_count(first.containers, passage.containers) < len(first.containers) - own:
             return False
     leaves_section = shared_count(first.sections, passage.sections) < len(first.sections)
     return not (leaves_section and start and passages[start - 1].sections[-1] is first.sections[-1])

@@ -19,12 +19,13 @@ WORD = lazy(r"[a-z]{2,}|[^\x00-\u2e7f\W]{2}")
 DUTY = lazy(r"\b(?:must|never|always|should|don't|do not|prefer|avoid|only)\b|必须|禁止|不要|不能")
 BACK_REFERENCE = lazy(r"\b(?:this|these|it|its|that|they|them|the same|above|also|instead|then)\b")
 RULE_OPENERS = frozenset("always never don't do avoid prefer use no all every".split())
+ENDINGS = {"": ":", ":": ":", "：": ":", ".": ".", "。": ".", "!": ".", "`": "`", ")": ")"}
 SIZES = (20, 35, 55, 80, 120, 180, 280, 450, 800, 1500)
 COUNTS = (1, 2, 3, 4, 6, 9, 15)
 
 
 class Traits(NamedTuple):
-    """What one passage looks like."""
+    """Holds what one passage looks like."""
 
     kind: str
     size: int
@@ -75,7 +76,7 @@ def _traits(passage: Passage) -> Traits:
     else:
         opening = _opening_word(opener, text)
     last = text.rstrip("*_ ")[-1:]
-    ending = ":" if last in ":：" else "." if last in ".。!" else "`" if last == "`" else ")" if last == ")" else "word"
+    ending = ENDINGS.get(last, "word")
     name = field_name(label.text or (text[:30].partition(":")[0] if ": " in text[:30] else ""))
     width = len(text) if text.isascii() else len(text.encode()) * 3 // 4
     terms = frozenset(term[:6] for term in TERM.findall(lower))
@@ -97,16 +98,16 @@ def _opening_word(opener: str, text: str) -> str:
     return "lower" if text[0].islower() else "word" if text[0].isascii() else "other-script"
 
 
-def _step(value: float, steps: Sequence[float]) -> int:
-    return bisect_left(steps, value)
+def _bucket(value: float, bounds: Sequence[float]) -> int:
+    return bisect_left(bounds, value)
 
 
 def _share(part: float, whole: int) -> int:
-    return _step(part / max(whole, 1), (0, 0.35, 0.7, 0.99))
+    return _bucket(part / max(whole, 1), (0, 0.35, 0.7, 0.99))
 
 
 class _Note:
-    """The passages of one note, with what is known of each list and section."""
+    """Holds the passages of one note, with the features of each list and section."""
 
     def __init__(self, passages: Sequence[Passage], one_file: bool) -> None:
         self.passages, self.one_file = passages, one_file
@@ -142,14 +143,14 @@ class _Note:
             f"opens:{after.opening}",
             f"opened:{before.opening}",
             f"opens:{before.opening}:{after.opening}",
-            f"size:{_step(after.size, SIZES)}",
-            f"size-before:{_step(before.size, SIZES)}",
+            f"size:{_bucket(after.size, SIZES)}",
+            f"size-before:{_bucket(before.size, SIZES)}",
             f"roles:{before.role}:{after.role}",
             f"role:{after.role}",
             f"duty:{before.duty}:{after.duty}",
             f"code:{before.code}:{after.code}",
             f"shared-terms:{min(len(before.terms & after.terms), 4)}",
-            f"overlap:{_step(len(before.terms & after.terms) / (len(after.terms) + 1), (0, 0.1, 0.2, 0.4))}",
+            f"overlap:{_bucket(len(before.terms & after.terms) / (len(after.terms) + 1), (0, 0.1, 0.2, 0.4))}",
             f"blank:{min(below.block.first - above.block.last, 3)}",
             f"one-file:{self.one_file}",
             *(f"word:{word}" for word in after.words[:2]),
@@ -180,10 +181,10 @@ class _Note:
         yield f"heading-role:{roles[1]}"
         yield f"levels:{min(len(above.sections) - shared, 2)}:{min(len(below.sections) - shared, 2)}"
         yield f"heading-recurs:{min(self.headings[field_name(entered.title)], 3)}"
-        yield f"heading-size:{_step(len(entered.title), (8, 14, 22, 35, 55))}"
+        yield f"heading-size:{_bucket(len(entered.title), (8, 14, 22, 35, 55))}"
         yield f"heading-level:{entered.heading.level if entered.heading else 0}"
         yield f"heading-numbered:{entered.title[:1].isdigit()}"
-        yield f"entered:{_step(len(self.members[id(entered)]), COUNTS)}"
+        yield f"entered:{_bucket(len(self.members[id(entered)]), COUNTS)}"
         yield from (f"entered:{word}" for word in WORD.findall(entered.title.lower())[:3])
         yield from (f"left:{word}" for word in WORD.findall(left.title.lower() if left else "")[:3])
 
@@ -193,15 +194,15 @@ class _Note:
             title = plain_heading(section.title)
             roles = {member.role for member in members}
             self.described[id(section)] = [
-                f"section-passages:{_step(len(members), COUNTS)}",
-                f"section-size:{_step(sum(member.size for member in members), (150, 300, 500, 800, 1300, 2200))}",
+                f"section-passages:{_bucket(len(members), COUNTS)}",
+                f"section-size:{_bucket(sum(member.size for member in members), (150, 300, 500, 800, 1300, 2200))}",
                 f"section-level:{section.heading.level if section.heading else 0}",
                 f"section-parts:{min(len(section.subsections), 4)}",
                 f"section-code:{min(sum(member.kind == 'code' for member in members), 3)}",
                 f"section-fields:{'main' in roles}:{'why' in roles}:{'how' in roles}",
                 f"section-duty:{_share(sum(member.duty for member in members), len(members))}",
                 f"section-first:{members[0].kind}",
-                f"title-size:{_step(len(title.encode()), (0, 12, 20, 30, 45, 65))}",
+                f"title-size:{_bucket(len(title.encode()), (0, 12, 20, 30, 45, 65))}",
                 f"title-marks:{section.title[:1].isdigit()}:{'`' in title}:{':' in title or '—' in title}",
                 f"title-sort:{bool(COLLECTION.search(title))}:{bool(SEQUENCE.search(title))}",
                 f"title-role:{role_of_heading(title)}",
@@ -215,9 +216,9 @@ class _Note:
             positions = self.members[listing]
             items, count = [self.traits[position] for position in positions], len(positions)
             openings = Counter(item.opening for item in items)
-            mean = _step(sum(item.size for item in items) / count, SIZES)
+            mean = _bucket(sum(item.size for item in items) / count, SIZES)
             self.described[listing] = [
-                f"items:{_step(count, COUNTS)}",
+                f"items:{_bucket(count, COUNTS)}",
                 f"item-size:{mean}",
                 f"item-size:{mean // 2}:{items[0].kind}",
                 f"items-open:{openings.most_common(1)[0][0]}",
@@ -242,7 +243,7 @@ class _Note:
             f"lead:{lead.kind}:{lead.ending}",
             f"lead-opens:{lead.opening}",
             f"lead-role:{lead.role}",
-            f"lead-size:{_step(lead.size, SIZES)}",
+            f"lead-size:{_bucket(lead.size, SIZES)}",
             f"lead-sort:{bool(OPEN_ENDED.search(text[-30:]))}:{bool(COLLECTION.search(text[-60:]))}",
             *(f"lead:{word}" for word in re.findall(r"[a-z]+", text[-30:].lower())[-2:]),
         ]
@@ -253,8 +254,10 @@ def _relation(above: Passage, below: Passage) -> str:
     shared = shared_count(above.containers, below.containers)
     if below.kind == "row":
         return "row" if shared else "table"
+    if not below.containers:
+        return "code" if below.kind == "code" else "paragraph"
     if not below.opens_item:
-        return "inside" if below.containers else "code" if below.kind == "code" else "paragraph"
+        return "inside"
     if shared == len(below.containers) - 1:
         return "sibling"
     return "child" if shared else "lead-in"

@@ -17,6 +17,7 @@ JOINED_LABEL = lazy(
     r"(?:\*\*([A-Z][\w' ]{1,24})(?::\*\*|\*\*:)|([A-Z][a-z]+(?: [A-Za-z]+){0,2}?):) )"
     r"|(?<=[。；！]) *(?=(?:\*\*)?(\w{2,4})(?:\*\*)?：)"
 )
+"""The gap before a label that stands inside a line, such as "**Fix:**". One of the groups is its name."""
 UNDERSCORED_LABEL = lazy(r"(?<!\S)__(?![a-z])([^\W_][^_\n]{0,28}?)(?:__(?=[:：])|(?<=[:：])__)")
 LONG_HEADING = 90
 MAX_CALLOUT_TITLE = 6

@@ -11,6 +11,7 @@ from memdraft.markdown.blocks import Block
 from memdraft.markdown.inline import WIDE
 
 INLINE_FIELD = lazy(r"(?<=[.!?。)`]) (?=\*\*(?:Why|How to apply|Reason|Fix)(?::\*\*|\*\*:)|(?:Why|How to apply): )")
+"""The gap between a sentence and a label such as "**Why:**" on the same line."""
 
 
 class Heading(NamedTuple):
@@ -37,7 +38,7 @@ class Section(NamedTuple):
 
 
 class Unit(NamedTuple):
-    """The blocks of one memory."""
+    """Holds the blocks of one memory."""
 
     blocks: tuple[Block, ...]
     headings: tuple[Heading, ...]

@@ -31,15 +31,19 @@ SEQUENCE = lazy(
     r"(?i)\bsteps?\b|\border\b|how to|procedure|process\b|workflow|\bflow\b|checklist|runbook|sequence|^to \w+"
     r"|^(?:before|after)\b|^(?:add|creat|releas|deploy|rotat|restor|sett|publish|upgrad)ing\b|手順|步骤|流程|순서"
 )
+"""A heading whose list is steps in order."""
 CHECKLIST = lazy(r"(?i)checklist|チェックリスト|清单")
 COLLECTION = lazy(
     r"(?i)\b(?:rules|principles|lessons|learnings|guidelines|conventions|decisions|gotchas|pitfalls|notes|issues"
     r"|practices|standards|patterns|tips|constraints|requirements|priorities|next steps|mistakes|insights)\b|规则|原则"
 )
+"""A heading whose list is separate items."""
 AFTERTHOUGHT = lazy(
     r"(?:Th(?:is|at)(?: is|'s) (?:because|why)|Except\b|Otherwise\b|The reason is|The (?:only )?exception)"
 )
+"""An opening that adds a reason or an exception to the text before it."""
 OPEN_ENDED = lazy(r"(?i)\b(?:that|are|is|be|with|for|of|includes?|should|must|contains?|has|have|to|by)\W*:\W*$")
+"""A lead-in that its list must complete, such as "Every page must:"."""
 
 
 class Surroundings(NamedTuple):
@@ -60,7 +64,7 @@ def split_by_rules(root: Section, header: FrontMatter) -> Iterator[Unit]:
 
 
 def _is_one_memory(top: Section, header: FrontMatter) -> bool:
-    """Front matter names the file as one memory, and the body does not say otherwise."""
+    """Tell whether front matter names the file as one memory, and the body does not say otherwise."""
     if not (header.text("id") or (header.text("name", "title") and header.text("type", "description", "kind"))):
         return False
     body = top.body()
@@ -94,7 +98,7 @@ def _below(headings: tuple[Heading, ...], section: Section) -> tuple[Heading, ..
 
 
 def _fields_as_headings(section: Section, around: Surroundings) -> bool:
-    """Problem / Cause / Fix, Summary / Details, Context / Decision, or Wrong / Right, each under its own heading."""
+    """Tell whether the subsections are the fields of one record, such as Problem, Cause and Fix."""
     names = [field_name(subsection.title) for subsection in section.subsections]
     roles = [role for name in names if (role := role_of_heading(name))]
     if not roles or len(set(names)) < len(names) or "learnings" in names:
@@ -110,7 +114,7 @@ def _fields_as_headings(section: Section, around: Surroundings) -> bool:
 
 
 def _steps_as_headings(section: Section, around: Surroundings) -> bool:
-    """ "Step 1" and "Step 2" as headings, or a checklist in parts."""
+    """Tell whether the subsections are "Step 1" and "Step 2", or the parts of a checklist."""
     titles = [subsection.title for subsection in section.subsections]
     if len(titles) < 2 or any(map(RUNBOOK.search, titles)):
         return False
@@ -118,7 +122,7 @@ def _steps_as_headings(section: Section, around: Surroundings) -> bool:
 
 
 def _has_fields(blocks: list[Block], around: Surroundings) -> bool:
-    """Labelled paragraphs or bullets, none twice, that make up one record."""
+    """Tell whether labelled paragraphs or bullets make up one record, with no label twice."""
     labels = _labels(blocks)
     fields = [label for label in labels if label.role or (label.rest and field_name(label.text) in around.repeated)]
     names = [field_name(label.text) for label in fields]
@@ -151,7 +155,7 @@ def _split_blocks(blocks: Sequence[Block], headings: Headings, alone: bool) -> I
 
 
 def _tell_one_story(groups: list[list[Block]], headings: Headings) -> bool:
-    """A few paragraphs that develop their heading: it is a claim itself, or they explain a piece of code."""
+    """Tell whether a few paragraphs are one memory: their heading is a claim, or they explain one piece of code."""
     title = plain_heading(headings[-1].text)
     if not (1 < len(groups) <= 4 and topic_words(title)) or any(group[0].kind != "paragraph" for group in groups):
         return False
@@ -177,7 +181,7 @@ def _groups(blocks: Sequence[Block], headings: Headings) -> Iterator[list[Block]
 
 
 def _belongs(block: Block, group: list[Block], headings: Headings) -> bool:
-    """Whether a block goes on with what the group says."""
+    """Tell whether a block goes on with what the group says."""
     label, previous = label_of(block), group[-1]
     if label.role == "meta" and label.text.lower().startswith(("related", "see also")):
         return False
@@ -217,7 +221,7 @@ def only_announces(paragraph: Block) -> bool:
 
 
 def _elaborates(block: Block, group: list[Block], headings: Headings) -> bool:
-    """A list after a statement belongs to it when the list is its steps, or its items do not stand alone."""
+    """Tell whether a list belongs to the statement above it: it is its steps, or its items do not stand alone."""
     return block.kind in LISTS and len(group) == 1 and not _is_set_of_claims(block, headings)
 
 
@@ -245,7 +249,7 @@ def _shares_a_reason(group: list[Block]) -> bool:
 
 
 def _illustrates(below: list[Block], listing: Block) -> bool:
-    """Whether what follows a list is about its last item, and not about the whole of it."""
+    """Tell whether what follows a list is about its last item, and not about the whole of it."""
     if len(listing.children) == 1 or not below:
         return True
     last, example = to_markdown(listing.children[-1].children), to_markdown(below)
@@ -290,7 +294,7 @@ def is_procedure(block: Block, headings: Headings) -> bool:
 
 
 def _is_set_of_claims(block: Block, headings: Headings) -> bool:
-    """Whether a list's items are memories of their own."""
+    """Tell whether a list's items are memories of their own."""
     if is_procedure(block, headings):
         return False
     above = headings[-1].text if headings else ""
@@ -304,7 +308,7 @@ def _is_set_of_claims(block: Block, headings: Headings) -> bool:
 
 
 def _describes_heading(block: Block) -> bool:
-    """A few fragments with no subject: "Uses a proxy", "Requires credentials", "Slower"."""
+    """Tell whether a list is a few fragments with no subject, such as "Uses a proxy" and "Requires credentials"."""
     openers = [first_word(_lead(item)) for item in block.children]
     fragments = sum(word in SUBJECTLESS - {"must", "should"} for word in openers)
     return 2 < len(openers) < 6 and fragments > 1 and not IMPERATIVES.intersection(openers)
@@ -326,7 +330,7 @@ def _lead(item: Block) -> str:
 
 
 def _split_list(block: Block, headings: Headings, trailing: Sequence[Block] = ()) -> Iterator[Unit]:
-    """One memory an item. A reason or an exception goes with the item before it, and an example with the last."""
+    """Yield a unit for each item. A reason or an exception joins the item before it, and an example the last."""
     groups: list[list[Block]] = []
     for item in block.children:
         role = label_of(item).role
@@ -362,7 +366,7 @@ def _is_mere_heading(block: Block) -> bool:
 
 
 def _split_table(table: Block, headings: Headings) -> Iterator[Unit]:
-    """Each row as a sentence that keeps its column names."""
+    """Yield each row as a sentence that keeps its column names."""
     names = [cell.text.strip("* ") for cell in table.children[0].children]
     for row in table.children[1:]:
         cells = [(name, cell.text) for name, cell in zip(names, row.children, strict=False) if cell.text.strip("-— ")]

@@ -11,7 +11,7 @@ from memdraft.model import MAX_FACT, MAX_FIELD
 ROOM = MAX_FACT - 1000
 
 
-def sized(unit: Unit) -> Iterator[tuple[Unit, Fields]]:
+def within_limits(unit: Unit) -> Iterator[tuple[Unit, Fields]]:
     """Yield the unit with its fields or, if it is too long, each of its pieces."""
     fields = Fields(unit.blocks[0].text, "", "", (), "") if unit.shape == "row" else read_fields(unit.blocks)
     if len(fields.fact) <= ROOM and max(len(fields.why), len(fields.how)) <= MAX_FIELD - 500:
@@ -25,7 +25,7 @@ def sized(unit: Unit) -> Iterator[tuple[Unit, Fields]]:
 
 
 def _runs(blocks: tuple[Block, ...]) -> Iterator[tuple[Block, ...]]:
-    """Runs of whole blocks that fit, or a single block that does not."""
+    """Yield runs of whole blocks that fit, or a single block that does not."""
     run: list[Block] = []
     size = 0
     for block in (part for whole in blocks for part in _items_if_long(whole)):

@@ -17,6 +17,7 @@ DAY = (
     r"|\$\(date\b[^)]*\)|`date \+[^`]*`|\$\{?(?:DATE|TODAY)\b\}?"
     r"|(?:\{\{ ?|^)(?i:date|today)[^{}]{0,40}\}\}|YYYY-MM-DD)"
 )
+"""A date in figures or words, or the placeholder that a shell or a template left for one."""
 ISO_DAY = r"20\d\d-\d\d-\d\d"
 """For the rarer stamps, since each use of `DAY` is slow to compile."""
 STAMP_TAIL = (
@@ -25,11 +26,13 @@ STAMP_TAIL = (
 """What is left of an ISO timestamp whose date was read, as in "23.732-07:00". A span of hours is none."""
 MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 LIMITING = r"(?i:until|till|since|before|after|by|from|expires?|deadline|due|through|as of)\b"
+"""A word that makes the date after it part of the claim."""
 BRACKETED_STAMP = lazy(
     rf" ?(?:(?<= )([*_]))?[(\[（【](?![^()\[\]]{{0,30}}{LIMITING})"
     rf"[^()\[\]（）`]{{0,24}}?(?<![\w/-])(?:{DAY}|20\d\d-\d\d)"
     r"(?![\w/-])[^()\[\]（）`]{0,24}[)\]）】](?!\()(?(1)\1)"
 )
+"""Brackets with a date and a few words, such as "(added 2026-03-04)", but not "(until 2026-03-04)"."""
 BRACKET_TAIL = r"[^\[\]`\n]{1,24}\]:? +"
 """What is left of "[2026-03-04 10:22 UTC]" or "[2026-03-04 mobile]" once its date was read."""
 LEADING_STAMP = lazy(
@@ -38,13 +41,16 @@ LEADING_STAMP = lazy(
     rf"| +(?=[A-Z`]|{WIDE_LETTER}))"
     rf"|(?:On|As of) {DAY},? +|\[{TIME}\] *|20\d\d-\d\d-\d\dT{TIME} +(?=\w)|{STAMP_TAIL}(?:\s*[:—–-])? +)"
 )
+"""A date or time that opens a paragraph, such as "**2026-03-04**:" or "On 4 March 2026,"."""
 HEADING_STAMP = lazy(
     rf"^\W*{DAY}(?:/[\w-]+\]|[\]`])?|^\d\d?/\d\d?/20\d\d [—–-] "
     rf"|(?:[\s:,—–-]+(?:on )?){DAY}$|^{STAMP_TAIL}(?!\w)|^{TIME}\s*(?:[—–|-]|: |$)"
     rf"|[(（]~?{TIME}[^()（）]{{0,12}}[)）]| [—–-] {TIME}$|^(?:{MONTH}) 20\d\d [—–-] "
     rf"| [—–-] {ISO_DAY}(?= [—–-] )| ?\((?:(?:found|added) {ISO_DAY},|{ISO_DAY}, (?:user-)?confirmed) [^()]*\)$"
 )
+"""A date or time at either end of a heading, or set off inside it."""
 DATED_EVENT = lazy(rf"(\b[A-Za-z]+ed\b[^.;:]{{0,60}}?) on {DAY}(?=[\s,.;:]|$)")
+""""Fixed the build on 2026-03-04". Group 1 is the text without the date."""
 EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\u23e9-\u23fa\u2139\U0001f000-\U0001faff\ufe0f\u200d\u20e3]"
 CROSS = lazy(r"[❌✗✘🚫⛔]")
 NEGATION = lazy(r"(?i)\b(?:no|not|never|avoid|wrong|bad|forbidden|\w+n['’]t)\b|禁止|不|勿|ない")
@@ -63,16 +69,19 @@ COUNTER = lazy(
     r"|insight|fix|error|failure|entry|adr|pr|le[cç]on|lecci[oó]n)|踩?坑|教训|教訓|问题|問題|规则"
     r"|经验|决策|決策|修复问题) ?#?\d{1,4}[a-z]?(?:\s*[:：.—–]| +-)(?!\d))\s*"
 )
+"""An id, a tag or a number that opens a text, such as "[P1]", "L-007:" or "Lesson 3."."""
 NUMBERING = lazy(
     r"^(?:\d{1,3}(?:\.\d{1,2})*[a-z]?(?:[.)、](?!\d)| [—–-] )|\d{1,2}\.\d{1,2} (?=[A-Z])"
     r"|[一二三四五六七八九十]+、)\s*"
 )
+"""The number of a heading, such as "2.1 " or "三、"."""
 CLOSING_MARK = lazy(
     r"(?: [—–-] ✅? ?| ?[(\[（]✅? ?| ?[✅⚠]\ufe0f? ?)"
     r"(?:RESOLVED|FIXED|DONE|CLOSED|NEW|CRITICAL|IMPORTANT|APPLIED|SOLVED|APPROVED|COMPLETED?"
     r"|Resolved|Fixed|Done|Completed?|已?完成|已修复?|已解决)[)\]）]?$"
     r"| · 已完成$|[【（](?:重要|严重|轻微|已修复|已完成|[-！])+[】）]"
 )
+"""A status that ends a heading, such as "— RESOLVED" or "(Done)"."""
 TRACKING_ASIDE = lazy(
     r"(?: \(|（)(?:(?:(?i:(?:issue|pr|ticket|bug|session|phase|round|sprint|plan|iter|attempt|lesson)s?"
     r" ?[#-]?\d+(?:/\d+)*[a-z]?"
@@ -93,6 +102,7 @@ FRAMING = lazy(
     r"|(?:it )?turn(?:s|ed) out"
     r"|keep in mind)(?: that(?! (?:is|was)\b)|:) +(?=\S+ \S+ \S)"
 )
+"""An opening that only says how something was learned, such as "The user said that" or "Turns out that"."""
 NAME = rf"(?:(?-i:[@A-Z]|{WIDE_LETTER})[^.`]{{0,60}}|\w+)"
 OPENING_CREDIT = lazy(rf"^(?:Decided|Requested|Reported|Approved|Proposed) by: {NAME}\. +")
 BOOKKEEPING = lazy(
@@ -110,10 +120,13 @@ BOOKKEEPING = lazy(
     r"|(?:related|see also|see|links?)\W*(?:\[\[[^\]]+\]\]\W*(?:and )?)+"
     r")\.?$"
 )
+"""A whole line that gives only a date, an author, a status, a priority, an id, tags or links to other notes."""
 ROW_BOOKKEEPING = lazy(r"(?:;| —) (?:ID|Tags|Date|Added|Author|Severity): [^;]*(?=;|$)")
 WIKI_LINK = lazy(r"(?<![#!])\[\[(?=\w)(?:[^\[\]|]+\|([^\[\]]+)|([^\[\]|]*[-_ ][^\[\]|]*\w))\]\]")
+""""[[note|label]]", whose label is group 1, or "[[some-note]]", whose name is group 2."""
 CLOSING_LINKS = lazy(r"(?<=[.。)]) +(?:See(?: also)?|Related|Links?):? (?:\[\[[^\]]+\]\][\s,;.]*(?:and )?)+$")
 ANY_LABEL = lazy(r"([^\W\d][\w' /&-]{0,40}?(?: \([^()]{0,40}\))?)(?:: +| [—–] |：)")
+"""A few words before a colon or a dash."""
 WARNS_OFF = lazy(r"(?i)\b(?:bad|wrong|incorrect|avoid|never|don'?t|do not|anti-?patterns?|forbidden|before|old)\b|禁止")
 """A label with one of these words turns the meaning of what follows, so it stays."""
 

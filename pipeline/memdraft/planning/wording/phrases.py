@@ -62,7 +62,9 @@ FOREIGN_LABEL = lazy(
     r"|проблем|решени|правил|важн|урок|ошибк|контекст|вывод)\w{0,4}|de|del|des|du|les?|la|el|y|et|und"
     r"|not(?:as?|iz|izen)|observée?s?|was|passiert|ist|(?:fehler)?ursache|lösung|qu[eé]|pasó|aconteceu|что|случилось|произошло|причина"
 )
+"""A word like those of `LABEL_WORDS` in another language."""
 PLAIN_ASIDE = lazy(r"\((?![^()]*[a-z][A-Z])[^()`]*\)|（[^（）`]*）|'s\b")
+"""Brackets that hold no identifier, or a possessive."""
 SLUG = lazy(r"[a-z\d]+(?:-[a-z\d]+){2,}|best_practice|knowledge_gap|[\w./-]+\.mdc?")
 """A heading that only files a memory: a key, a category, or the name of the note."""
 VERB = lazy(
@@ -70,30 +72,35 @@ VERB = lazy(
     r"|\w+n['’]t|needs?|requires?|uses?|means|breaks|fails|lives?|runs|returns|goes|go|beats|over|before|after|first"
     r"|instead|via)\b|[=≠→]|->|必须|禁止|不要|不能|不得|需要|使用|必ず"
 )
+"""A word or sign that shows a text to be a statement, and not just a topic."""
 PAST_EVENT = lazy(r"(?:The|An?|Our|My) \S+ (?:[a-z]+ed|broke|ran|lost|hung|took|left) \S")
 SUBORDINATE = lazy(
     r"(?i)(?:when(?:ever)?|if|unless|before|after|while|once|because|since|although|despite|for|to|in|on|during|with"
     r"|without|as|given|even|quand|si|cuando|wenn|если)\b(?!-)|如果|当|若"
 )
+"""The opening of a condition or a circumstance, such as "When" or "Before"."""
 OPEN_END = lazy(
     r"(?i)\b(?:a|an|the|that|are|is|be|was|were|with|for|of|to|by|in|on|as|at|from|into|via|and|or|like"
     r"|following|these"
     r"|this|includes?|contains?|should|must|has|have|uses?|needs?|requires?|means|defines|because|when|if|not|always"
     r"|never|follows?|below|e\.g)\W*$|(?:如下|以下|包括|包含|发现|は|が|を)$"
 )
+"""A last word that leaves a sentence unfinished, such as "must" or "with"."""
 SENTENCE_END = lazy(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\bcf)(?<!\bincl)(?<!\bapprox)"
     r"(?<!\.\.)(?<![ (]\d)[.!?](?: +|$)|[。！？] *"
 )
+"""A full stop or the like, except after an abbreviation or a number in a list."""
 CLAUSE_END = lazy(r"[;:] +| +(?:[—–]|--?|\|) +|—+|[；：] *")
 SOFT_END = lazy(
     r",? +(?=(?:because|so that|otherwise|to (?:avoid|prevent|ensure|keep)|parce que|porque|weil) )"
     r"|, +(?=(?:so|since|but|which|as|e\.g\.|i\.e\.|such as|especially|even|while) )"
     r"|，(?=因为|否则|导致|所以|避免|以免|因此|而|但)"
 )
-"""What follows reads well after a dash. A participle, as in ", leaving it open", does not."""
+"""The gap before a clause that reads well after a dash, such as "because ...". A participle does not."""
 LAST_RESORT_END = lazy(r",? +(?=(?:but|rather than|instead of|so) )|, +(?=(?:and|not|then) )| +(?=→ )|，")
 ENCLOSED = lazy(r'\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|"[^"]*"|“[^”]*”|（[^（）]*）|「[^「」]*」|&#?\w+;|\*\w[^*]*\*')
+"""Brackets, quotes, an entity or emphasis, inside which no title may end."""
 LOWER_CASE_NAMES = frozenset(
     """apt asyncio bun cargo conda curl dotnet esbuild eslint ffmpeg git grep mypy nginx node numpy pandas pip
     pytest ruff sed sudo systemd tmux uv vite vitest webpack yarn""".split()

@@ -26,6 +26,7 @@ from memdraft.planning.wording.phrases import (
 )
 
 POINTS_BACK = lazy(r"(?i)\b(?:there|here)\W*$|^\W*(?:this|these|those|it|they|both)\b")
+"""A text that opens with a pronoun, or ends in "here" or "there"."""
 UNNAMED = lazy(
     r"(?i)\b(?:this|the|that) (?:page|screen|view|feature|component|module|script|endpoint|hook|helper|job|flow|form"
     r"|modal|dialog|panel|plugin|package|service|tool|command|function|class|table|workflow|skill|mode)\b(?! `)"
@@ -52,17 +53,20 @@ DIARY_HEADING = lazy(r"(?i)\b(?:lessons?|learnings|notes|log|memory|summary|sess
 def with_headings(title: str, text: str, subject: str, origin: Origin) -> tuple[str, list[str]]:
     """Return a title with the heading that stands in front of it, and the headings for the Context line."""
     limits = [limit for limit in _limits(origin) if not _is_said(limit, title)]
-    front = _front(limits[0] if limits else subject, title, origin)
-    title = f"{front}{'：' if front[-1] >= WIDE and not title.isascii() else ': '}{title}" if front else title
+    if front := _front(limits[0] if limits else subject, title, origin):
+        colon = "：" if front[-1] >= WIDE and not title.isascii() else ": "
+        title = front + colon + title
     context = [*limits, _condition_above(origin), _story(title, text, origin) or ("" if limits else subject)]
     return title, [heading for heading in dict.fromkeys(context) if heading.lower() not in title.lower()]
 
 
 def _front(heading: str, title: str, origin: Origin) -> str:
-    """Return a heading if it reads well in front of a title. Of a long ban, only a word such as "Never" does."""
+    """Return a heading if it reads well in front of a title. A long prohibition is cut to a word such as "Never"."""
     if INVERTING.match(heading) or TURNING.match(heading) or (is_name(heading) and not origin.scope):
-        ban = WARNS_OFF.search(heading) if INVERTING.match(heading) else None
-        return heading if width(heading) + len(title) <= MAX_WIDTH else ban[0] if ban else ""
+        if width(heading) + len(title) <= MAX_WIDTH:
+            return heading
+        ban = INVERTING.match(heading) and WARNS_OFF.search(heading)
+        return ban[0] if ban else ""
     is_glued = GLUE.search(without_code(heading)) or COLON.search(without_code(title))
     is_long = width(heading) > MAX_PREFIX or (width(heading + title) > LONG_TITLE and not POINTS_BACK.search(title))
     return "" if is_glued or is_long else heading
@@ -95,7 +99,7 @@ def _condition_above(origin: Origin) -> str:
 
 
 def adds_to(claim: str, name: str) -> bool:
-    """Tell whether a claim gains by its topic in front. A full sentence that has half of the topic's words does not."""
+    """Tell whether a claim needs its topic in front. A full sentence that has half of the topic's words does not."""
     if mentions(claim, name):
         return False
     if word_count(claim) < 7 or lacks_subject(claim) or UNNAMED.search(claim) or TURNING.match(name):
@@ -174,7 +178,7 @@ def touches(text: str, subject: str) -> bool:
 
 
 def _limits(origin: Origin) -> list[str]:
-    """Return the headings that turn or limit a memory's meaning, the weightiest first."""
+    """Return the headings that negate or limit a memory's meaning, the most important first."""
     left, found = f": {origin.context}: ", []
     for heading in sorted(map(plain_heading, origin.headings), key=len, reverse=True):
         if heading and f": {heading}: " in left:

@@ -50,7 +50,7 @@ BACKGROUND = lazy(r"(?i)conte[xs]t|kontext|background|situation|背景|конт�
 
 
 class Wording(NamedTuple):
-    """Holds the words of a memory's entry, but for its Why and How."""
+    """Holds the words of a memory's entry, except its Why and How."""
 
     title: str
     opening: str
@@ -78,16 +78,18 @@ class _Text(NamedTuple):
 def wording_of(memory: Memory | Classification) -> Wording:
     """Split a memory into a title and a text that does not repeat it."""
     candidate = memory.candidate
-    return Wording._make(_kept_wording(candidate.fact, unplaced(memory.origin), candidate.raw_path or candidate.id))
+    return Wording._make(
+        _memoized_wording(candidate.fact, without_position(memory.origin), candidate.raw_path or candidate.id)
+    )
 
 
-def unplaced(origin: Origin) -> Origin:
+def without_position(origin: Origin) -> Origin:
     """Return an origin without what an edit elsewhere in its note changes. Wording depends on none of that."""
     return origin._replace(lines=None, margins=(), note_size=0)
 
 
 @memoized
-def _kept_wording(fact: str, origin: Origin, path: str) -> tuple[object, ...]:
+def _memoized_wording(fact: str, origin: Origin, path: str) -> tuple[object, ...]:
     return tuple(_wording(fact, origin, path))
 
 
@@ -100,8 +102,11 @@ def _wording(fact: str, origin: Origin, path: str) -> Wording:
     title, opening, subject = _title(text, origin, path)
     own = title.strip().rstrip(":：.。 ") or note_name(path)
     title, context = with_headings(own, opening or text.below[:200], subject, origin)
-    title = capitalized(title) if title == own != text.name else title
-    says_little = is_label(title) or (word_count(title) < 2 and "`" not in title) or _is_stopgap(title, text, opening)
+    if title == own and title != text.name:
+        title = capitalized(title)
+    says_little = (
+        is_label(title) or (word_count(title) < 2 and "`" not in title) or _has_unrelated_heading(title, text, opening)
+    )
     opening, below = _laid_out(opening, text.below)
     below = "\n\n".join(filter(None, [below, f"Context: {'; '.join(context)}" if context else ""]))
     return Wording(for_title(title), opening, below, text.date, says_little)
@@ -113,17 +118,15 @@ def _laid_out(opening: str, below: str) -> tuple[str, str]:
         opening, below = _split(below.lstrip("\n"))
     if below and opening.endswith((":", "：")):
         sentence, rest = first_sentence(opening)
-        return (
-            (opening.removesuffix(rest).rstrip(), f"{rest}\n{below}")
-            if rest
-            else ("", f"{capitalized(sentence)}\n{below}")
-        )
+        if rest:
+            return opening.removesuffix(rest).rstrip(), f"{rest}\n{below}"
+        return "", f"{capitalized(sentence)}\n{below}"
     return opening.removeprefix("→ "), below
 
 
-def _is_stopgap(title: str, text: _Text, opening: str) -> bool:
+def _has_unrelated_heading(title: str, text: _Text, opening: str) -> bool:
     """Tell whether a sentence that could not be cut got a heading that has nothing to do with it."""
-    is_uncut = not text.name and width(opening) > MAX_WIDTH and opening == _unshouted(text.opening)
+    is_uncut = not text.name and width(opening) > MAX_WIDTH and opening == _without_opening_bold(text.opening)
     return is_uncut and not is_claim(title) and not touches(opening, title)
 
 
@@ -182,7 +185,7 @@ def _without_dangling_label(fact: str) -> str:
 
 
 def _without_lone_bullet(fact: str) -> str:
-    """Make a paragraph of a list of one line that a fact opens with."""
+    """Turn the one-item list that a fact opens with into a paragraph."""
     first, _, below = fact.partition("\n")
     if not first.startswith("- ") or re.match(r"\n*(?:- | )", below) or first.startswith("- [ ]"):
         return fact
@@ -200,11 +203,11 @@ def _title(text: _Text, origin: Origin, path: str) -> tuple[str, str, str]:
     if name and _says_enough(name, origin):
         needs_subject = POINTS_BACK.search(name) or (not opening and not text.below and not origin.labels)
         subject = subject_for(name, name, origin, path) if needs_subject else ""
-        return name, _unshouted(_without_title(name, opening)), subject
+        return name, _without_opening_bold(_without_title(name, opening)), subject
     if name:
         if claim and _can_follow(name, claim[0]) and not BACKGROUND.match(text.label):
             return claim[0], claim[1], name if adds_to(claim[0], name) else ""
-        return name, _unshouted(opening), subject_for_topic(name, origin, path)
+        return name, _without_opening_bold(opening), subject_for_topic(name, origin, path)
     subject = next(subjects_above(origin), "")
     if claim and not (subject and width(subject) > MAX_PREFIX and lacks_subject(opening)):
         if field_name(text.label) in ("where", "who", "how"):  # The answer to a question whose subject is above.
@@ -275,7 +278,11 @@ def _fallback(opening: str, subject: str, origin: Origin, path: str) -> tuple[st
     if label and word_count(label[1]) < 6 and not is_label(label[1]) and opening[label.end() :]:
         return label[1], opening[label.end() :], subject_for_topic(label[1], origin, path)
     if subject:
-        return subject, _unshouted(opening), "" if is_claim(subject) else subject_for_topic(subject, origin, path)
+        return (
+            subject,
+            _without_opening_bold(opening),
+            "" if is_claim(subject) else subject_for_topic(subject, origin, path),
+        )
     return note_name(path), opening, ""
 
 
@@ -292,7 +299,7 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+|[<>=≠]", text.lower())) - {"a", "an", "the", "is", "are", "always"}
 
 
-def _unshouted(opening: str) -> str:
+def _without_opening_bold(opening: str) -> str:
     """Remove the bold that opens a text, which would run on from the bold title."""
     if not opening.startswith("**"):
         return opening

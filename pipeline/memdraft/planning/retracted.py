@@ -1,7 +1,7 @@
 """Find the entries that their notes no longer support, so that a person can be asked to retire them.
 
-The question is asked of a note that was corrected, and not of one that was deleted, wiped or
-rotated: to outlive those is what the canon is for. Whether a note still says something is read from
+Only a note that was corrected counts. One that was deleted, wiped or rotated does not, since the
+canon exists to outlive it. Whether a note still says something is read from
 its words, however they are split into memories.
 """
 
@@ -25,6 +25,7 @@ JOURNAL = lazy(
     r"(?i)\d{4}-?\d\d-?\d\d|(?<![a-z])(?:journal|diary|(?:change|work|dev)?log|history|daily|today|sessions?"
     r"|scratch(?:pad)?|progress|handoff|active[-_]?context)(?![a-z])"
 )
+"""The path of a note that is written day by day, and so loses old lines in the normal course of things."""
 MAX_CORRECTED = 2
 """A note that lost more entries than this, and a third of all, was cleared out and not corrected."""
 STILL_SAID = 0.8
@@ -93,7 +94,7 @@ class EditedNote:
                 yield TakenBack(entry, self.path, self._successor(row, terms))
 
     def _is_correction(self, entry: Entry, row: LedgerRow, dropped: int) -> bool:
-        """Tell whether the note went on around the entry, and was not begun again or cut from its old end."""
+        """Tell whether an entry was singled out for removal, and its note was not restarted or trimmed of old lines."""
         added = entry.value("added")
         stayed = [other for other in self.survivors if other.value("added") <= added]
         if self.is_journal or entry.date != added:

@@ -1,4 +1,4 @@
-"""Add to a plan what only a reviewer can settle: related entries, and entries that their notes took back."""
+"""Add to a plan what only a reviewer can decide: related entries, and retiring retracted or expired entries."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -12,7 +12,7 @@ from memdraft.planning.items import PlanItem
 from memdraft.planning.note_edits import entry_hash, reviewers_words
 from memdraft.planning.promotion import Plan, ledger_rows_for
 from memdraft.planning.related import Relatives, relate
-from memdraft.planning.taken_back import TakenBack, taken_back
+from memdraft.planning.retracted import TakenBack, taken_back
 from memdraft.project import Project
 from memdraft.screen import screen
 
@@ -26,7 +26,7 @@ def with_questions(project: Project, canon: Canon, plan: Plan, *, store: bool, p
 
     `store=False` leaves the cache as it is. No retirement is proposed for the `pending` ids, which are under review.
     """
-    _stamp(plan)
+    _record_hashes(plan)
     dropped = [found for found in taken_back(project.tree, canon, plan.items) if found.entry.id not in pending]
     retirements = [_retirement(canon, found) for found in dropped[:MAX_RETIREMENTS]]
     busy = {*pending, *(change.replaces for change in plan.draft.changes), *(change.id for change in retirements)}
@@ -42,8 +42,8 @@ def with_questions(project: Project, canon: Canon, plan: Plan, *, store: bool, p
     relatives = Relatives(canon, plan.items, changes)
     for item, change in zip(plan.proposed, changes, strict=False):
         item.relatives = relatives.of(change)
-    stamped = {row.id: row for item in plan.proposed for row in ledger_rows_for(item)}
-    rows = [row if row.op else stamped.get(row.id, row) for row in plan.draft.answers]
+    hashed_rows = {row.id: row for item in plan.proposed for row in ledger_rows_for(item)}
+    rows = [row if row.op else hashed_rows.get(row.id, row) for row in plan.draft.answers]
     rows += [LedgerRow(change.id, "retired") for change in retirements]
     return plan._replace(draft=plan.draft._replace(changes=tuple(changes), answers=tuple(rows)))
 
@@ -53,7 +53,7 @@ def retirements_of(plan: Plan) -> Sequence[Change]:
     return plan.draft.changes[len(plan.proposed) :]
 
 
-def _stamp(plan: Plan) -> None:
+def _record_hashes(plan: Plan) -> None:
     """Record on each proposed item the hashes of its entry and of its whole note, for its ledger row."""
     notes: dict[str, list[str]] = defaultdict(list)
     for item in plan.items if plan.proposed else ():
