@@ -201,7 +201,7 @@ class LedgerRow(NamedTuple):
     digest: str = ""
     """A hash of all that the memory said."""
     span: str = ""
-    """See `Origin.span`. A row of the first release has none."""
+    """See `Origin.span`. A row of version 0.1 has none."""
     gist: str = ""
     """A hash of the same, which a formatter does not change."""
     signs: str = ""
@@ -229,11 +229,11 @@ class Settled(NamedTuple):
     """Names the memories that the ledger has a row for. They keep their boundaries, and so their ids."""
 
     ids: frozenset[str]
-    """Those of the first release, which split notes by rules alone."""
+    """Those of version 0.1, which split notes by rules alone."""
     spans: dict[str, tuple[str, ...]]
     """The spans of later ones, by note."""
     by_rules: bool = False
-    """Whether to split every note as the first release did."""
+    """Whether to split every note as version 0.1 did."""
 
 
 NOTHING_SETTLED = Settled(frozenset(), {})

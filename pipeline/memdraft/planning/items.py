@@ -154,7 +154,7 @@ def expires_hash(memory: Classification) -> str:
 def is_unchanged(memory: Classification, row: LedgerRow) -> bool:
     """Tell whether a memory is as it was when its ledger row was written.
 
-    The first release hashed a note's globs as they were written, not as its agent reads them.
+    Version 0.1 hashed a note's globs as they were written, not as its agent reads them.
     """
     written = memory.origin.written_scope
     if not row.span and written is not None and row.digest == digest(memory.candidate.text, *sorted(written)):
