@@ -6,9 +6,10 @@ from itertools import pairwise
 from corpus import LabelledNote, Span
 from measures import closest
 from memdraft.ingest.read_note import parse_note
+from memdraft.ingest.splitting.features import Gap
 from memdraft.ingest.splitting.splitter import Splitter
 from memdraft.markdown.blocks import Block
-from regression import Example, fit
+from regression import Example, Vector, fit
 
 LOOSENESS = 0.03
 IMPORTANCE = {1: 0.6, 2: 1.0, 3: 1.0}
@@ -19,12 +20,20 @@ MIN_WEIGHT = 3
 
 def gaps(labelled: LabelledNote) -> Iterator[Example]:
     """Yield an example for each gap of a note that has a kept memory on one side."""
-    context, blocks, _ = parse_note(labelled.note)
-    splitter = Splitter(blocks, context.header)
+    splitter = _splitter(labelled)
     labels = [_label_at(labelled, passage.block) for passage in splitter.passages]
-    for names, (above, below) in zip(splitter.features, pairwise(labels), strict=True):
+    for gap, (above, below) in zip(splitter.gaps, pairwise(labels), strict=True):
         if worth := max(label.worth if label else 0 for label in (above, below)):
-            yield Example(dict.fromkeys(names, 1.0), str(above is below), IMPORTANCE[worth], labelled.repository)
+            yield Example(_vector(gap), str(above is below), IMPORTANCE[worth], labelled.repository)
+
+
+def _splitter(labelled: LabelledNote) -> Splitter:
+    context, blocks, _ = parse_note(labelled.note)
+    return Splitter(blocks, context.header)
+
+
+def _vector(gap: Gap) -> Vector:
+    return dict.fromkeys(gap.features, 1.0)
 
 
 def _label_at(labelled: LabelledNote, block: Block) -> Span | None:
@@ -36,11 +45,10 @@ def invented_gaps(labelled: LabelledNote) -> Iterator[Example]:
 
     They teach that plain, whole sentences stand alone, also in a short list.
     """
-    context, blocks, _ = parse_note(labelled.note)
-    splitter = Splitter(blocks, context.header)
-    for names, pair in zip(splitter.features, pairwise(splitter.passages), strict=True):
+    splitter = _splitter(labelled)
+    for gap, pair in zip(splitter.gaps, pairwise(splitter.passages), strict=True):
         if all(passage.kind in INVENTED_IMPORTANCE and _label_at(labelled, passage.block) for passage in pair):
-            yield Example(dict.fromkeys(names, 1.0), "False", INVENTED_IMPORTANCE[pair[1].kind], labelled.repository)
+            yield Example(_vector(gap), "False", INVENTED_IMPORTANCE[pair[1].kind], labelled.repository)
 
 
 def train_splitter(examples: Sequence[Example]) -> dict[str, int]:

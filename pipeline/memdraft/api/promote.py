@@ -16,8 +16,8 @@ from memdraft.ingest.unread_notes import Unread, daily_notes_in_canon, unread_no
 from memdraft.markdown.inline import counted
 from memdraft.memo import open_memo
 from memdraft.model import Json
-from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import PlanItem, count_outcomes, outcome_label
+from memdraft.planning.missing_entries import draft_warnings
 from memdraft.planning.promotion import Plan, plan_promotion
 from memdraft.planning.reviewer_questions import with_questions
 from memdraft.planning.wording import wording_fault

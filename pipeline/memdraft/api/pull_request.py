@@ -13,8 +13,8 @@ from memdraft.canon.store import Canon
 from memdraft.git import open_repository
 from memdraft.markdown.inline import counted
 from memdraft.model import Change, Draft, Json, present
-from memdraft.planning.absences import draft_warnings
 from memdraft.planning.items import PlanItem, count_outcomes
+from memdraft.planning.missing_entries import draft_warnings
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project
 from memdraft.pull_request.publish import Result, publish

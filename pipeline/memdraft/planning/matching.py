@@ -50,19 +50,19 @@ class Version(NamedTuple):
     owner: PriorDecision | PlanItem
     scope: frozenset[str]
 
+    @property
+    def key(self) -> frozenset[str]:
+        """Return what the versions of one claim have in common."""
+        return headline_key(headline(*self.words))
+
 
 def _keep_the_fuller(items: Sequence[PlanItem], prior: PriorDecisions, replaced: set[str]) -> None:
     """Where a longer version says all that a short one does, close the short item or replace the short entry."""
     groups: dict[frozenset[str], list[Version]] = {}
-    new = [
-        Version(_title_and_text(item.memory), item, frozenset(item.memory.origin.scope))
-        for item in items
-        if item.target
-    ]
-    for version in new:
-        groups.setdefault(headline_key(headline(*version.words)), []).append(version)
+    for version in (_version_of(item.memory, item) for item in items if item.target):
+        groups.setdefault(version.key, []).append(version)
     for version in _earlier_versions(prior, groups):
-        if group := groups.get(headline_key(headline(*version.words))):
+        if group := groups.get(version.key):
             group.insert(0, version)
     for group in groups.values():
         for short, full in permutations(group[:MAX_VERSIONS], 2):
@@ -71,10 +71,11 @@ def _keep_the_fuller(items: Sequence[PlanItem], prior: PriorDecisions, replaced:
                 _prefer(full.owner, short.owner, prior, replaced)
 
 
-def _title_and_text(memory: Classification) -> tuple[str, str]:
-    """Return a memory's title and text. One that needs its heading has that in its title."""
+def _version_of(memory: Classification, owner: PriorDecision | PlanItem) -> Version:
+    """Return a memory as a version. One that needs its heading has that in its title."""
     origin, text = memory.origin, memory.candidate.text
-    return (f"{origin.context}: {headline(origin.title, text)}" if origin.context else origin.title), text
+    title = f"{origin.context}: {headline(origin.title, text)}" if origin.context else origin.title
+    return Version((title, text), owner, frozenset(origin.scope))
 
 
 def _earlier_versions(prior: PriorDecisions, keys: Container[frozenset[str]]) -> Iterator[Version]:
@@ -84,10 +85,11 @@ def _earlier_versions(prior: PriorDecisions, keys: Container[frozenset[str]]) ->
     """
     for id, decision in prior.decisions.items():
         entry, items = prior.canon.by_id.get(id), prior.items_by_id.get(id)
-        if items and headline_key(headline(*_title_and_text(items[0].memory))) not in keys:
+        from_note = _version_of(items[0].memory, decision) if items else None
+        if from_note and from_note.key not in keys:
             continue
-        if items and not (entry and prior.was_edited(entry)):
-            yield Version(_title_and_text(items[0].memory), decision, frozenset(items[0].memory.origin.scope))
+        if from_note and not (entry and prior.was_edited(entry)):
+            yield from_note
         elif entry:
             yield Version((entry.title, entry.body), decision, frozenset(entry.scope))
 

@@ -13,15 +13,15 @@ from memdraft.kinds import ENTRY_KINDS, KINDS
 from memdraft.markdown.inline import counted
 from memdraft.memo import memoized, open_memo
 from memdraft.model import Change, Classification, Draft, LedgerRow, Target
-from memdraft.planning.absences import Absence, find_absences, mark_missing, noticed_rows
 from memdraft.planning.already_in_docs import close_documented
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import WAITS, PlanItem
 from memdraft.planning.matching import match
+from memdraft.planning.missing_entries import Absence, find_absences, mark_missing, noticed_rows
 from memdraft.planning.prior_decisions import PriorDecisions
 from memdraft.planning.ranking import comparison_order, is_doubtful, ranked
 from memdraft.planning.related import is_guessed_noise, overturning
-from memdraft.planning.team import learn_from_team
+from memdraft.planning.team_feedback import learn_from_team
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 from memdraft.screen import screen
@@ -241,18 +241,20 @@ def ledger_rows_for(item: PlanItem) -> list[LedgerRow]:
     return rows
 
 
+def _replacement_cause(item: PlanItem, entry: Entry) -> str:
+    """Say why an item replaces an entry, in words that the entry's title can follow."""
+    if item.fuller:
+        return "it tells more fully, and would replace,"
+    if entry.id == item.memory.origin.declared_value("replaces"):
+        return "its note says that it replaces"
+    return "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
+
+
 def _reason(item: PlanItem, today: str) -> str:
     """Explain to the reviewer why an item is proposed."""
     reasons = [KINDS[item.memory.kind].meaning]
     if item.replaces:
-        cause = "its note was edited, so it replaces" if item.edited else "it contradicts, and would replace,"
-        cause = (
-            "its note says that it replaces"
-            if item.replaces.id == item.memory.origin.declared_value("replaces")
-            else cause
-        )
-        cause = "it tells more fully, and would replace," if item.fuller else cause
-        reasons.append(f'{cause} "{item.replaces.title}"')
+        reasons.append(f'{_replacement_cause(item, item.replaces)} "{item.replaces.title}"')
     elif item.overturns:
         reasons.append("it seems to overturn an entry")
     reasons += [f'it contradicts "{title_and_description(other.memory)[0]}"' for other in item.contradictions]

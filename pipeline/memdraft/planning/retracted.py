@@ -33,7 +33,7 @@ WINDOW = 4
 """An entry's terms are looked for in stretches of the note that have this many times as many."""
 
 
-class TakenBack(NamedTuple):
+class Retraction(NamedTuple):
     """Pairs an entry with the path of its note, and with the memory that stands in its place, if one does."""
 
     entry: Entry
@@ -41,7 +41,7 @@ class TakenBack(NamedTuple):
     successor: Classification | None
 
 
-def taken_back(tree: Tree, canon: Canon, items: Sequence[PlanItem]) -> Iterator[TakenBack]:
+def find_retractions(tree: Tree, canon: Canon, items: Sequence[PlanItem]) -> Iterator[Retraction]:
     """Yield each entry that its note has dropped or struck out, unless its retirement was turned down."""
     supported = set()
     notes: dict[str, list[PlanItem]] = defaultdict(list)
@@ -79,7 +79,7 @@ class EditedNote:
         dated = [memory.origin.date for memory in self.memories if memory.origin.date]
         self.is_journal = 2 * len(dated) > len(items) or bool(JOURNAL.search(path.partition("/")[2] or path))
 
-    def corrections(self, canon: Canon, dropped: Sequence[LedgerRow]) -> Iterator[TakenBack]:
+    def corrections(self, canon: Canon, dropped: Sequence[LedgerRow]) -> Iterator[Retraction]:
         """Yield the entries that were taken out of the note one by one."""
         struck = [memory for memory in self.memories if memory.origin.shape == "outdated"]
         is_cleared = len(dropped) > max(MAX_CORRECTED, len(self.survivors) // 2)
@@ -91,7 +91,7 @@ class EditedNote:
             if not is_struck and (is_cleared or not self._is_correction(entry, row, len(dropped))):
                 continue
             if not self._still_says(terms):
-                yield TakenBack(entry, self.path, self._successor(row, terms))
+                yield Retraction(entry, self.path, self._successor(row, terms))
 
     def _is_correction(self, entry: Entry, row: LedgerRow, dropped: int) -> bool:
         """Tell whether an entry was singled out for removal, and its note was not restarted or trimmed of old lines."""

@@ -12,7 +12,7 @@ from memdraft.planning.items import PlanItem
 from memdraft.planning.note_edits import entry_hash, reviewers_words
 from memdraft.planning.promotion import Plan, ledger_rows_for
 from memdraft.planning.related import Relatives, relate
-from memdraft.planning.retracted import TakenBack, taken_back
+from memdraft.planning.retracted import Retraction, find_retractions
 from memdraft.project import Project
 from memdraft.screen import screen
 
@@ -27,11 +27,7 @@ def with_questions(project: Project, canon: Canon, plan: Plan, *, store: bool, p
     `store=False` leaves the cache as it is. No retirement is proposed for the `pending` ids, which are under review.
     """
     _record_hashes(plan)
-    dropped = [found for found in taken_back(project.tree, canon, plan.items) if found.entry.id not in pending]
-    retirements = [_retirement(canon, found) for found in dropped[:MAX_RETIREMENTS]]
-    busy = {*pending, *(change.replaces for change in plan.draft.changes), *(change.id for change in retirements)}
-    expired = [change for change in expired_retirements(canon, plan.items, project.today) if change.id not in busy]
-    retirements += expired[:MAX_RETIREMENTS]
+    retirements = _proposed_retirements(project, canon, plan, pending)
     relate(project, canon, plan.proposed, plan.items, store)
     leaving = {change.id for change in retirements}
     changes = []
@@ -53,6 +49,15 @@ def retirements_of(plan: Plan) -> Sequence[Change]:
     return plan.draft.changes[len(plan.proposed) :]
 
 
+def _proposed_retirements(project: Project, canon: Canon, plan: Plan, pending: Collection[str]) -> list[Change]:
+    """Return the changes that retire the first few retracted entries, and the first few expired ones."""
+    dropped = [found for found in find_retractions(project.tree, canon, plan.items) if found.entry.id not in pending]
+    retirements = [_retirement(canon, found) for found in dropped[:MAX_RETIREMENTS]]
+    busy = {*pending, *(change.replaces for change in plan.draft.changes), *(change.id for change in retirements)}
+    expired = [change for change in expired_retirements(canon, plan.items, project.today) if change.id not in busy]
+    return retirements + expired[:MAX_RETIREMENTS]
+
+
 def _record_hashes(plan: Plan) -> None:
     """Record on each proposed item the hashes of its entry and of its whole note, for its ledger row."""
     notes: dict[str, list[str]] = defaultdict(list)
@@ -65,7 +70,7 @@ def _record_hashes(plan: Plan) -> None:
         item.entry_hash = entry_hash(entry_from_text(change.text))
 
 
-def _retirement(canon: Canon, found: TakenBack) -> Change:
+def _retirement(canon: Canon, found: Retraction) -> Change:
     """Build the change that retires an entry. Its reason quotes what the note says in its place."""
     entry, successor = found.entry, found.successor
     note = f"`{found.path.replace('`', '')}`"

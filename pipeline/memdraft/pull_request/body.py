@@ -8,8 +8,8 @@ from memdraft.canon.entry import entry_from_text
 from memdraft.markdown.escape import for_github, for_terminal
 from memdraft.markdown.inline import counted, unbolded
 from memdraft.model import Change, Classification
-from memdraft.planning.absences import ANSWERS, Absence
 from memdraft.planning.items import PlanItem, count_outcomes
+from memdraft.planning.missing_entries import ANSWERS, Absence
 from memdraft.planning.promotion import Plan
 from memdraft.planning.related import Relative
 from memdraft.pull_request.body_marks import NOTHING, VERBS, Marker, box_line, replacement_box

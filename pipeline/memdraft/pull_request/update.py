@@ -8,9 +8,9 @@ from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.export.sync import Exports
 from memdraft.model import Change, Classification, Draft, LedgerRow
-from memdraft.planning.absences import Absence, find_absences, noticed_rows
 from memdraft.planning.destinations import Destinations
 from memdraft.planning.items import WAITS, PlanItem
+from memdraft.planning.missing_entries import Absence, find_absences, noticed_rows
 from memdraft.planning.promotion import MAX_SHOWN, Plan, change_for, ledger_rows_for, plan_promotion
 from memdraft.planning.reviewer_questions import retirements_of, with_questions
 from memdraft.project import Project

@@ -18,7 +18,7 @@ from memdraft.ingest.find_notes import problem
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import digest
 from memdraft.model import MAX_FACT, Classification, Finding, Problem
-from memdraft.planning.absences import absent_rows, missing_groups
+from memdraft.planning.missing_entries import absent_rows, missing_groups
 from memdraft.planning.promotion import plan_promotion
 from memdraft.planning.wording import title_and_description
 from memdraft.project import Project

@@ -7,7 +7,7 @@ from memdraft.canon.layout import LIBRARY, RUNBOOKS, destination, is_archive
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.model import Draft, LedgerRow
-from memdraft.planning.absences import Absence, absent_rows, last_copies
+from memdraft.planning.missing_entries import Absence, absent_rows, last_copies
 from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 from memdraft.reading import read_notes

@@ -15,12 +15,12 @@ from memdraft.ingest.find_notes import Note, find_notes
 from memdraft.lazy_regex import lazy
 from memdraft.markdown.inline import tokens
 from memdraft.model import Classification, Json, present
-from memdraft.planning.absences import missing_groups
 from memdraft.planning.expired import ended_on
 from memdraft.planning.items import PlanItem, waiting_by_cause
+from memdraft.planning.missing_entries import missing_groups
 from memdraft.planning.promotion import Plan
 from memdraft.planning.related import related_pairs
-from memdraft.planning.retracted import taken_back
+from memdraft.planning.retracted import find_retractions
 from memdraft.planning.supporting_notes import supporters
 from memdraft.project import Project
 from memdraft.reading import NotesRead
@@ -163,7 +163,7 @@ def _expired(project: Project, canon: Canon, support: dict[str, list[Classificat
 
 
 def _taken_back(project: Project, canon: Canon, plan: Plan) -> Iterator[Concern]:
-    for entry, path, _ in taken_back(project.tree, canon, plan.items):
+    for entry, path, _ in find_retractions(project.tree, canon, plan.items):
         commands = {"compare, then keep or retire it": "memdraft review"} | _retire(entry)
         yield _about(entry, "takenBack", f"was taken out of {path}.", commands)
 

@@ -31,11 +31,6 @@ class Splitter:
         named = bool(header.text("name", "id"))
         self.gaps = describe_gaps(self.passages, list(zip(self.owners, shapes, strict=True)), named)
 
-    @property
-    def features(self) -> list[list[str]]:
-        """List the features of each gap, for training."""
-        return [gap.features for gap in self.gaps]
-
     def units(
         self, model: GapModel, spans: Collection[str], remembered: Collection[int], fixed: Sequence[Unit]
     ) -> list[Unit]:

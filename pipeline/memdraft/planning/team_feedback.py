@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from memdraft.canon.ledger import Ledger
 from memdraft.canon.store import Canon
 from memdraft.model import LedgerRow
-from memdraft.planning.absences import Absence
 from memdraft.planning.items import PlanItem, heading_hash
+from memdraft.planning.missing_entries import Absence
 
 MERGED, REFUSED, REFUSED_IN_BULK = ANSWERS = ("merged", "turned down", "turned down with a whole draft")
 BULK_WEIGHT, MAX_BULK = 0.1, 0.5
