@@ -3,6 +3,7 @@
 These are named tuples: frozen, quick to import and to build by the hundred thousand, and cached as plain tuples.
 """
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memdraft.errors import place
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from memdraft.similarity import Signature
 
 Json = dict[str, Any]
+Progress = Callable[[int, int], None] | None
+"""Is told how many notes have been read, and of how many."""
 
 MAX_FACT = 8000
 MAX_FIELD = 4000

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memdraft.api.memories import NotesRead, Progress, read_memories
+from memdraft.api.memories import NotesRead, read_memories
 from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.forge.github_actions import files_url
 from memdraft.ingest.find_notes import safe_path
 from memdraft.markdown.escape import for_github
 from memdraft.markdown.inline import counted
-from memdraft.model import Json
+from memdraft.model import Json, Progress
 from memdraft.planning.promotion import plan_promotion
 from memdraft.project import Project
 from memdraft.pull_request.body import Body

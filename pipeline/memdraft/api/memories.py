@@ -1,18 +1,14 @@
 """Read the notes, or candidates from another tool, as classified memories: `ingest` and `classify`."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import MAX_RUN
-from memdraft.model import MAX_FACT
+from memdraft.model import MAX_FACT, Progress
 from memdraft.project import Project
 from memdraft.reading import NotesRead, read_external, read_notes
 
-__all__ = ["MAX_RUN", "ExternalCandidates", "NotesRead", "Progress", "read_memories", "reading_warnings"]
-
-Progress = Callable[[int, int], None] | None
-"""Called with the number of notes read so far, and the total."""
+__all__ = ["MAX_RUN", "ExternalCandidates", "NotesRead", "read_memories", "reading_warnings"]
 
 
 class ExternalCandidates(NamedTuple):

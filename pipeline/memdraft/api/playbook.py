@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.changes import LocalChanges, Mode, carry_out
 from memdraft.api.json_output import promote_document
-from memdraft.api.memories import NotesRead, Progress, read_memories
+from memdraft.api.memories import NotesRead, read_memories
 from memdraft.canon.store import Canon
-from memdraft.model import Draft
+from memdraft.model import Draft, Progress
 from memdraft.planning.playbook import plan_playbook
 from memdraft.planning.promotion import Plan
 from memdraft.project import Project

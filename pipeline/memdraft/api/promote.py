@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.json_output import promote_document
-from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories, reading_warnings
+from memdraft.api.memories import ExternalCandidates, NotesRead, read_memories, reading_warnings
 from memdraft.api.promote_report import Report, View
 from memdraft.api.text_output import how_to_read, memory_title, nothing_found, receipts, what_was_read
 from memdraft.canon.apply import CURRENT, DRAFTS, canon_patch, save_draft
@@ -15,7 +15,7 @@ from memdraft.errors import MemdraftError
 from memdraft.ingest.unread_notes import Unread, daily_notes_in_canon, unread_notes
 from memdraft.markdown.inline import counted
 from memdraft.memo import open_memo
-from memdraft.model import Json
+from memdraft.model import Json, Progress
 from memdraft.planning.items import PlanItem, count_outcomes, outcome_label
 from memdraft.planning.missing_entries import draft_warnings
 from memdraft.planning.promotion import Plan, plan_promotion

@@ -11,8 +11,9 @@ from memdraft.model import Json
 from memdraft.project import Project
 
 if TYPE_CHECKING:
-    from memdraft.api.memories import ExternalCandidates, Progress
+    from memdraft.api.memories import ExternalCandidates
     from memdraft.api.promote import Promotion
+    from memdraft.model import Progress
 
 View = Literal["text", "explain", "json"]
 

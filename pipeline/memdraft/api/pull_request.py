@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memdraft.api.json_output import promote_document
-from memdraft.api.memories import NotesRead, Progress, read_memories
+from memdraft.api.memories import NotesRead, read_memories
 from memdraft.api.text_output import screened_diff
 from memdraft.canon.apply import patch_of
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.git import open_repository
 from memdraft.markdown.inline import counted
-from memdraft.model import Change, Draft, Json, present
+from memdraft.model import Change, Draft, Json, Progress, present
 from memdraft.planning.items import PlanItem, count_outcomes
 from memdraft.planning.missing_entries import draft_warnings
 from memdraft.planning.promotion import Plan

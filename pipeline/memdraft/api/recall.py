@@ -8,11 +8,11 @@ from collections.abc import Collection, Sequence
 
 from memdraft.errors import ConfigError, suggestion
 from memdraft.kinds import KINDS
-from memdraft.model import Json
+from memdraft.model import Json, Progress
 from memdraft.project import Project
 from memdraft.recall.brief import BUDGET, LARGEST_BUDGET, SMALLEST_BUDGET, brief_document
 from memdraft.recall.changed_files import changed_files, under_root
-from memdraft.recall.rows import LAYERS, TAGS, Progress
+from memdraft.recall.rows import LAYERS, TAGS
 from memdraft.recall.search import LIMIT, MAX_LIMIT, Filters, search_document
 
 __all__ = [

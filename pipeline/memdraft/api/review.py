@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from memdraft.api.export import Exported, export_after_change, exports_key
-from memdraft.api.memories import ExternalCandidates, NotesRead, Progress, read_memories
+from memdraft.api.memories import ExternalCandidates, NotesRead, read_memories
 from memdraft.canon.apply import apply_draft
 from memdraft.canon.entry import Entry, entry_from_text
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
 from memdraft.kinds import ENTRY_KINDS as ENTRY_KINDS
-from memdraft.model import Change, Json
+from memdraft.model import Change, Json, Progress
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import plan_promotion
 from memdraft.planning.related import one_line, related_pairs

@@ -1,8 +1,8 @@
 """Report on the notes and the canon for a maintainer: `status`."""
 
-from memdraft.api.memories import Progress, read_memories
+from memdraft.api.memories import read_memories
 from memdraft.canon.store import Canon
-from memdraft.model import Json
+from memdraft.model import Json, Progress
 from memdraft.planning.promotion import plan_promotion
 from memdraft.planning.reviewer_questions import with_questions
 from memdraft.project import Project

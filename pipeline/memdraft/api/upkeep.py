@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memdraft.api.changes import LocalChanges, Mode, carry_out
-from memdraft.api.memories import NotesRead, Progress, read_memories
+from memdraft.api.memories import NotesRead, read_memories
 from memdraft.canon.ledger import LEDGER
 from memdraft.canon.store import Canon
 from memdraft.errors import MemdraftError
-from memdraft.model import Draft, Json, Target, present
+from memdraft.model import Draft, Json, Progress, Target, present
 from memdraft.project import Project
 from memdraft.screen import screen
 from memdraft.upkeep.find_entry import EntryName, section_name

@@ -1,17 +1,15 @@
 """Gather the classified memories of every note, in a fixed order."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memdraft.canon.ledger import read_ledger
 from memdraft.config import Config
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import Note, PlaceRead, find_notes, places_read
-from memdraft.model import NOTHING_SETTLED, Classification, Finding, Problem, Settled
+from memdraft.model import NOTHING_SETTLED, Classification, Finding, Problem, Progress, Settled
 from memdraft.project import Project
 from memdraft.reading.cache import Cache, Result, unpack
-
-Progress = Callable[[int, int], None]
 
 
 class NotesRead(NamedTuple):
@@ -25,7 +23,7 @@ class NotesRead(NamedTuple):
 
 
 def read_notes(
-    project: Project, *, store: bool = True, progress: Progress | None = None, settled: Settled | None = None
+    project: Project, *, store: bool = True, progress: Progress = None, settled: Settled | None = None
 ) -> NotesRead:
     """Read and classify every note, taking unchanged ones from the cache.
 

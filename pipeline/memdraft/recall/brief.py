@@ -7,7 +7,7 @@ from itertools import islice
 from memdraft.canon.usage_log import log_uses
 from memdraft.kinds import KINDS
 from memdraft.markdown.inline import tokens
-from memdraft.model import Json, Problem, present
+from memdraft.model import Json, Problem, Progress, present
 from memdraft.project import Project, now
 from memdraft.recall.brief_page import Item, Section, fit_page, left_out_counts, shortened
 from memdraft.recall.brief_relevance import (
@@ -23,7 +23,7 @@ from memdraft.recall.brief_relevance import (
 )
 from memdraft.recall.index import SECOND, Index, file_stamps, with_index
 from memdraft.recall.ranking import Query, entry_for, ranked
-from memdraft.recall.rows import PINNED, REVIEWED, Progress, Row
+from memdraft.recall.rows import PINNED, REVIEWED, Row
 from memdraft.recall.semantic import Meaning, open_meaning
 
 BUDGET, SMALLEST_BUDGET, LARGEST_BUDGET = 2000, 40, 1_000_000

@@ -17,9 +17,9 @@ from typing import TypeVar
 from memdraft.code_version import code_stamp
 from memdraft.errors import FileError
 from memdraft.files.writing import CACHE, ignored_folder, locked
-from memdraft.model import Problem
+from memdraft.model import Problem, Progress
 from memdraft.project import Project
-from memdraft.recall.rows import Progress, Row
+from memdraft.recall.rows import Row
 from memdraft.sources import AUTO_MEMORY
 
 Result = TypeVar("Result")

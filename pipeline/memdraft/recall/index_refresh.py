@@ -12,7 +12,7 @@ from memdraft.canon.store import Canon
 from memdraft.errors import FileError
 from memdraft.ingest.find_notes import list_notes, problem
 from memdraft.ingest.places import Search, named_places, searched_sources
-from memdraft.model import Problem
+from memdraft.model import Problem, Progress
 from memdraft.notes.local_records import HANDOFF, TOOL_RESULT, handoff_sources, records_path
 from memdraft.project import Project
 from memdraft.reading import read_notes
@@ -20,7 +20,7 @@ from memdraft.recall.canon_rows import canon_rows, tools_rows
 from memdraft.recall.index import Index, pack_stamps, settled_stamps
 from memdraft.recall.note_rows import Notes, with_shown_text
 from memdraft.recall.ranking import row_number
-from memdraft.recall.rows import Progress, Row
+from memdraft.recall.rows import Row
 from memdraft.recall.synonyms import groups
 from memdraft.recall.terms import TOKENIZER, indexed
 from memdraft.recall.work_rows import captured_rows, handoff_rows, work_state_rows

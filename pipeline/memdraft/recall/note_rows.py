@@ -15,7 +15,7 @@ from memdraft.ingest.expiry import UNKNOWN, memory_end
 from memdraft.ingest.find_notes import MAX_FILE, problem
 from memdraft.ingest.headings import subject
 from memdraft.markdown.escape import for_canon
-from memdraft.model import Classification, Memory
+from memdraft.model import Classification, Memory, Progress
 from memdraft.notes.bullets import STAMP, safe_document
 from memdraft.notes.paths import role_of
 from memdraft.notes.priority import CHECKED, says_p0
@@ -29,7 +29,7 @@ from memdraft.planning.ranking import comparison_order
 from memdraft.project import Project
 from memdraft.reading import read_notes
 from memdraft.recall.canon_rows import cited_paths
-from memdraft.recall.rows import PINNED, Progress, Row, tags_of
+from memdraft.recall.rows import PINNED, Row, tags_of
 
 LAYER_OF_ROLE = {"active": "active", "archived": "archive", "history": "archive"}
 BLOCK_STARTS = ("```", "- ", "* ", "1. ", "|")

@@ -1,7 +1,6 @@
 """Define a row of the search index, with the layers and tags that a search can filter by."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 LAYERS = {
@@ -13,7 +12,6 @@ LAYERS = {
 }
 """What a match in each layer counts for: reviewed, current knowledge comes before raw or retired text."""
 REVIEWED = ("canon", "runbook", "library", "tools")
-Progress = Callable[[int, int], None] | None
 
 
 class Row(NamedTuple):

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from memdraft.canon.usage_log import log_uses
-from memdraft.model import Json, present
+from memdraft.model import Json, Progress, present
 from memdraft.project import Project
 from memdraft.recall.index import Index, with_index
 from memdraft.recall.ranking import Query, entry_for, ranked
-from memdraft.recall.rows import ANSWERS, REVIEWED, Progress, Row
+from memdraft.recall.rows import ANSWERS, REVIEWED, Row
 from memdraft.recall.semantic import Meaning, open_meaning
 from memdraft.recall.terms import folded, query_terms
 
