@@ -16,8 +16,9 @@ from memdraft.similarity.reversals import takes_back
 
 KEEP_FROM = 0.45
 RULE_WORTH = 0.9
-LESSON_BONUS = 2.0
-"""What being a hard-won lesson for certain adds to the log-odds of a memory's merit."""
+LESSON_SHARE = 0.5
+USUAL_LESSON_ODDS = -2.9
+"""Merit moves by that share of how far a memory's log-odds of being a hard-won lesson are from these."""
 CONDUCT_CUES = frozenset(("cue:conduct", "cue:agent", "cue:first-person", "under:conduct", "in:conduct"))
 GOVERNANCE_MARGIN = 2 * SCALE
 """How far ahead `governance` must be without such a cue, since a rule of that kind never reaches the canon."""
@@ -81,7 +82,7 @@ class Classifier:
         if rule.own or rule.kind in DISCARDED_KINDS:
             return _certain(rule.kind, reason)
         found = features(memory)
-        merit = _merit(self.model.scores(self.model.known(found)))
+        merit = _merit(self.model.scores(self.model.known(found)), found.brevity)
         return Verdict(rule.kind, reason, RULE_WORTH, max(merit, round(RULE_WORTH * found.brevity, 3)))
 
     def _by_model(self, memory: Memory) -> Verdict:
@@ -93,7 +94,8 @@ class Classifier:
             scores.kinds["governance"] -= GOVERNANCE_MARGIN
         kind = _best(scores, KEPT_KINDS if worth >= KEEP_FROM else DISCARDED_KINDS)
         heaviest = [name if ":" in name else f'"{name}"' for name in self.model.heaviest(known, kind)]
-        return Verdict(kind, "model: " + ", ".join(heaviest), worth, _merit(scores) if worth >= KEEP_FROM else 0.0)
+        merit = _merit(scores, found.brevity) if worth >= KEEP_FROM else 0.0
+        return Verdict(kind, "model: " + ", ".join(heaviest), worth, merit)
 
     def _scores(self, memory: Memory) -> Scores:
         return self.model.scores(self.model.known(features(memory)))
@@ -106,8 +108,10 @@ def _worth(scores: Scores) -> float:
     return _chance((scores.keep / SCALE + math.log(kept / discarded)) / 2)
 
 
-def _merit(scores: Scores) -> float:
-    return _chance(scores.merge / SCALE + LESSON_BONUS * _chance(scores.lesson / SCALE))
+def _merit(scores: Scores, brevity: float) -> float:
+    """Return the chance of a merge, raised for a lesson. A plain rule is lowered, unless its note is brief."""
+    lift = LESSON_SHARE * (scores.lesson / SCALE - USUAL_LESSON_ODDS)
+    return _chance(scores.merge / SCALE + (lift if lift > 0 else lift * (1 - brevity)))
 
 
 def _chance(log_odds: float) -> float:
