@@ -154,9 +154,10 @@ def test_doubtful_memories_wait_for_all(repo):
     assert repo.outcomes("--all") == {AUTH: "proposed"}
 
 
-def test_lessons_outrank_rules_and_loaded_rules_come_last(repo):
-    repo.write(".cursor/rules/a.mdc", "- Name every migration `NNNN_verb_noun.sql`.\n")
-    repo.note("- Name every fixture file `test_*.json`.\n", "a.md")
+@pytest.mark.parametrize(("loaded", "noted"), [("invoice", "coupon"), ("coupon", "invoice")])
+def test_lessons_outrank_rules_and_loaded_rules_come_last(repo, loaded, noted):
+    repo.write(".cursor/rules/a.mdc", f"- Name every {loaded} migration `NNNN_{loaded}.sql`.\n")
+    repo.note(f"- Name every {noted} migration `NNNN_{noted}.sql`.\n", "a.md")
     repo.note("- The import crashed because the CSV had a BOM; decoding as `utf-8-sig` fixed it.\n", "z.md")
     order = [change["text"].split("from:")[1][:-4] for change in repo.json("promote")["changes"]]
     assert order == [".agent-memory/z.md", ".agent-memory/a.md", ".cursor/rules/a.mdc"]
