@@ -48,7 +48,7 @@ class Classifier:
         self._possible = cache(lambda shape, words: [rule for rule in self.rules if rule.admits(shape, words)])
 
     def classify(self, memories: Sequence[Memory]) -> list[Classification]:
-        """Give each memory its kind, the reason for it, its worth and its merit."""
+        """Give each memory a kind, a reason, and its chances of being worth keeping and of being merged."""
         return [self._classified(memory) for memory in memories]
 
     def _classified(self, memory: Memory) -> Classification:

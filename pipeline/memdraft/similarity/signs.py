@@ -32,7 +32,7 @@ def read_signs(text: str) -> str:
 
 
 def are_opposed(one: str, other: str) -> bool:
-    """Tell whether two texts put different signs before the same thing."""
+    """Tell whether two results of `read_signs` have different signs before the same thing."""
     left, right = set(one.split()), set(other.split())
     return not _operands(left - right).isdisjoint(_operands(right - left))
 
