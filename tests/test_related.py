@@ -302,6 +302,17 @@ def test_a_log_line_that_overturns_an_entry_is_asked_about_once(repo, old, new, 
     assert changes(repo) == []
 
 
+@pytest.mark.parametrize(("old", "new"), LOGGED_REVERSALS)
+def test_a_draft_of_everything_holds_the_log_line_that_overturns_one_of_its_entries(repo, old, new):
+    repo.note(f"---\nkind: decision\n---\n- {old}\n", "2026-01-05.md")
+    repo.note(f"- {new}\n- Removed an unused import.\n", "2026-02-09.md")
+    drafted = repo.json("promote", "--all")["changes"]
+    (reversal,) = [change for change in drafted if change.get("related")]
+    assert {reversal["id"], *reversal["related"]} == {change["id"] for change in drafted}
+    repo.run("apply")
+    assert repo.json("promote", "--all")["changes"] == []
+
+
 @pytest.mark.parametrize("header", ["kind: log", "type: user", "date: 2025-01-01"])
 def test_a_reversal_that_is_declared_a_log_or_personal_or_is_older_is_not_raised(repo, header):
     old, new = LOGGED_REVERSALS[0]

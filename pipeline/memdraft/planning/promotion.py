@@ -1,9 +1,10 @@
 """Plan a draft from classified memories, against the canon and the ledger."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from memdraft.canon.edit import edited_files
 from memdraft.canon.entry import Entry
 from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS
 from memdraft.canon.ledger import Ledger
@@ -25,6 +26,7 @@ from memdraft.planning.team_feedback import learn_from_team
 from memdraft.planning.wording import entry_text, title_and_description
 from memdraft.project import Project
 from memdraft.screen import screen
+from memdraft.tree import Overlay
 
 MAX_SHOWN = 10
 COMPARED_BEYOND_BUDGET = 2000
@@ -62,7 +64,23 @@ def plan_promotion(
     without them. Nothing is written, unless `store` allows updating the cache.
     """
     with open_memo(project.root, store=store):
-        return _plan(project, canon, memories, limit, held, merged, store)
+        plan = _plan(project, canon, memories, limit, held, merged, store, {})
+        if limit is None and (overturned := _overturned_once_merged(project, canon, plan)):
+            return _plan(project, canon, memories, limit, held, merged, store, overturned)
+        return plan
+
+
+def _overturned_once_merged(project: Project, canon: Canon, plan: Plan) -> dict[str, Entry]:
+    """Return, by the id of a discarded memory, the entry of the draft that it overturns.
+
+    The next run would raise such a memory, and a draft of everything must leave nothing for the next.
+    """
+    noise = _guessed_noise(plan.items)
+    if not (noise and plan.proposed):
+        return {}
+    after = Canon(Overlay(canon.tree, dict(edited_files(canon, plan.draft))), canon.config)
+    undecided = [item for item in noise if not after.ledger.get(item.id)]
+    return {item.id: entry for item, entry in overturning(after, undecided, project.today)}
 
 
 def _plan(
@@ -73,11 +91,12 @@ def _plan(
     held: Collection[str],
     merged: Ledger | None,
     store: bool,
+    overturned: Mapping[str, Entry],
 ) -> Plan:
     destinations = Destinations(project, canon)
     items = open_items(memories, destinations)
     prior = PriorDecisions(canon, items)
-    _settle(project, prior, items, destinations)
+    _settle(project, prior, items, destinations, overturned)
     max_compared = None if limit is None else COMPARED_BEYOND_BUDGET + limit + len(held)
     compared = match(comparison_order(_still_open(items), max_compared), prior, max_compared)
     close_documented(project, compared, items, store)
@@ -125,13 +144,20 @@ def _place(item: PlanItem, destinations: Destinations) -> None:
             item.close("skipped", "the layout has no place for this kind outside a project")
 
 
-def _settle(project: Project, prior: PriorDecisions, items: Sequence[PlanItem], destinations: Destinations) -> None:
+def _settle(
+    project: Project,
+    prior: PriorDecisions,
+    items: Sequence[PlanItem],
+    destinations: Destinations,
+    overturned: Mapping[str, Entry],
+) -> None:
     """Close the decided and the expired items, and mark those that overturn an entry, even discarded ones.
 
     "Moved the docs off Netlify" is worth nothing alone, and a great deal beside an entry that says Netlify.
+    `overturned` adds what `_overturned_once_merged` found.
     """
     canon = prior.canon
-    noise = [item for item in items if item.outcome == "discarded" and is_guessed_noise(item.memory)]
+    noise = _guessed_noise(items)
     for item in noise:
         if entry := canon.by_id.get(item.id):
             _reopen_like(entry, item, destinations)
@@ -141,11 +167,16 @@ def _settle(project: Project, prior: PriorDecisions, items: Sequence[PlanItem], 
             item.close("discarded", over)
     undecided = [item for item in _still_open(items) if item.target and not item.replaces]
     undecided += [item for item in noise if item.id not in prior.decisions]
-    for item, entry in overturning(canon, undecided, project.today):
+    foreseen = [(item, overturned[item.id]) for item in noise if item.id in overturned]
+    for item, entry in [*foreseen, *overturning(canon, undecided, project.today)]:
         if item.outcome:
             _reopen_like(entry, item, destinations)
         item.overturns = entry.id
         item.raise_to(1, 1)
+
+
+def _guessed_noise(items: Sequence[PlanItem]) -> list[PlanItem]:
+    return [item for item in items if item.outcome == "discarded" and is_guessed_noise(item.memory)]
 
 
 def _reopen_like(entry: Entry, item: PlanItem, destinations: Destinations) -> None:
