@@ -77,7 +77,7 @@ def cited_paths(references: Iterable[str]) -> str:
 def _strength(entry: Entry, kind: str) -> float:
     """Score an entry by its kind and its pin."""
     value = KINDS[kind].value if kind in KINDS else UNKNOWN_VALUE
-    return PINNED * bool(entry.value("pin")) + value
+    return PINNED * entry.is_pinned + value
 
 
 def _policy_rows(document: Document) -> Iterator[Row]:
