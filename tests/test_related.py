@@ -313,6 +313,15 @@ def test_a_draft_of_everything_holds_the_log_line_that_overturns_one_of_its_entr
     assert repo.json("promote", "--all")["changes"] == []
 
 
+def test_a_draft_of_everything_follows_a_chain_of_reversals(repo):
+    repo.note("---\nkind: decision\n---\n- We host the docs site on Netlify.\n", "2026-01-05.md")
+    repo.note("- Updated the docs site: moved it off Netlify to the Fastly Compute sandbox.\n", "2026-02-09.md")
+    repo.note("- Updated DNS and dropped the Fastly Compute sandbox.\n", "2026-03-02.md")
+    assert len(repo.json("promote", "--all")["changes"]) == 3
+    repo.run("apply")
+    assert repo.json("promote", "--all")["changes"] == []
+
+
 @pytest.mark.parametrize("header", ["kind: log", "type: user", "date: 2025-01-01"])
 def test_a_reversal_that_is_declared_a_log_or_personal_or_is_older_is_not_raised(repo, header):
     old, new = LOGGED_REVERSALS[0]

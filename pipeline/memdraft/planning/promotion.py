@@ -64,10 +64,13 @@ def plan_promotion(
     without them. Nothing is written, unless `store` allows updating the cache.
     """
     with open_memo(project.root, store=store):
-        plan = _plan(project, canon, memories, limit, held, merged, store, {})
-        if limit is None and (overturned := _overturned_once_merged(project, canon, plan)):
-            return _plan(project, canon, memories, limit, held, merged, store, overturned)
-        return plan
+        overturned: dict[str, Entry] = {}
+        while True:
+            plan = _plan(project, canon, memories, limit, held, merged, store, overturned)
+            found = _overturned_once_merged(project, canon, plan) if limit is None else {}
+            if found.keys() <= overturned.keys():
+                return plan
+            overturned |= found
 
 
 def _overturned_once_merged(project: Project, canon: Canon, plan: Plan) -> dict[str, Entry]:
