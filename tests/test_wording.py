@@ -133,6 +133,25 @@ RULE = "Workers must flush their logs before they exit"
         f"## {RULE} (3rd attempt!)\n\nThe buffer is lost otherwise.",
         f"## {RULE} (Phase 4 DONE, PR #12)\n\nThe buffer is lost otherwise.",
         f"- Requested by: Ann. {RULE}.",
+        f"- (wave 2) Issue #14 — {RULE}.",
+        f"4.2. {RULE}.",
+        f"- [2026-03-09/mobile] RESOLVED: {RULE}.",
+        f"- `2026-03-09`: {RULE}.",
+        f"- [x] {RULE}.",
+        f"- Also, {RULE.lower()}.",
+        f"&#x20; {RULE}.",
+        f"**IMPORTANT: {RULE}.**",
+        f"- Root cause identified: {RULE}.",
+        *(
+            f"## {heading}\n\nThe buffer is lost otherwise."
+            for heading in (
+                f"踩坑3：{RULE}（BUG-1/2）",
+                f"Bug C【严重-已修复】：{RULE}",
+                f"D-010.3 — {RULE} ⚠️ CRITICAL",
+                f"3/9/2026 - {RULE}",
+                f"{RULE} (found 2026-03-09, in the review of the nightly `export` job)",
+            )
+        ),
     ],
 )
 def test_a_title_leaves_out_what_only_served_the_note(repo, note):
@@ -184,35 +203,6 @@ def test_one_heading_stands_in_front_and_the_other_limits_below(repo):
     [change] = changes(repo, "# Anti-patterns\n\n## Python\n\n### When testing\n\n- Mock the clock in each test.")
     assert change["title"] == "Anti-patterns: Mock the clock in each test"
     assert "Context: When testing; Python" in change["text"]
-
-
-@pytest.mark.parametrize(
-    "note",
-    [
-        f"- (wave 2) Issue #14 — {RULE}.",
-        f"4.2. {RULE}.",
-        f"- [2026-03-09/mobile] RESOLVED: {RULE}.",
-        f"- `2026-03-09`: {RULE}.",
-        f"- [x] {RULE}.",
-        f"- Also, {RULE.lower()}.",
-        f"&#x20; {RULE}.",
-        f"**IMPORTANT: {RULE}.**",
-        f"- Root cause identified: {RULE}.",
-        *(
-            f"## {heading}\n\nThe buffer is lost otherwise."
-            for heading in (
-                f"踩坑3：{RULE}（BUG-1/2）",
-                f"Bug C【严重-已修复】：{RULE}",
-                f"D-010.3 — {RULE} ⚠️ CRITICAL",
-                f"3/9/2026 - {RULE}",
-                f"{RULE} (found 2026-03-09, in the review of the nightly `export` job)",
-            )
-        ),
-    ],
-)
-def test_a_title_leaves_out_a_journals_marks(repo, note):
-    [change] = changes(repo, note)
-    assert change["title"] == RULE
 
 
 @pytest.mark.parametrize(

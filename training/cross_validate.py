@@ -16,6 +16,7 @@ from measures import BUDGET, GOALS, marks
 from memdraft.classify.classifier import Classifier
 from memdraft.classify.linear_model import Model
 from memdraft.config import Config
+from memdraft.ingest.splitting.boundaries import GapModel
 from memdraft.model import Classification
 from train import FOLDS, fold, split_unseen
 from train_classifier import Found, invented_examples, real_examples, train_classifier
@@ -62,7 +63,8 @@ def main() -> None:
     """Print the learning curve, what the bar trades, and what the invented notes add."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder that training/fetch.py wrote")
-    splitter, memories, excerpted = split_unseen(parser.parse_args().corpora)
+    weights, memories, excerpted = split_unseen(parser.parse_args().corpora)
+    splitter = GapModel(weights)
     real = [example for memory in (*memories, *excerpted) for example in real_examples(memory)]
     invented = [example for note in invented_notes() for example in invented_examples(note, splitter)]
     repositories = sorted({memory.note.repository for memory in memories})

@@ -13,6 +13,7 @@ from measures import closest
 from memdraft.classify import linear_model
 from memdraft.ingest.read_note import read_note
 from memdraft.ingest.splitting import boundaries
+from memdraft.ingest.splitting.boundaries import GapModel
 from train_classifier import Found, invented_examples, real_examples, train_classifier
 from train_splitter import gaps, invented_gaps, train_splitter
 
@@ -34,16 +35,17 @@ def split_unseen(corpora: Path) -> tuple[dict[str, int], list[Found], list[Found
     notes = read_corpus(corpora / "train")
     examples = [example for note in notes for example in gaps(note)]
     examples += [example for note in invented_notes() for example in invented_gaps(note)]
-    blind = [train_splitter([e for e in examples if fold(e.repository) != number]) for number in range(FOLDS)]
+    unseen = ([example for example in examples if fold(example.repository) != number] for number in range(FOLDS))
+    blind = [GapModel(train_splitter(others)) for others in unseen]
     in_excerpts = _memories(read_corpus(corpora / "excerpts"), blind)
     labelled = [found for found in in_excerpts if closest(found.span, found.note.labels)]
     return train_splitter(examples), _memories(notes, blind), labelled
 
 
-def _memories(notes: Sequence[LabelledNote], weights_of_fold: Sequence[boundaries.Weights]) -> list[Found]:
+def _memories(notes: Sequence[LabelledNote], model_of_fold: Sequence[GapModel]) -> list[Found]:
     found = []
     for note in notes:
-        memories, _ = read_note(note.note, weights=weights_of_fold[fold(note.repository)])
+        memories, _ = read_note(note.note, model=model_of_fold[fold(note.repository)])
         found += [Found(note, memory) for memory in memories]
     return found
 
@@ -57,7 +59,8 @@ def main() -> None:
     lines = "".join(f"{name}\t{weight}\n" for name, weight in weights.items())
     boundaries.WEIGHTS.write_text(HEADER + lines, "utf-8", newline="\n")
     examples = [example for memory in found for example in real_examples(memory)]
-    examples += [example for note in invented_notes() for example in invented_examples(note, weights)]
+    splitter = GapModel(weights)
+    examples += [example for note in invented_notes() for example in invented_examples(note, splitter)]
     linear_model.WEIGHTS.write_text(train_classifier(examples), "utf-8", newline="\n")
     print(f"Trained on {len(found)} memories of real notes.")
 

@@ -11,7 +11,7 @@ from memdraft.classify.classifier import NO_CLAIM
 from memdraft.classify.features import features
 from memdraft.classify.linear_model import BIAS, COLUMNS, shares
 from memdraft.ingest.read_note import read_note
-from memdraft.ingest.splitting.boundaries import CERTAIN, Weights
+from memdraft.ingest.splitting.boundaries import CERTAIN, GapModel
 from memdraft.model import Memory
 from regression import Example, Vector, fit
 
@@ -58,12 +58,12 @@ def real_examples(found: Found) -> Examples:
     yield "kind", Example(vector, label.kind, KIND_IMPORTANCE[label.worth], repository)
 
 
-def invented_examples(note: LabelledNote, splitter: Weights) -> Examples:
+def invented_examples(note: LabelledNote, splitter: GapModel) -> Examples:
     """Yield what an invented note teaches: the rare kinds, and plain sentences such as people put in a brief note.
 
     Each counts as from a brief note, so its habits of form do not reach the weights for real, long ones.
     """
-    for memory in read_note(note.note, weights=splitter)[0]:
+    for memory in read_note(note.note, model=splitter)[0]:
         found = Found(note, _in_brief_note(memory))
         labels = [label for label in note.labels if common(label, found.span)]
         if len(labels) == 1 and memory.origin.shape not in (*NO_CLAIM, "link"):

@@ -20,7 +20,7 @@ from memdraft.ingest.fields import Fields
 from memdraft.ingest.find_notes import Note
 from memdraft.ingest.headings import MAX_HEADING, file_title, needed_context, plain_heading, topic_words
 from memdraft.ingest.scope import note_scope, written_scope
-from memdraft.ingest.splitting.boundaries import GapModel, Weights, shipped_model
+from memdraft.ingest.splitting.boundaries import GapModel, shipped_model
 from memdraft.ingest.splitting.outline import Unit, outline
 from memdraft.ingest.splitting.rules import split_by_rules
 from memdraft.ingest.splitting.size_limits import within_limits
@@ -68,18 +68,17 @@ class NoteContext(NamedTuple):
 
 
 def read_note(
-    note: Note, allow: Collection[str] = (), settled: Settled = NOTHING_SETTLED, weights: Weights | None = None
+    note: Note, allow: Collection[str] = (), settled: Settled = NOTHING_SETTLED, model: GapModel | None = None
 ) -> tuple[list[Memory], list[Finding]]:
     """Screen and split a note. Return its memories, and what the screen found.
 
-    The memories in `settled` keep their boundaries. `weights` are those of the boundary model, if not the shipped.
+    The memories in `settled` keep their boundaries. `model` scores the gaps in place of the shipped one.
     """
     context, blocks, findings = parse_note(note, allow)
     by_rules = list(split_by_rules(outline(blocks), context.header)) if settled.ids or settled.by_rules else []
     fixed = by_rules if settled.by_rules else _units_with_ids(context, by_rules, settled.ids)
     spans = settled.spans.get(note.path, ())
-    model = shipped_model() if weights is None else GapModel(weights)
-    units = Splitter(blocks, context.header).units(model, spans, context.marks, fixed)
+    units = Splitter(blocks, context.header).units(model or shipped_model(), spans, context.marks, fixed)
     return [memory for _, memory in _memories(context, units)], findings
 
 

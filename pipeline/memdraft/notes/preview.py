@@ -10,6 +10,7 @@ from memdraft.canon.store import Canon
 from memdraft.encoder import open_encoder
 from memdraft.errors import FileError, MemdraftError
 from memdraft.ingest.places import named_places
+from memdraft.markdown.inline import ellipsized
 from memdraft.model import Classification, Json, Target, present
 from memdraft.planning.items import PlanItem
 from memdraft.planning.promotion import Plan, plan_promotion
@@ -168,6 +169,5 @@ def _is_worth_naming(match: Match, profiles: list[Profile]) -> bool:
 
 
 def _as_json(project: Project, other: Earlier) -> Json:
-    text = " ".join(screen(other.text, project.config.allow).text.split())
-    text = text if len(text) <= QUOTE_WIDTH else f"{text[:QUOTE_WIDTH].rsplit(' ', 1)[0]} …"
+    text = ellipsized(" ".join(screen(other.text, project.config.allow).text.split()), QUOTE_WIDTH)
     return {"id": other.id, "text": text, "path": other.path, "line": other.line, "reviewed": other.reviewed}

@@ -209,9 +209,8 @@ class _Writer:
             found = find_corrected(self.project, reading, correction)
         if found == Found():
             return
-        if (
-            OPENS_WITH_PRONOUN.match(correction) and found.notes and not request.why
-        ):  # Or nothing would name its subject.
+        lacks_subject = OPENS_WITH_PRONOUN.match(correction) and not request.why
+        if lacks_subject and found.notes:
             corrected = found.notes[-1].bullet.text.partition("\n")[0]
             request = request._replace(why=f'This corrects "{corrected}"')
         self.request = _with_inherited_fields(request._replace(text=correction or request.text), found)

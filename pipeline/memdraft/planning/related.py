@@ -142,8 +142,7 @@ def _sure_score(item: PlanItem, new: Subject, old: Subject) -> float:
     """
     if item.memory.turns:
         return SURE
-    is_sibling = old.note and (old.note, old.date) == (new.note, new.date)
-    if is_sibling or not are_rivals(old.profile, new.profile, VALUE):
+    if _written_together(old, new) or not are_rivals(old.profile, new.profile, VALUE):
         return float("inf")
     return SURE_OF_DISCARDED if item.outcome else SURE
 
@@ -179,9 +178,14 @@ def _needed_score(old: Subject, new: Subject) -> float:
     """Return the score from which a pair is shown. Rules for different files or projects never are."""
     if not same_project(old.file, new.file) or (old.scope and new.scope and set(old.scope).isdisjoint(new.scope)):
         return float("inf")
-    if not old.note or (old.note, old.date) != (new.note, new.date) or new.profile.turned:
+    if not _written_together(old, new) or new.profile.turned:
         return 0
     return NEIGHBOURS if old.heading == new.heading else TOGETHER
+
+
+def _written_together(old: Subject, new: Subject) -> bool:
+    """Tell whether two memories stood in the same version of one note, under the same date."""
+    return bool(old.note) and (old.note, old.date) == (new.note, new.date)
 
 
 def _age_order(entry: Entry) -> tuple[str, str, bool, str, int]:

@@ -56,7 +56,8 @@ def _members(text: str, start: int) -> dict[str, int]:
 
 def _appended(text: str, start: int, label: str, value: Any) -> str:
     """Add a last member to the object or list at `start`, laid out like the text around it."""
-    held, end = DECODER.raw_decode(as_plain_json(text), start)
+    plain = as_plain_json(text)
+    held, end = DECODER.raw_decode(plain, start)
     before, closing = text[: end - 1].rstrip(), text[end - 1 :]
     gap = text[len(before) : end - 1]
     members = _blanked(COMMENT, text)[: end - 1].rstrip()
@@ -65,7 +66,7 @@ def _appended(text: str, start: int, label: str, value: Any) -> str:
     if held and "\n" not in gap:
         return f"{before} {label}{json.dumps(value)}{gap}{closing}"
     newline = "\r\n" if "\r\n" in text else "\n"
-    indented = re.search(r"\n([ \t]+)\S", as_plain_json(text))
+    indented = re.search(r"\n([ \t]+)\S", plain)
     step = indented[1] if indented else "  "
     line = text[text.rfind("\n", 0, end - 1) + 1 : end]
     margin = newline + line[: len(line) - len(line.lstrip())]

@@ -77,17 +77,16 @@ class Relations:
         self.weights = {
             term: _rarity(common.get(term, RAREST), len(holders), count) for term, holders in self.postings.items()
         }
-        self.cue_weight = 1.0
         self.vectors = encode([profile.text for profile in profiles]) if encode else None
 
     def matches(self, numbers: Iterable[int], before: int | None = None) -> dict[int, list[Match]]:
         """Return, for each of these texts, the related ones before it (or before `before`), best first."""
         nearest = {number: self._nearest(number, before or number) for number in numbers}
-        self.cue_weight = _cue_weight(self.profiles[: before or min(nearest, default=0)])
+        cue_weight = _cue_weight(self.profiles[: before or min(nearest, default=0)])
         sentences = self._sentence_vectors({*nearest, *(other for near, _ in nearest.values() for other in near)})
         found = {}
         for number, (near, excess) in nearest.items():
-            scored = (Match(self._score(other, number, sentences, excess), other) for other in near)
+            scored = (Match(self._score(other, number, sentences, excess, cue_weight), other) for other in near)
             found[number] = sorted((match for match in scored if match.score >= 0), reverse=True)
         return found
 
@@ -120,7 +119,7 @@ class Relations:
             start += len(texts)
         return matrices
 
-    def _score(self, earlier: int, later: int, sentences: dict[int, Any], excess: float) -> float:
+    def _score(self, earlier: int, later: int, sentences: dict[int, Any], excess: float, cue_weight: float) -> float:
         old, new = self.profiles[earlier], self.profiles[later]
         ways, meaning = [WORDS_ONLY], 0.0
         if earlier in sentences and later in sentences:
@@ -139,7 +138,7 @@ class Relations:
         evidence = Evidence(
             words=math.sqrt(words),
             meaning=meaning,
-            turn=turn * self.cue_weight,
+            turn=turn * cue_weight,
             rival=rival,
             length=math.log(max(shorter, USUAL_TERMS) / USUAL_TERMS),
             brevity=math.log(USUAL_TERMS / min(max(longer, USUAL_TERMS / 2), USUAL_TERMS)),

@@ -20,7 +20,7 @@ from memdraft.planning.items import PlanItem, waiting_by_cause
 from memdraft.planning.missing_entries import missing_groups
 from memdraft.planning.promotion import Plan
 from memdraft.planning.related import related_pairs
-from memdraft.planning.retracted import find_retractions
+from memdraft.planning.retracted import find_retractions, was_kept
 from memdraft.planning.supporting_notes import supporters
 from memdraft.project import Project
 from memdraft.reading import NotesRead
@@ -141,11 +141,6 @@ def _retire(entry: Entry) -> dict[str, str]:
     return {"retire it": f"memdraft retire {shlex.quote(entry.id)} --apply"}
 
 
-def _was_kept(canon: Canon, entry: Entry) -> bool:
-    row = canon.ledger.get(entry.id, "retire")
-    return bool(row and row.state == "rejected")
-
-
 def _missing(project: Project, plan: Plan) -> Iterator[Concern]:
     for group in missing_groups(project.config, plan.absences):
         commands = {"bring back": group.restore} if group.restore else {}
@@ -158,7 +153,7 @@ def _expired(project: Project, canon: Canon, support: dict[str, list[Classificat
     for entry in canon.entries:
         if end := ended_on(entry, support.get(entry.id, ()), project.today):
             remark = f"held only until {end}. If it still holds, put `expires:never` or a later day in its comment."
-            if entry.is_expired(project.today) or not _was_kept(canon, entry):
+            if entry.is_expired(project.today) or not was_kept(canon, entry.id):
                 yield _about(entry, "expired", remark, _retire(entry))
 
 
@@ -202,7 +197,7 @@ def _notes_gone(canon: Canon, support: dict[str, list[Classification]], checker:
         is_gone[path] = not (is_passing or checker.listing.has(path) or checker.listing.is_ignored(path))
     for entry in canon.entries:
         notes = entry.values("from")
-        if notes and all(is_gone[path] for path in notes) and entry.id not in support and not _was_kept(canon, entry):
+        if notes and all(is_gone[path] for path in notes) and entry.id not in support and not was_kept(canon, entry.id):
             remark = f"came from {notes[0]}. If it still holds, delete `from:` in its comment."
             yield _about(entry, "noteGone", remark, _retire(entry))
 
