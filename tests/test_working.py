@@ -287,6 +287,14 @@ def test_consolidate_neither_shows_nor_moves_a_secret(repo):
     assert repo.read(".agent-memory/2026-01-05.md") == f"- [ ] Try password={SECRET}\n"
 
 
+def test_consolidate_does_not_need_a_canon_that_can_be_written_to(repo):
+    repo.note("- Always forward the abort signal.\n- Removed an unused import.\n", "2026-01-05.md")
+    repo.write("memdraft.json", "{}")
+    repo.write(FACTS, "# Facts\n\n```sh\nnever closed\n")
+    assert [row["action"] for row in repo.json("consolidate")["actions"]] == ["keep"]
+    assert "never closed" in repo.run("promote", "--all", code=1).output
+
+
 def test_an_archived_note_keeps_its_kind_and_is_no_new_use(repo):
     for day in ("2026-01-05", "2026-01-09"):
         repo.run("remember", "Always name each index by its table", today=day)

@@ -9,6 +9,7 @@ from memdraft.canon.entry import Entry
 from memdraft.canon.layout import LIBRARY, PAGE, RUNBOOKS
 from memdraft.canon.ledger import Ledger
 from memdraft.canon.store import Canon
+from memdraft.errors import FileError
 from memdraft.ingest.expiry import memory_end, why_over
 from memdraft.kinds import ENTRY_KINDS, KINDS
 from memdraft.markdown.inline import counted
@@ -81,7 +82,11 @@ def _overturned_once_merged(project: Project, canon: Canon, plan: Plan) -> dict[
     noise = _guessed_noise(plan.items)
     if not (noise and plan.proposed):
         return {}
-    after = Canon(Overlay(canon.tree, dict(edited_files(canon, plan.draft))), canon.config)
+    try:
+        edits = edited_files(canon, plan.draft)
+    except FileError:  # A command that writes the draft reports it, and one that only plans has no need to.
+        return {}
+    after = Canon(Overlay(canon.tree, dict(edits)), canon.config)
     undecided = [item for item in noise if not after.ledger.get(item.id)]
     return {item.id: entry for item, entry in overturning(after, undecided, project.today)}
 
